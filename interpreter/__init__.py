@@ -1,0 +1,33 @@
+"""Check, play and measure board games that are written as rule files.
+
+>>> import charon
+>>> state = charon.load("tic_tac_toe").start(seed=7)
+>>> state.apply("mark B2")
+>>> state.player
+1
+"""
+
+from ._base.diagnostics import Diagnostic, IllegalMove, RulesError, UsageError
+from ._bots.bot import Bot
+from ._bots.named import bot
+from ._play.game import Game, load
+from ._play.moves import Move
+from ._play.observation import Observation
+from ._play.state import Playouts, Result, State
+
+__version__ = "0.1.0"
+__all__ = [
+    "Bot",
+    "Diagnostic",
+    "Game",
+    "IllegalMove",
+    "Move",
+    "Observation",
+    "Playouts",
+    "Result",
+    "RulesError",
+    "State",
+    "UsageError",
+    "bot",
+    "load",
+]

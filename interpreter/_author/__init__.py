@@ -1,0 +1,1 @@
+"""Tools for whoever writes rules: `diff`, `show`, `new` and `export`."""

@@ -1,0 +1,15 @@
+"""Optional dependencies."""
+
+from importlib.util import find_spec
+
+from .diagnostics import UsageError
+
+
+def require(extra: str, purpose: str, *modules: str) -> None:
+    """Says which extra to install, if one of the modules is missing."""
+    for module in modules:
+        if find_spec(module) is None:
+            raise UsageError(
+                f"{purpose} needs the `{extra}` extra ({module} is not installed). "
+                f'In a clone of the project, run: pip install ".[{extra}]"'
+            )

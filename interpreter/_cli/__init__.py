@@ -1,0 +1,1 @@
+"""The `charon` command: a thin shell over the library."""

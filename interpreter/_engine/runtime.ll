@@ -1,0 +1,404 @@
+; Drives a game's `@advance`, as python.py drives its blocks. Every call holds Python's lock, which guards the globals.
+
+declare ptr @PyList_New(i64)
+declare i32 @PyList_Append(ptr, ptr)
+declare ptr @PyLong_FromLongLong(i64)
+declare ptr @PyDict_GetItem(ptr, ptr)
+declare void @Py_DecRef(ptr)
+
+@offers = global [$OFFERS x [2 x i64]] zeroinitializer
+@offer_count = global i64 0
+@slots = private constant [$SIGNATURE_COUNT x [5 x i64]] $SLOTS
+@secret_stops = private constant [$STOP_COUNT x i8] $SECRET_STOPS
+
+define private void @offer(i64 %first, i64 %bits) alwaysinline {
+  %count = load i64, ptr @offer_count
+  %firsts = getelementptr [2 x i64], ptr @offers, i64 %count, i64 0
+  %members = getelementptr [2 x i64], ptr @offers, i64 %count, i64 1
+  store i64 %first, ptr %firsts
+  store i64 %bits, ptr %members
+  %some = icmp ne i64 %bits, 0
+  %step = zext i1 %some to i64
+  %more = add i64 %count, %step
+  %kept = call i64 @llvm.umin.i64(i64 %more, i64 $LAST_OFFER)
+  store i64 %kept, ptr @offer_count
+  ret void
+}
+
+define private void @wide_offer(i64 %first, ptr %words, i64 %count) {
+start:
+  br label %head
+head:
+  %word = phi i64 [0, %start], [%next, %head]
+  %cell = getelementptr i64, ptr %words, i64 %word
+  %bits = load i64, ptr %cell
+  %base = shl i64 %word, 6
+  %from = add i64 %first, %base
+  call void @offer(i64 %from, i64 %bits)
+  %next = add i64 %word, 1
+  %more = icmp slt i64 %next, %count
+  br i1 %more, label %head, label %done
+done:
+  ret void
+}
+
+define private i64 @at(ptr %cells, i64 %index) alwaysinline {
+  %cell = getelementptr i64, ptr %cells, i64 %index
+  %value = load i64, ptr %cell
+  ret i64 %value
+}
+
+define private void @put(ptr %cells, i64 %index, i64 %value) alwaysinline {
+  %cell = getelementptr i64, ptr %cells, i64 %index
+  store i64 %value, ptr %cell
+  ret void
+}
+
+; A cursor over the offered moves: the next offer, the present one's first number, and its bits not yet taken.
+; Gives the next move's number, or -1.
+define private i64 @next_move(ptr %cursor) alwaysinline {
+start:
+  %left = call i64 @at(ptr %cursor, i64 2)
+  %empty = icmp eq i64 %left, 0
+  br i1 %empty, label %onward, label %take
+onward:
+  %index = call i64 @at(ptr %cursor, i64 0)
+  %count = load i64, ptr @offer_count
+  %more = icmp slt i64 %index, %count
+  br i1 %more, label %open, label %none
+open:
+  %pair = getelementptr [2 x i64], ptr @offers, i64 %index
+  %from = call i64 @at(ptr %pair, i64 0)
+  %fresh = call i64 @at(ptr %pair, i64 1)
+  %next = add i64 %index, 1
+  call void @put(ptr %cursor, i64 0, i64 %next)
+  call void @put(ptr %cursor, i64 1, i64 %from)
+  br label %take
+take:
+  %bits = phi i64 [%left, %start], [%fresh, %open]
+  %less = add i64 %bits, -1
+  %rest = and i64 %bits, %less
+  call void @put(ptr %cursor, i64 2, i64 %rest)
+  %member = call i64 @llvm.cttz.i64(i64 %bits, i1 false)
+  %first = call i64 @at(ptr %cursor, i64 1)
+  %number = add i64 %first, %member
+  ret i64 %number
+none:
+  ret i64 -1
+}
+
+define i64 @reoffer(ptr %m) {
+  %stop = call i64 @at(ptr %m, i64 $STOP)
+  %entry = shl i64 %stop, 1
+  %status = call i64 @advance(ptr %m, i64 %entry)
+  ret i64 %status
+}
+
+; Gives the seat to move, or FAILED.
+define i64 @resume(ptr %m, i64 %answer) {
+  call void @put(ptr %m, i64 $ANSWER, i64 %answer)
+  %stop = call i64 @at(ptr %m, i64 $STOP)
+  %twice = shl i64 %stop, 1
+  %entry = add i64 %twice, 1
+  %status = call i64 @advance(ptr %m, i64 %entry)
+  %seat = call i64 @at(ptr %m, i64 $SEAT)
+  %fine = icmp eq i64 %status, 0
+  %result = select i1 %fine, i64 %seat, i64 $FAILED
+  ret i64 %result
+}
+
+; The legal moves as a Python list of the values in the dict %known. A move that it lacks gives an empty list.
+define ptr @moves(ptr %m, ptr %known) {
+  %cursor = alloca [3 x i64]
+  store [3 x i64] zeroinitializer, ptr %cursor
+  %list = call ptr @PyList_New(i64 0)
+  call i64 @reoffer(ptr %m)
+  br label %head
+head:
+  %number = call i64 @next_move(ptr %cursor)
+  %end = icmp slt i64 %number, 0
+  br i1 %end, label %done, label %look
+look:
+  %key = call ptr @PyLong_FromLongLong(i64 %number)
+  %move = call ptr @PyDict_GetItem(ptr %known, ptr %key)
+  call void @Py_DecRef(ptr %key)
+  %new = icmp eq ptr %move, null
+  br i1 %new, label %unknown, label %add
+add:
+  call i32 @PyList_Append(ptr %list, ptr %move)
+  br label %head
+unknown:
+  call void @Py_DecRef(ptr %list)
+  %empty = call ptr @PyList_New(i64 0)
+  ret ptr %empty
+done:
+  ret ptr %list
+}
+
+; Makes a move if it is legal. Gives the seat to move, FAILED or ILLEGAL.
+define i64 @step(ptr %m, i64 %wanted) {
+start:
+  call i64 @reoffer(ptr %m)
+  %count = load i64, ptr @offer_count
+  br label %head
+head:
+  %index = phi i64 [0, %start], [%next, %look]
+  %more = icmp slt i64 %index, %count
+  br i1 %more, label %look, label %illegal
+look:
+  %pair = getelementptr [2 x i64], ptr @offers, i64 %index
+  %first = call i64 @at(ptr %pair, i64 0)
+  %bits = call i64 @at(ptr %pair, i64 1)
+  %member = sub i64 %wanted, %first
+  %near = icmp ult i64 %member, 64
+  %shift = and i64 %member, 63
+  %moved = lshr i64 %bits, %shift
+  %held = trunc i64 %moved to i1
+  %found = and i1 %near, %held
+  %next = add i64 %index, 1
+  br i1 %found, label %legal, label %head
+legal:
+  %seat = call i64 @resume(ptr %m, i64 %wanted)
+  ret i64 %seat
+illegal:
+  ret i64 $ILLEGAL
+}
+
+define private i64 @random_move(ptr %stream) alwaysinline {
+start:
+  %count = load i64, ptr @offer_count
+  br label %add
+add:
+  %index = phi i64 [0, %start], [%next, %add]
+  %sum = phi i64 [0, %start], [%total, %add]
+  %cell = getelementptr [2 x i64], ptr @offers, i64 %index, i64 1
+  %counted = load i64, ptr %cell
+  %size = call i64 @llvm.ctpop.i64(i64 %counted)
+  %total = add i64 %sum, %size
+  %next = add i64 %index, 1
+  %more = icmp slt i64 %next, %count
+  br i1 %more, label %add, label %draw
+draw:
+  %n = call i64 @below(ptr %stream, i64 %total)
+  br label %seek
+seek:
+  %at = phi i64 [0, %draw], [%following, %seek]
+  %left = phi i64 [%n, %draw], [%later, %seek]
+  %pair = getelementptr [2 x i64], ptr @offers, i64 %at
+  %bits = call i64 @at(ptr %pair, i64 1)
+  %here = call i64 @llvm.ctpop.i64(i64 %bits)
+  %later = sub i64 %left, %here
+  %following = add i64 %at, 1
+  %beyond = icmp sge i64 %later, 0
+  %exists = icmp slt i64 %following, %count
+  %onward = and i1 %beyond, %exists
+  br i1 %onward, label %seek, label %found
+found:
+  %first = call i64 @at(ptr %pair, i64 0)
+  %member = call i64 @nth(i64 %bits, i64 %left)
+  %number = add i64 %first, %member
+  ret i64 %number
+}
+
+; At random among the moves that the strategy %worth values most. Gives -1 if it fails.
+define private i64 @valued_move(ptr %m, ptr %stream, ptr %worth) noinline {
+start:
+  %cursor = alloca [3 x i64]
+  store [3 x i64] zeroinitializer, ptr %cursor
+  br label %head
+head:
+  %best = phi i64 [-1, %start], [%number, %lead], [%best, %other], [%kept, %tie]
+  %most = phi i64 [$FAILED, %start], [%value, %lead], [%most, %other], [%most, %tie]
+  %ties = phi i64 [0, %start], [1, %lead], [%ties, %other], [%tied, %tie]
+  %number = call i64 @next_move(ptr %cursor)
+  %end = icmp slt i64 %number, 0
+  br i1 %end, label %done, label %weigh
+weigh:
+  %value = call i64 %worth(ptr %m, i64 %number)
+  %broke = icmp eq i64 %value, $FAILED
+  br i1 %broke, label %failed, label %compare
+compare:
+  %higher = icmp sgt i64 %value, %most
+  br i1 %higher, label %lead, label %other
+lead:
+  br label %head
+other:
+  %equal = icmp eq i64 %value, %most
+  br i1 %equal, label %tie, label %head
+tie:
+  %tied = add i64 %ties, 1
+  %lot = call i64 @below(ptr %stream, i64 %tied)
+  %wins = icmp eq i64 %lot, 0
+  %kept = select i1 %wins, i64 %number, i64 %best
+  br label %head
+done:
+  ret i64 %best
+failed:
+  ret i64 -1
+}
+
+; Sets a move's flags in one row of a tally: see Slots in batch.py.
+define private void @flag(ptr %row, i64 %number) noinline {
+start:
+  br label %head
+head:
+  %after = phi i64 [$SIGNATURE_COUNT, %start], [%index, %head]
+  %index = add i64 %after, -1
+  %slots = getelementptr [5 x i64], ptr @slots, i64 %index
+  %first = call i64 @at(ptr %slots, i64 0)
+  %earlier = icmp slt i64 %number, %first
+  br i1 %earlier, label %head, label %found
+found:
+  %option = call i64 @at(ptr %slots, i64 1)
+  %items = call i64 @at(ptr %slots, i64 2)
+  %divisor = call i64 @at(ptr %slots, i64 3)
+  %size = call i64 @at(ptr %slots, i64 4)
+  %digits = sub i64 %number, %first
+  %leading = udiv i64 %digits, %divisor
+  %item = urem i64 %leading, %size
+  %slot = add i64 %items, %item
+  %option_flag = getelementptr i32, ptr %row, i64 %option
+  %item_flag = getelementptr i32, ptr %row, i64 %slot
+  store i32 1, ptr %option_flag
+  store i32 1, ptr %item_flag
+  ret void
+}
+
+define private void @tally(ptr %m, i64 %seat, i64 %chosen, ptr %flags, ptr %order) noinline {
+  %cursor = alloca [3 x i64]
+  store [3 x i64] zeroinitializer, ptr %cursor
+  %offered = getelementptr [2 x [$SLOT_COUNT x i32]], ptr %flags, i64 %seat, i64 0
+  %taken = getelementptr [2 x [$SLOT_COUNT x i32]], ptr %flags, i64 %seat, i64 1
+  call void @flag(ptr %taken, i64 %chosen)
+  br label %head
+head:
+  %number = call i64 @next_move(ptr %cursor)
+  %end = icmp slt i64 %number, 0
+  br i1 %end, label %placing, label %mark
+mark:
+  call void @flag(ptr %offered, i64 %number)
+  br label %head
+placing:
+  %stop = call i64 @at(ptr %m, i64 $STOP)
+  %secrecy = getelementptr i8, ptr @secret_stops, i64 %stop
+  %secret = load i8, ptr %secrecy
+  %wide = zext i8 %secret to i64
+  %place = call i64 @at(ptr %order, i64 %seat)
+  %either = or i64 %wide, %place
+  %begins = icmp eq i64 %either, 0
+  br i1 %begins, label %begin, label %done
+begin:
+  %before = call i64 @at(ptr %order, i64 $PLAYERS)
+  %now = add i64 %before, 1
+  call void @put(ptr %order, i64 $PLAYERS, i64 %now)
+  call void @put(ptr %order, i64 %seat, i64 %now)
+  br label %done
+done:
+  ret void
+}
+
+; Plays on from a decision to the end. %policies has a strategy or null for each seat; %flags is null for no tally.
+define i64 @play(ptr %m, i64 %seed, ptr %policies, ptr %flags, ptr %order) noinline {
+start:
+  %streams = alloca [$PLAYERS x i64]
+  br label %seeding
+seeding:
+  %index = phi i64 [0, %start], [%next, %seeding]
+  %own = call i64 @derive(i64 %seed, i64 %index)
+  call void @put(ptr %streams, i64 %index, i64 %own)
+  %next = add i64 %index, 1
+  %more = icmp slt i64 %next, $PLAYERS
+  br i1 %more, label %seeding, label %ready
+ready:
+  %status = call i64 @reoffer(ptr %m)
+  %present = call i64 @at(ptr %m, i64 $SEAT)
+  %fine = icmp eq i64 %status, 0
+  %opener = select i1 %fine, i64 %present, i64 $FAILED
+  br label %head
+head:
+  %seat = phi i64 [%opener, %ready], [%following, %move]
+  %seated = icmp ult i64 %seat, $PLAYERS
+  br i1 %seated, label %poll, label %done
+poll:
+  %halt = call i1 @interrupted()
+  br i1 %halt, label %failed, label %choose
+choose:
+  %stream = getelementptr i64, ptr %streams, i64 %seat
+  %cell = getelementptr ptr, ptr %policies, i64 %seat
+  %policy = load ptr, ptr %cell
+  %blind = icmp eq ptr %policy, null
+  br i1 %blind, label %random, label %valued
+random:
+  %any = call i64 @random_move(ptr %stream)
+  br label %chosen
+valued:
+  %best = call i64 @valued_move(ptr %m, ptr %stream, ptr %policy)
+  %broke = icmp slt i64 %best, 0
+  br i1 %broke, label %failed, label %chosen
+chosen:
+  %number = phi i64 [%any, %random], [%best, %valued]
+  %untallied = icmp eq ptr %flags, null
+  br i1 %untallied, label %move, label %count
+count:
+  call void @tally(ptr %m, i64 %seat, i64 %number, ptr %flags, ptr %order)
+  br label %move
+move:
+  %following = call i64 @resume(ptr %m, i64 %number)
+  br label %head
+done:
+  ret i64 %seat
+failed:
+  ret i64 $FAILED
+}
+
+; Plays the games %first to %end - 1 from %start, adding the wins and then the scores to %totals.
+; Gives the number of the game that failed, or -1.
+define i64 @playouts(ptr %start, ptr %m, i64 %seed, i64 %first, i64 %end, ptr %policies, ptr %totals) {
+begin:
+  %wins = getelementptr i64, ptr %m, i64 $WINS
+  %scores = getelementptr i64, ptr %m, i64 $SCORES
+  %score_totals = getelementptr i64, ptr %totals, i64 $PLAYERS
+  br label %head
+head:
+  %game = phi i64 [%first, %begin], [%following, %adding]
+  %following = add i64 %game, 1
+  %more = icmp slt i64 %game, %end
+  br i1 %more, label %playing, label %done
+playing:
+  call void @llvm.memcpy.p0.p0.i64(ptr %m, ptr %start, i64 $BYTES, i1 false)
+  %own = call i64 @derive(i64 %seed, i64 %game)
+  call void @put(ptr %m, i64 $RANDOM, i64 %own)
+  call void @put(ptr %m, i64 $MANUAL, i64 0)
+  %status = call i64 @play(ptr %m, i64 %own, ptr %policies, ptr null, ptr null)
+  %broke = icmp eq i64 %status, $FAILED
+  br i1 %broke, label %failed, label %counting
+counting:
+  %index = phi i64 [0, %playing], [%next, %counting]
+  %before = phi i64 [0, %playing], [%winners, %counting]
+  %counted = call i64 @at(ptr %wins, i64 %index)
+  %winners = add i64 %before, %counted
+  %next = add i64 %index, 1
+  %others = icmp slt i64 %next, $PLAYERS
+  br i1 %others, label %counting, label %sharing
+sharing:
+  %share = call i64 @floor_div(i64 $UNIT, i64 %winners)
+  br label %adding
+adding:
+  %seat = phi i64 [0, %sharing], [%later, %adding]
+  %won = call i64 @at(ptr %wins, i64 %seat)
+  %part = mul i64 %won, %share
+  %old_wins = call i64 @at(ptr %totals, i64 %seat)
+  %new_wins = add i64 %old_wins, %part
+  call void @put(ptr %totals, i64 %seat, i64 %new_wins)
+  %score = call i64 @at(ptr %scores, i64 %seat)
+  %old_score = call i64 @at(ptr %score_totals, i64 %seat)
+  %new_score = add i64 %old_score, %score
+  call void @put(ptr %score_totals, i64 %seat, i64 %new_score)
+  %later = add i64 %seat, 1
+  %rest = icmp slt i64 %later, $PLAYERS
+  br i1 %rest, label %adding, label %head
+failed:
+  ret i64 %game
+done:
+  ret i64 -1
+}

@@ -1,0 +1,1 @@
+"""The intermediate representation: what lowering writes and the engines run."""

@@ -1,0 +1,1 @@
+"""The balance lab: many games, and what they show."""

@@ -1,0 +1,1 @@
+"""Stage 6: checked rules to IR, for one player count."""

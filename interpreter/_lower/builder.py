@@ -1,0 +1,199 @@
+"""Writes IR: variables, branches, loops that cannot spin for ever, and checks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from .._base import limits
+from .._base.diagnostics import Diagnostic, diagnostic, too_big
+from .._base.source import Span
+from .._ir import code as ir
+from .._ir import expr as x
+from .._ir.expr import Area, Expr, Var
+
+Action = Callable[[], object]
+_FREE_LOOP_COST = 2_000
+"""A loop that does less than this is not counted against the step limit by itself, only as part of a larger one."""
+_COST_OF_A_STEP = 32
+_LONGEST_FREE_LOOP = 10_000
+
+
+class Builder:
+    def __init__(self, limit_values: dict[str, int], span: Span) -> None:
+        self.limits = limit_values
+        self.largest = limit_values["integer"]
+        self.span = span
+        """The text being lowered."""
+        self.code: ir.Code = []
+        self.size = 0
+        self.trips = 1
+        """How often, at most, the code being written runs for one run of the game's top level."""
+        self._open_ended: list[tuple[Span, Var]] = []
+
+    def spend(self) -> None:
+        self.size += 1
+        if self.size > limits.PROGRAM_SIZE.value:
+            hint = "Each use of a function or procedure counts in full. Use a loop for what is called many times."
+            raise too_big(limits.PROGRAM_SIZE, self.span, "the game", hint)
+
+    def emit(self, statement: ir.Statement) -> None:
+        self.spend()
+        self.code.append(statement)
+
+    @contextmanager
+    def into(self, code: ir.Code) -> Iterator[ir.Code]:
+        outer, self.code = self.code, code
+        try:
+            yield code
+        finally:
+            self.code = outer
+
+    def variable(self, first: Expr | int, lo: int, hi: int) -> Var:
+        self.assign(var := Var(lo, hi), first)
+        return var
+
+    def assign(self, var: Var, value: Expr | int) -> None:
+        self.emit(ir.Assign(var, x.lift(value)))
+
+    def store(self, area: Area, index: Expr | int, value: Expr | int) -> None:
+        self.emit(ir.Store(area, x.lift(index), x.lift(value)))
+
+    def hold(self, value: Expr) -> Expr:
+        """The value as it is now, cheap to use again."""
+        inner = value.args[0] if value.op == "same" else value
+        if value.is_const or isinstance(inner, Var) and not inner.changes:
+            return value
+        self.assign(var := Var(value.lo, value.hi, changes=False), value)
+        return var
+
+    def branch(self, test: Expr, then: Action, otherwise: Action = lambda: None) -> None:
+        if test.is_const:
+            (then if test.lo else otherwise)()
+            return
+        statement = ir.If(test, [], [])
+        for block, action in zip(statement.blocks, (then, otherwise), strict=True):
+            with self.into(block):
+                action()
+        if any(statement.blocks):
+            self.emit(statement)
+
+    def switch(self, value: Expr, cases: Sequence[tuple[int, Action]]) -> None:
+        """Runs the last case whose number is not above the value."""
+        if len(cases) == 1:
+            cases[0][1]()
+        elif cases:
+            half = len(cases) // 2
+            low, high = cases[:half], cases[half:]
+            self.branch(x.lt(value, high[0][0]), lambda: self.switch(value, low), lambda: self.switch(value, high))
+
+    def leave(self, loop: ir.Loop, test: Expr = x.ONE) -> None:
+        self.branch(test, lambda: self.emit(ir.Break(loop)))
+
+    @contextmanager
+    def once(self) -> Iterator[ir.Loop]:
+        """A stretch that can be left early."""
+        loop = ir.Loop("once")
+        with self.into(loop.blocks[0]):
+            yield loop
+        loop.cost = _cost(loop.blocks[0])
+        self.code += [loop] if loop.is_left else loop.blocks[0]
+
+    @contextmanager
+    def loop(self, loop: ir.Loop, turns: int | None, likely: int | None = None) -> Iterator[ir.Loop]:
+        """`turns` is the most that the loop can take, if that is known, and `likely` the most to make room for."""
+        span, outer_trips, body = self.span, self.trips, loop.blocks[0]
+        self.trips *= max(1, likely or (turns if turns and turns <= _LONGEST_FREE_LOOP else self.limits["list_length"]))
+        with self.into(body):
+            yield loop
+        self.trips = outer_trips
+        loop.cost = cost = _cost(body)
+        if not _always_asks(body):
+            is_leaf = not any(isinstance(statement, ir.Loop) for statement in ir.walk(body))
+            if turns is not None and (turns * cost <= _FREE_LOOP_COST or is_leaf and turns <= _LONGEST_FREE_LOOP):
+                loop.cost = turns * cost
+            else:
+                with self.into([]) as counting:
+                    self._count_steps(span, max(1, cost // _COST_OF_A_STEP))
+                body[:0] = counting
+                loop.cost = 1
+        self.emit(loop)
+
+    @contextmanager
+    def open_ended(self) -> Iterator[ir.Loop]:
+        """A loop that only the rules can end. Its turns are counted, to tell which of several is the endless one."""
+        turns = self.variable(0, 0, 1 << 60)
+        turns.bookkeeping = True
+        self._open_ended.append((self.span, turns))
+        with self.loop(ir.Loop("ever"), None) as loop:
+            yield loop
+            if not _always_asks(self.code):
+                self.assign(turns, turns + 1)
+        self._open_ended.pop()
+
+    def _count_steps(self, span: Span, steps: int) -> None:
+        most, loops = self.limits["steps"], list(self._open_ended)
+
+        def explain(turns: Sequence[int]) -> Diagnostic:
+            culprit = loops[turns.index(max(turns))][0] if loops and max(turns) > 50 else span
+            hint = f"Make sure that it reaches a `break` or a decision. {limits.how_to_raise(limits.STEPS, most)}"
+            return diagnostic("endless-loop", culprit, f"this loop does not end: it is {limits.over(limits.STEPS, most)}", hint)
+
+        ticks = x.load(ir.HEADER, ir.TICKS, 0, 1 << 60)
+        self.store(ir.HEADER, ir.TICKS, ticks + steps)
+        self.branch(x.lt(most, ticks), lambda: self.emit(ir.Fail(explain, [turns for _, turns in loops])))
+
+    def count(self, first: Expr | int, last: Expr, body: Callable[[Expr], object], likely: int | None = None) -> None:
+        first = x.lift(first)
+        if first.lo <= last.hi:
+            var = Var(first.lo, last.hi, changes=False)
+            with self.loop(ir.Loop("range", var, (first, last)), last.hi - first.lo + 1, likely):
+                body(var)
+
+    def members(self, bits: Expr, body: Callable[[Expr], object]) -> None:
+        if bits.hi:
+            var = Var(0, bits.hi.bit_length() - 1, changes=False)
+            turns = bits.lo.bit_count() if bits.is_const else bits.hi.bit_length()
+            with self.loop(ir.Loop("bits", var, (bits,)), turns):
+                body(var)
+
+    def fail_if(
+        self, test: Expr, code: str, message: str | Callable[..., str], hint: str, values: Sequence[Expr] = ()
+    ) -> None:
+        """`message` may be a function of the values, as they are when the check fails."""
+        span = self.span
+
+        def explain(found: Sequence[Any]) -> Diagnostic:
+            return diagnostic(code, span, message if isinstance(message, str) else message(*found), hint)
+
+        self.branch(test, lambda: self.emit(ir.Fail(explain, values)))
+
+    def limited(self, value: Expr, limit: limits.Limit = limits.INTEGER) -> Expr:
+        """The number, checked to be no larger than the limit."""
+        most = self.limits.get(limit.name, limit.value)
+        if -most <= value.lo and value.hi <= most:
+            return value
+        value = self.hold(value)
+        hint = limits.how_to_raise(limit, most) if limit.ceiling else "Count in a larger unit."
+        beyond = x.or_(x.lt(value, -most), x.lt(most, value))
+        self.fail_if(beyond, "limit", lambda found: f"{found:,} is {limits.over(limit, most)}", hint, [value])
+        return x.within(value, -most, most)
+
+    def note(self, topic: str, subject: object, *values: Expr) -> None:
+        self.emit(ir.Note(topic, subject, values))
+
+
+def _always_asks(code: ir.Code) -> bool:
+    return any(isinstance(statement, ir.Wait) and statement.exprs[0].lo >= 0 for statement in code)
+
+
+def _cost(code: ir.Code) -> int:
+    """Roughly the most work that the code can do, leaving out loops that count their own."""
+    total = 0
+    for statement in code:
+        if isinstance(statement, ir.Loop):
+            total += statement.cost
+        elif isinstance(statement, ir.Copy | ir.Clear):
+            total += 1 + (statement.exprs[2].hi if statement.exprs else statement.area.size) // 16
+        elif not isinstance(statement, ir.Note):
+            total += 1 + max(map(_cost, statement.blocks), default=0)
+    return max(total, 1)

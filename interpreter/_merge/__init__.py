@@ -1,0 +1,1 @@
+"""Stage 2: includes, sheets and variants, merged into one document."""

@@ -1,0 +1,1 @@
+"""Stage 4: effect text to syntax trees."""

@@ -1,0 +1,63 @@
+"""From files to checked rules: the first five stages in a row."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from .._base import limits
+from .._base.diagnostics import Diagnostic, Report, RulesError
+from .._check.checker import Checker
+from .._check.model import Rules
+from .._merge.document import read_document
+from .._merge.files import Files
+from .._read import nodes
+from .._schema.validate import validate
+
+
+class Checked(NamedTuple):
+    checker: Checker
+    params: dict[str, object]
+
+    @property
+    def rules(self) -> Rules:
+        return self.checker.rules
+
+
+class Examination(NamedTuple):
+    """`checker` knows as much as could be made out, even of broken rules."""
+
+    checker: Checker | None
+    diagnostics: list[Diagnostic]
+    is_sound: bool
+
+
+def examine(path: Path, variants: Iterable[Path], params: Mapping[str, object], files: Files) -> Examination:
+    report, checker = Report(), None
+    with limits.deep_stack():
+        try:
+            document = read_document(path, variants, files, report)
+            validate(document, "rules", report)
+            checker = Checker(document, report)
+            checker.check(params)
+        except RulesError as error:
+            report.absorb(error)
+    return Examination(checker, report.diagnostics, not report.error_count)
+
+
+def checked(
+    path: Path, variants: Iterable[Path] = (), params: Mapping[str, object] | None = None, files: Files | None = None
+) -> Checked:
+    """Raises RulesError unless the rules are sound."""
+    checker, diagnostics, is_sound = examine(path, variants, params or {}, files or Files())
+    if not (is_sound and checker):
+        raise RulesError(found for found in diagnostics if found.severity == "error")
+    return Checked(checker, dict(params or {}))
+
+
+def rechecked(document: nodes.Mapping, params: Mapping[str, object]) -> Checked:
+    """A document that is known to fit the schema, with other parameters."""
+    checker = Checker(document, report := Report())
+    with limits.deep_stack():
+        checker.check(params)
+    report.stop_on_errors()
+    return Checked(checker, dict(params))

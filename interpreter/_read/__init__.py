@@ -1,0 +1,1 @@
+"""Stage 1: bytes to a tree of YAML nodes, or a sheet to rows, with positions kept."""

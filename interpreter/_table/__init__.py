@@ -1,0 +1,1 @@
+"""One game with people at it: records and the terminal."""

@@ -1,0 +1,1 @@
+"""A game in words and as text, from its declarations alone."""

@@ -1,0 +1,1 @@
+"""`check` and `test`: finding mistakes, and reporting them."""

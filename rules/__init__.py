@@ -1,0 +1,1 @@
+"""The bundled games: NAME.yaml is the game NAME."""
