@@ -19,6 +19,7 @@ kinds:
       spaceport: {points: 11}
       headquarters: {points: 12}
   card:
+    doc: The names and costs are stand-ins for the printed ones.
     fields: {building: building, cost: bag of gem}
     items:
       beacon_a: {building: beacon, cost: {yellow: 1, green: 1}}

@@ -22,6 +22,7 @@ params:
 
 board:
   zone:
+    doc: The map is a stand-in for the printed one.
     grid: {columns: 5, rows: 4}
     fields: {mines: int, min_players: int}
     maps:                                 # STAND-IN
@@ -104,6 +105,7 @@ state:
     gems: bag of gem
     hand: {type: set of card, seen_by: owner}
     built: set of card
+    from_row: int                         # cards built from the common row this round
     may_swap: bool
   zone: {stock: bag of gem}
   spot: {flag: optional player}
@@ -155,13 +157,13 @@ phases:
   construct:
     turns: |
       for p in order:
-        let from_row = 0
+        p.from_row = 0
         loop:
           p chooses as build_turn:
-            build(c in p.hand + row where (c in p.hand or from_row < p.row_builds) and can_build(p, c)):
+            build(c in p.hand + row where may_build(p, c) and shortfall(p, c) <= p.gems[clear]):
               pay_for(p, c)
               if c in row:
-                from_row += 1
+                p.from_row += 1
                 move c from row to p.built
               else move c from p.hand to p.built
               trigger built on c.building for p
@@ -195,8 +197,17 @@ functions:
   has_built(player p, building b): any(c in p.built where c.building == b)
   price(player p, card c, gem g): c.cost[g]
   shortfall(player p, card c): sum(max(0, price(p, c, g) - p.gems[g]) for g in colors)
-  can_build(player p, card c): not has_built(p, c.building) and shortfall(p, c) <= p.gems[clear]
+  may_build(player p, card c): not has_built(p, c.building) and (c not in row or p.from_row < p.row_builds)
   points(player p): sum(c.building.points for c in p.built)
+  # The rest serve the strategies below.
+  spare(player p, card c): sum(max(0, p.gems[g] - price(p, c, g)) for g in colors)
+  aim(player p, int slack): |             # the best card that trading can pay for
+    best(c in p.hand + row where may_build(p, c)
+      and (shortfall(p, c) - p.gems[clear]) * p.trade_rate <= spare(p, c) + slack by c.building.points)
+  excess(player p, gem g, optional card c): -9 if g == clear else p.gems[g] - (0 if c == none else price(p, c, g))
+  gain(player p, spot s, zone z): |       # how much a flag there helps to win the zone
+    let lead = flags_at(p, z) - max(0, [flags_at(q, z) for q in players where q != p])
+    count(z.stock) * (4 if lead == 0 else 1 if lead == 1 else 0 if lead != -1 else 5 - count(s.cells))
 
 procedures:
   refill: |
@@ -243,6 +254,28 @@ result:
 measures:
   buildings: count(player.built)
   gems left: count(player.gems)
+
+strategies:                               # bots, for `--bots`: each plays the move that it values most
+  steady:
+    doc: Claims the most gems, and trades towards the best card in reach.
+    lift(a): count(p in players where a in p.home)
+    place(s): sum(gain(me, s, z) for z in s.cells)
+    steal: -1
+    offer(c): -c.building.points if may_build(me, c) else 0
+    take(c): 20 + c.building.points - 3 * shortfall(me, c) if may_build(me, c) else -1
+    build(c): 100 + c.building.points if c == aim(me, 0) else c.building.points
+    swap(a, b, n): 70 + n if n <= min(excess(me, a, aim(me, 4)), -excess(me, b, aim(me, 4))) else -1
+    trade(g): 50 if excess(me, g, aim(me, 0)) < 0 else -1
+    give(g): excess(me, g, aim(me, me.trade_rate - 1))
+    drop(g): -9 if g == clear else -me.gems[g]
+  hasty:
+    doc: Builds whatever it can at once, before any trading.
+    like: steady
+    build(c): 100 - c.building.points
+  ambitious:
+    doc: Holds out for big buildings, and keeps the small ones for the last round.
+    like: steady
+    build(c): 100 + c.building.points if c == aim(me, 0) and (c.building.points >= 6 or round == rounds) else -1
 
 display:
   labels: {home: flags at home, build_turn: construct}

@@ -6,6 +6,7 @@ from .._base.chance import Stream
 from .._base.diagnostics import UsageError
 from .._base.wording import listed, suggest
 from .._check.strategies import BUILT_IN_BOTS
+from .._engine.batch import most_valued
 from .._ir import code as ir
 from .._play.game import Game
 from .._play.moves import Move
@@ -53,4 +54,4 @@ class PolicyBot:
         if policy is None:
             return self.stream.pick(moves)
         state = seen._state
-        return seen.game._moves.move(seen.game._python.choose(state._values(), state._offered(), policy, self.stream.cells, 0))
+        return seen.game._moves.move(most_valued(state._offered(), state._valuer(policy), self.stream.cells, 0))

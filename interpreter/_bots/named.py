@@ -3,8 +3,8 @@
 import re
 
 from .._base.diagnostics import UsageError
-from .._play.game import Game, fresh_seed
-from .bot import Bot, PolicyBot, policy_of
+from .._play.game import fresh_seed
+from .bot import Bot, PolicyBot
 
 _SEARCH = re.compile(r"mcts(?::(?:([0-9]{1,9})|([0-9]{0,5}\.?[0-9]{1,5})s)(?::(\w+))?)?")
 _USUAL_PLAYOUTS = 1000
@@ -30,8 +30,3 @@ def bot(name: str, seed: int | None = None) -> Bot:
     elif name.isidentifier():
         return PolicyBot(name, seed)
     raise UsageError(f"There is no bot `{name}`. Write random, greedy, a strategy's name, mcts:200, mcts:0.5s or mcts:200:STRATEGY.")
-
-
-def check_bot(name: str, game: Game) -> None:
-    """Raises UsageError now, rather than at the bot's first move."""
-    policy_of(game, getattr(bot(name, 0), "name", "random"))

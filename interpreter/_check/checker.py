@@ -8,7 +8,7 @@ from .._read.nodes import Mapping, Node, Scalar, scalars
 from . import params, state, whole
 from .conversions import coerce, mismatch, ranking_key
 from .kinds import Kinds
-from .model import Outcome, PerPlayer, Routine, Rules, Run
+from .model import Outcome, Routine, Rules, Run
 from .names import Names, Scope
 from .powers import Powers
 from .statements import Statements
@@ -155,5 +155,4 @@ class Checker:
         for key, text in self.document.mapping("measures"):
             assert isinstance(text, Scalar)
             term = self.expressions.text(text, scope)
-            term = term if term.type == BOOL else coerce(term, INT, self.report)
-            rules.measures[key.text] = PerPlayer(outcome.player, term)
+            rules.measures[key.text] = term if term.type == BOOL else coerce(term, INT, self.report)

@@ -240,6 +240,10 @@ class Expressions:
             return mismatch(first, "something to compare", self.report)
         if first.type.shape == "range":
             first = coerce(first, stored(RANGE), self.report)
+        shapes = {first.type.shape, second.type.shape}
+        if shapes & {"set", "bag"} and "list" in shapes:  # order counts only when both sides have one
+            unordered = collection("bag", (second if first.type.shape == "list" else first).type.element)
+            first, second = coerce(first, unordered, self.report), coerce(second, unordered, self.report)
         return Term(_COMPARISONS[sign.text], BOOL, node.span, self._unify(first, second))
 
     def _in(self, node: Syntax, scope: Scope, hoped: Type | None) -> Term:

@@ -155,11 +155,6 @@ class Effect(NamedTuple):
     routine: Routine
 
 
-class PerPlayer(NamedTuple):
-    player: Local
-    term: Term
-
-
 @dataclass
 class Outcome:
     player: Local
@@ -201,7 +196,7 @@ class Rules:
     added_options: dict[str, list[Option]] = field(default_factory=dict)
     options: list[Option] = field(default_factory=list)
     invariants: dict[str, Term] = field(default_factory=dict)
-    measures: dict[str, PerPlayer] = field(default_factory=dict)
+    measures: dict[str, Term] = field(default_factory=dict)
     strategies: dict[str, Strategy] = field(default_factory=dict)
     flows: list[tuple[Field | Local, Field | Local]] = field(default_factory=list)
     """Pairs of places between which items pass. Places that are joined share one supply."""

@@ -23,9 +23,11 @@ def check_strategies(names: Names) -> None:
         own = set()
         for move, text in details:
             name = move.text.partition("(")[0].strip()
-            if move.text in ("doc", "like") or name not in moves and _was_removed(names, name):
+            if move.text in ("doc", "like"):
                 continue
-            if name not in moves:
+            if name not in moves and name in report.removed:
+                details.pop(move.text)  # a strategy goes on working in a variant that takes a move away
+            elif name not in moves:
                 report.unknown("unknown-name", move.part(0, len(name)), name, f"no move is called `{name}`", [*moves, "like"])
             elif (params := move_arguments(names, move, gathered=False)) is not None:
                 assert isinstance(text, Scalar)
@@ -44,11 +46,6 @@ def check_strategies(names: Names) -> None:
                 message = f"no strategy above this one is called `{like.text}`"
                 report.unknown("unknown-name", like.span, like.text, message, rules.strategies)
         rules.strategies[key.text] = strategy
-
-
-def _was_removed(names: Names, move: str) -> bool:
-    """A strategy goes on working in a variant that takes a move away."""
-    return move in names.report.removed
 
 
 class _Secrecy:

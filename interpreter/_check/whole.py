@@ -102,6 +102,8 @@ def check_display(names: Names) -> None:
         is_known = set(known)
         for key, _ in rules.document.mapping("display").mapping(section.text):
             is_seat = key.text[:1] == "p" and key.text[1:].isdigit()
-            if key.text not in is_known and key.text not in names.report.removed and not is_seat:
+            if key.text not in is_known and key.text in names.report.removed:
+                rules.document.mapping("display").mapping(section.text).pop(key.text)
+            elif key.text not in is_known and not is_seat:
                 message = f"`{key.text}` is not {a(noun)}"
                 names.report.unknown("unknown-name", key.span, key.text, message, known, "An item has its own `label` and `doc`.")

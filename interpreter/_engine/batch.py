@@ -2,9 +2,11 @@
 
 import math
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from .._base.chance import below
+from .._ir.expr import nth_member
 from .._lower.program import Program
 
 Offers = Sequence[tuple[int, int]]
@@ -19,6 +21,27 @@ def numbers_in(offers: Offers) -> list[int]:
             numbers.append(first + low.bit_length() - 1)
             bits ^= low
     return numbers
+
+
+def any_of(offers: Offers, streams: list[int], seat: int) -> int:
+    number = below(streams, seat, sum([bits.bit_count() for _, bits in offers]))
+    for first, bits in offers:
+        if number < (count := bits.bit_count()):
+            return first + nth_member(bits, number)
+        number -= count
+    raise AssertionError("the counts add up to the bound")
+
+
+def most_valued(offers: Offers, worth: Callable[[int], int], streams: list[int], seat: int) -> int:
+    """Of equals, one at random."""
+    best = most = ties = 0
+    for number in numbers_in(offers):
+        value = worth(number)
+        if not ties or value > most:
+            best, most, ties = number, value, 1
+        elif value == most and below(streams, seat, ties := ties + 1) == 0:
+            best = number
+    return best
 
 
 def win_unit(players: int) -> int:

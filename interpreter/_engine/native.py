@@ -120,7 +120,7 @@ class NativeEngine:
         self._playouts = module.function("playouts", c_void_p, c_void_p, c_uint64, c_int64, c_int64, c_void_p, c_void_p)
         self._offers = ctypes.cast(module.address("offers"), ctypes.POINTER(c_uint64))
         self._offer_count = c_int64.from_address(module.address("offer_count"))
-        self._queries: dict[int, tuple[ir.Code, _Module]] = {}
+        self._queries: dict[int, tuple[Any, ir.Code, _Module]] = {}
         self._policies: dict[tuple[int, ...], Memory] = {}
 
     def load(self, values: list[int]) -> Memory:
@@ -142,16 +142,19 @@ class NativeEngine:
         cells = self._offers[: 2 * self._offer_count.value]
         return [(first - (first >> 63 << 64), bits) for first, bits in zip(cells[::2], cells[1::2], strict=True)]
 
+    def query(self, code: ir.Code) -> Any:
+        if id(code) not in self._queries:
+            with limits.deep_stack():
+                module = _Module(Function().query(code))
+            self._queries[id(code)] = (module.function("query", c_void_p, c_int64), code, module)
+        return self._queries[id(code)][0]
+
     def policies(self, policies: Sequence[ir.Code | None]) -> int:
         """The address of a function pointer, or null, for each seat."""
         key = tuple(map(id, policies))
         if key not in self._policies:
-            for code in policies:
-                if code and id(code) not in self._queries:
-                    with limits.deep_stack():
-                        self._queries[id(code)] = (code, _Module(Function().query(code)))
-            addresses = [self._queries[id(code)][1].address("query") if code else 0 for code in policies]
-            self._policies[key] = array("q", addresses)
+            addresses = [ctypes.cast(self.query(code), c_void_p).value if code else 0 for code in policies]
+            self._policies[key] = array("q", [address or 0 for address in addresses])
         return self._policies[key].buffer_info()[0]
 
     def play(self, memory: Memory, seed: int, policies: Sequence[ir.Code | None], tally: Tally | None = None) -> None:

@@ -1,15 +1,15 @@
 """The Python engine. Its memory is a list of integers."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from .._base import limits
-from .._base.chance import below, derive
+from .._base.chance import derive
 from .._base.diagnostics import RulesError
 from .._ir import code as ir
-from .._ir.expr import nth_member
 from .._lower.program import Program
-from .batch import Offers, Tally, Totals, numbers_in, win_unit
+from .batch import Offers, Tally, Totals, any_of, most_valued, numbers_in, win_unit
 from .python_source import Failure, Source
 
 Query = Callable[[list[int], int], int]
@@ -85,30 +85,15 @@ class PythonEngine:
             self._queries[id(code)] = (code, compile_query(code))
         return self._queries[id(code)][1]
 
-    def choose(self, memory: list[int], offers: Offers, policy: ir.Code | None, streams: list[int], seat: int) -> int:
-        """A move at random, or at random among those that a strategy values most."""
-        if policy is None:
-            number = below(streams, seat, sum([bits.bit_count() for _, bits in offers]))
-            for first, bits in offers:
-                if number < (count := bits.bit_count()):
-                    return first + nth_member(bits, number)
-                number -= count
-        assert policy
-        worth, best, most, ties = self.query(policy), 0, 0, 0
-        for number in numbers_in(offers):
-            value = worth(memory, number)
-            if not ties or value > most:
-                best, most, ties = number, value, 1
-            elif value == most and below(streams, seat, ties := ties + 1) == 0:
-                best = number
-        return best
-
     def play(self, memory: list[int], seed: int, policies: Sequence[ir.Code | None], tally: Tally | None = None) -> None:
         """Plays on from a decision to the end. `seed` gives the seats their streams."""
         streams = [derive(seed, seat) for seat in range(len(policies))]
         offers = self.offers(memory)
         while (seat := memory[ir.SEAT]) >= 0:
-            number = self.choose(memory, offers, policies[seat], streams, seat)
+            if policy := policies[seat]:
+                number = most_valued(offers, partial(self.query(policy), memory), streams, seat)
+            else:
+                number = any_of(offers, streams, seat)
             if tally:
                 tally.decision(memory[ir.STOP], seat, numbers_in(offers), number)
             offers = self.resume(memory, number)

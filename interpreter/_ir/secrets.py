@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .code import Blocks, Break, Code, Copy, Fail, Goto, Loop, Note, Store, Wait, inputs, output
+from .code import Blocks, Break, Code, Copy, Fail, Goto, Loop, Note, Store, Wait, inputs, output, walk
 from .expr import Area, Var
 
 Locals = frozenset[Var | Area]
@@ -11,14 +11,25 @@ Locals = frozenset[Var | Area]
 class AtStop(NamedTuple):
     dead: list[Var | Area]
     secrets: Locals
+    offers_read_secrets: bool
 
 
 def analyse(blocks: Blocks) -> dict[int, AtStop]:
     secret, live = _secret_locals(blocks), _Liveness(blocks).solve()
     return {
-        stop: AtStop([local for local in blocks.kept if local not in live[block]], live[block] & secret)
+        stop: AtStop([local for local in blocks.kept if local not in live[block]], live[block] & secret, _reads_secrets(blocks.code[block], secret))
         for stop, block in blocks.offers.items()
     }
+
+
+def _reads_secrets(code: Code, secret: set[object]) -> bool:
+    """Offers that go on in another block are taken to."""
+    return not any(isinstance(statement, Wait) for statement in walk(code)) or any(
+        local.secret or local in secret
+        for statement in walk(code)
+        if not isinstance(statement, Fail | Note)
+        for local in inputs(statement, skip_public=True)
+    )
 
 
 def _secret_locals(blocks: Blocks) -> set[object]:

@@ -7,7 +7,7 @@ from typing import Any
 from .._base import limits
 from .._base.diagnostics import Diagnostic, diagnostic, too_big
 from .._base.source import Span
-from .._check.model import Block, PerPlayer, Routine, Strategy
+from .._check.model import Block, Strategy
 from .._check.terms import Term
 from .._check.types import NO_ITEM, Field
 from .._ir import code as ir
@@ -25,12 +25,11 @@ ARGUMENT = Expr("argument", (), 0, 1 << 62)
 
 
 class Lowerer(Choices):
-    def lower(self, play: Routine) -> Program:
-        """`play` is the rules' own, or what a rule test runs instead."""
+    def lower(self) -> Program:
         for kind in self.rules.kinds.values():
             self.in_play(kind)
         with self.once() as self.game:
-            self.run(play)
+            self.run(self.rules.play)
         self.finish()
         self.program.blocks = split(self.code)
         for local in self.program.blocks.kept:
@@ -176,14 +175,14 @@ class Lowerer(Choices):
 
         return self.query(term.span, lambda: self.demand(term, fail))
 
-    def measure(self, measure: PerPlayer) -> ir.Code:
+    def measure(self, term: Term) -> ir.Code:
         """Given a seat."""
 
         def write() -> Expr:
-            with self.binding([(measure.player, self.hold(x.within(ARGUMENT, 0, self.players - 1)))]):
-                return self.limited(self.scalar(measure.term))
+            with self.binding([(self.rules.outcome.player, self.hold(x.within(ARGUMENT, 0, self.players - 1)))]):
+                return self.limited(self.scalar(term))
 
-        return self.query(measure.term.span, write)
+        return self.query(term.span, write)
 
     def action(self, block: Block, span: Span) -> ir.Code:
         """Statements without a stop, which a rule test runs between moves."""

@@ -257,6 +257,7 @@ class Statements(Conditions):
             size = self.size_of(things)
             self.emit(ir.Random(number := Var(0, max(0, size.hi - 1)), size))
             if isinstance(things, Bag):
+                self.assign(result, 0)  # or its last value would seem to outlive every decision before this
                 with self.once() as search:
 
                     def consider(item: Expr) -> None:

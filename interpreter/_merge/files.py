@@ -43,7 +43,7 @@ def bundled(folder: Path = BUNDLED) -> dict[str, Path]:
     return {path.stem: path for path in paths if role_of(decode(path.read_bytes(), path.name)) == "game"}
 
 
-def _bundled_path(name: str) -> Path | None:
+def bundled_path(name: str) -> Path | None:
     candidates = (folder / f"{name}.yaml" for folder in (BUNDLED, BUNDLED / "variants"))
     return next((path for path in candidates if name.isidentifier() and os.path.isfile(path)), None)
 
@@ -51,7 +51,7 @@ def _bundled_path(name: str) -> Path | None:
 def find(name: str | os.PathLike[str]) -> Path:
     """The file that the user means by a path or by a bundled game's or variant's name."""
     path = Path(name)
-    if found := path if os.path.isfile(path) else _bundled_path(str(name)):
+    if found := path if os.path.isfile(path) else bundled_path(str(name)):
         return found
     if os.path.isdir(path):
         raise UsageError(f"{name} is a folder. Name a rule file in it.")
@@ -75,6 +75,16 @@ def shown(path: Path) -> str:
     """A path as messages give it: from the working folder, where it lies below that."""
     full = Path(os.path.abspath(path))
     return (full.relative_to(Path.cwd()) if full.is_relative_to(Path.cwd()) else full).as_posix()
+
+
+def name_from(folder: Path, rules: Path) -> str:
+    """A bundled game by its name, and any other by its path from the folder."""
+    if rules.resolve().parent in (BUNDLED, BUNDLED / "variants"):
+        return rules.stem
+    try:
+        return Path(os.path.relpath(rules.resolve(), folder.resolve())).as_posix()
+    except ValueError:  # on another drive
+        return rules.resolve().as_posix()
 
 
 class Files:
@@ -105,7 +115,7 @@ class Files:
     def base(self, name: Scalar, beside: Path) -> Path:
         """The game that `extends` or a rule test's `rules` names."""
         text = name.text.strip()
-        if found := _bundled_path(text):
+        if found := bundled_path(text):
             return found
         if not text.lower().endswith(YAML_SUFFIXES):
             hint = suggest(text, bundled(), f"Write a path that ends in .yaml, or one of: {listed(bundled(), 'or', 50)}.")

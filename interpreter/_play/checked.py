@@ -15,12 +15,10 @@ from .._schema.validate import validate
 
 
 class Checked(NamedTuple):
-    checker: Checker
-    params: dict[str, object]
+    """`params` are the overrides that the rules were checked with."""
 
-    @property
-    def rules(self) -> Rules:
-        return self.checker.rules
+    rules: Rules
+    params: dict[str, object]
 
 
 class Examination(NamedTuple):
@@ -51,13 +49,13 @@ def checked(
     checker, diagnostics, is_sound = examine(path, variants, params or {}, files or Files())
     if not (is_sound and checker):
         raise RulesError(found for found in diagnostics if found.severity == "error")
-    return Checked(checker, dict(params or {}))
+    return Checked(checker.rules, dict(params or {}))
 
 
-def rechecked(document: nodes.Mapping, params: Mapping[str, object]) -> Checked:
-    """A document that is known to fit the schema, with other parameters."""
+def checker_of(document: nodes.Mapping, params: Mapping[str, object]) -> Checker:
+    """Checks again a document that is known to fit the schema."""
     checker = Checker(document, report := Report())
     with limits.deep_stack():
         checker.check(params)
     report.stop_on_errors()
-    return Checked(checker, dict(params))
+    return checker

@@ -13,7 +13,7 @@ from .._base import extras, limits
 from .._base.chance import MASK
 from .._base.diagnostics import UsageError
 from .._base.wording import listed
-from .._check.model import Routine
+from .._check.terms import Term
 from .._check.types import BOOL
 from .._engine.batch import Totals
 from .._engine.python import PythonEngine, Query, compile_query
@@ -21,7 +21,7 @@ from .._ir import code as ir
 from .._ir.secrets import AtStop, analyse
 from .._lower.lowerer import Lowerer
 from .._merge.files import Files, find
-from .checked import Checked, checked, rechecked
+from .checked import Checked, checked, checker_of
 from .dealing import Dealer
 from .moves import MoveTable
 from .sight import Sight, Viewer
@@ -73,7 +73,6 @@ class Game:
         source: Checked,
         players: int | None = None,
         engine: str | None = None,
-        play: Routine | None = None,
         explaining: bool = False,
     ) -> None:
         self._source, self._rules = source, source.rules
@@ -94,11 +93,12 @@ class Game:
         self._engine = engine
         self._lowerer = Lowerer(self._rules, self.players, explaining)
         with limits.deep_stack():
-            self._program = self._lowerer.lower(play or self._rules.play)
+            self._program = self._lowerer.lower()
         self._compile_time = _SECONDS_TO_COMPILE + _SECONDS_AN_OPERATION * self._lowerer.size
         self._time_in_python = 0.0
         self._moves = MoveTable(self._program)
         self._witnesses: dict[Viewer, Witness] = {}
+        self._measures: dict[Term, Query] = {}
         self._strategies: dict[str, ir.Code] = {}
 
     def start(self, seed: int | None = None, manual_chance: bool = False) -> State:
@@ -114,15 +114,15 @@ class Game:
             seed = int(seed)
         return self._begin((seed & MASK, bool(manual_chance)))
 
-    def _begin(self, origin: Origin) -> State:
+    def _begin(self, origin: Origin, native: bool = False) -> State:
         if isinstance(origin, Resumed):
             return self._resume(origin)
         state: State
-        if self._engine == "native":
-            state = native = self._blank_native.copy()
-            memory = native._memory
+        if native or self._engine == "native":
+            state = compiled = self._blank_native.copy()
+            memory = compiled._memory
             memory[ir.RANDOM], memory[ir.MANUAL] = origin[0] - (origin[0] >> 63 << 64), origin[1]
-            if native._engine.advance(native._address, -1):
+            if compiled._engine.advance(compiled._address, -1):
                 self._replay(origin, [])
         else:
             state = State()
@@ -193,6 +193,10 @@ class Game:
             return analyse(self._program.blocks)
 
     @cached_property
+    def _has_secrets(self) -> bool:
+        return bool(self._sight.secret_fields) or any(at.secrets for at in self._at_stop.values())
+
+    @cached_property
     def _dealer(self) -> Dealer:
         return Dealer(self._sight, self._at_stop)
 
@@ -207,6 +211,12 @@ class Game:
     def _check_invariants(self, memory: list[int]) -> None:
         for invariant in self._invariants:
             invariant(memory, 0)
+
+    def _measure(self, term: Term) -> Query:
+        """A number about each `player`, for any state."""
+        if term not in self._measures:
+            self._measures[term] = compile_query(self._lowerer.measure(term))
+        return self._measures[term]
 
     def _strategy(self, name: str) -> ir.Code:
         if name not in self._strategies:
@@ -253,4 +263,4 @@ class Game:
 
 
 def _restored(document: Any, params: dict[str, object], players: int, engine: str | None) -> Game:
-    return Game(rechecked(document, params), players, engine)
+    return Game(Checked(checker_of(document, params).rules, params), players, engine)

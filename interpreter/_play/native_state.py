@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Self
 
 from .._base.diagnostics import RulesError
@@ -68,6 +68,10 @@ class NativeState(State):
         if self.player is None and not self.over:
             return super()._totals(n, seed, policies)
         return self._engine.playouts(self._memory, seed, range(n), policies)
+
+    def _valuer(self, policy: ir.Code) -> Callable[[int], int]:
+        query, explained = self._engine.query(policy), super()._valuer
+        return lambda number: worth if (worth := query(self._address, number)) != FAILED else explained(policy)(number)
 
     def copy(self) -> Self:
         other = _new(self.__class__)

@@ -7,6 +7,7 @@ made at the last stop before that, and the game is played forward until the seat
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from .._base.chance import Stream, by_weight
@@ -23,7 +24,9 @@ from .witness import Changed, Event, Log, Moved, Resumed, Shown, Witness
 if TYPE_CHECKING:
     from .game import Game
 
-_MOST_DEALS, _MOST_REPAIRS = 300, 60
+_MOST_DEALS, _MOST_REPAIRS, _REPAIRS_OF_MOVES = 600, 60, 30
+_MOST_EVENTS = 100_000
+"""The most events that are replayed for one sample."""
 _Token = tuple[Type, int]
 
 
@@ -35,6 +38,7 @@ class Sampler:
         self.manual = memory[ir.MANUAL]
         self.events: list[Event] = []
         self.from_start = False
+        self.patience = _MOST_EVENTS
         self.legal = numbers_in(game._python.offers(memory[:])) if self.to_move == seat else None
         self.secrets = list(game._sight.places(game._sight.secret_fields))
         self.seen = self.secrets_in(memory)
@@ -48,26 +52,45 @@ class Sampler:
     def secrets_in(self, memory: list[int]) -> list[object]:
         return [self.game._sight.read(memory, self.seat, *place) for place in self.secrets]
 
-    def sample(self, stream: Stream, same_moves: bool = True) -> list[int]:
-        dealer, fallback = self.game._dealer, None
-        for _ in range(_MOST_DEALS):
-            deal = dealer.deal(self.supplies, stream)
-            try:
-                memory = self.replayed(deal, stream) if self.events or self.from_start else dealer.filled(self.blank, deal)
-                if memory is None:
-                    continue
-                offers = self.game._python.offers(memory)
-            except RulesError:  # the deal forgot something that the rules rely on
+    def sample(self, stream: Stream, same_moves: bool = True, patience: int = _MOST_EVENTS) -> list[int]:
+        fallback, deal, self.patience = None, None, patience
+        for attempt in range(_MOST_DEALS):
+            if self.patience < 0:
+                break
+            deal = deal if deal and attempt % _REPAIRS_OF_MOVES else self.game._dealer.deal(self.supplies, stream)
+            if not (found := self.attempt(deal, stream)):
+                deal = None
                 continue
-            if memory[ir.SEAT] == self.to_move and self.secrets_in(memory) == self.seen:
-                memory[ir.RANDOM], memory[ir.MANUAL] = stream.seed(), self.manual
-                if not same_moves or self.legal in (None, numbers_in(offers)):
-                    return memory
-                fallback = fallback or memory
+            memory, legal = found
+            if not same_moves or self.legal in (None, legal):
+                return memory
+            fallback = fallback or memory
+            wanted, got = (self.named_in(self.game._moves.move(n).split(" ") for n in ns) for ns in (self.legal or [], legal))
+            deal = deal if _repair(deal, [], wanted, got, stream) else None
         if fallback:
             return fallback
         hint = "Keep hidden things in `state`, with `seen_by`, rather than in a name that outlives a decision."
-        raise refuse("no-sample", self.game._program.stops[self.stop].span, "no game was found that fits what the seat sees here", hint)
+        span = self.game._program.stops[self.stop].span
+        raise refuse("no-sample", span, "no game was found that fits what the seat sees here", hint)
+
+    def world(self, stream: Stream) -> list[int]:
+        """A sample for a bot to play in, which makes its own draws."""
+        memory = self.sample(stream)
+        memory[ir.MANUAL] = 0
+        return memory
+
+    def attempt(self, deal: Deal, stream: Stream) -> tuple[list[int], list[int]] | None:
+        """The memory and its legal moves, if the seat would see the same in it."""
+        try:
+            is_behind = self.events or self.from_start
+            memory = self.replayed(deal, stream) if is_behind else self.game._dealer.filled(self.blank, deal)
+            offers = self.game._python.offers(memory) if memory else ()
+        except RulesError:  # the deal forgot something that the rules rely on
+            return None
+        if not memory or memory[ir.SEAT] != self.to_move or self.secrets_in(memory) != self.seen:
+            return None
+        memory[ir.RANDOM], memory[ir.MANUAL] = stream.seed(), self.manual
+        return memory, numbers_in(offers) if self.to_move >= 0 else []
 
     def replayed(self, deal: Deal, stream: Stream) -> list[int] | None:
         """Where the seat would see Y and saw X, the two change places in the deal and the draws, and it tries again."""
@@ -77,14 +100,11 @@ class Sampler:
             witness = Witness(self.game, self.seat, origin)
             witness.memory[ir.MANUAL] = 1
             slip = self.follow(witness, draws, stream)
+            self.patience -= len(witness.events) + len(draws) + len(self.game._sight.holders)
             if slip is None:
                 return witness.memory if witness.memory[ir.STOP] == self.stop else None
-            wanted, found = slip
-            if not (missing := list(wanted - found)):
+            if self.patience < 0 or not _repair(deal, draws, *slip, stream):
                 return None
-            right = stream.pick(missing)
-            wrong = [token for token in found - wanted if token[0] == right[0]]
-            _exchange(deal, draws, right, stream.pick(wrong) if wrong else None, stream)
         return None
 
     def follow(self, witness: Witness, draws: list[_Token], stream: Stream) -> tuple[Counter[_Token], Counter[_Token]] | None:
@@ -114,7 +134,7 @@ class Sampler:
                 moves = self.game._moves
                 fitting = [n for n in numbers_in(witness.offers) if _fits(moves.move(n).split(" "), words)]
                 if not fitting:
-                    return self.named_in(words), Counter()
+                    return self.named_in([words]), Counter()
                 witness.feed(stream.pick(fitting))
 
     def words_of(self, at: int) -> list[str]:
@@ -127,9 +147,9 @@ class Sampler:
             return told[asked.index(at)].split(" ") if asked.index(at) < len(told) else []
         return move.text.split(" ")
 
-    def named_in(self, words: list[str]) -> Counter[_Token]:
-        kinds = self.game._rules.kinds.values()
-        return Counter((kind.type, kind.index[word]) for word in words[1:] for kind in kinds if word in kind.index)
+    def named_in(self, moves: Iterable[list[str]]) -> Counter[_Token]:
+        kinds, words = self.game._rules.kinds.values(), [word for move in moves for word in move[1:]]
+        return Counter((kind.type, kind.index[word]) for word in words for kind in kinds if word in kind.index)
 
 
 def _fits(move: list[str], known: list[str]) -> bool:
@@ -153,6 +173,15 @@ def _tokens(event: Event) -> Counter[_Token]:
         elif isinstance(value, int):
             tokens[type_.required, value] += 1
     return tokens
+
+
+def _repair(deal: Deal, draws: list[_Token], wanted: Counter[_Token], found: Counter[_Token], stream: Stream) -> bool:
+    """Gives False if there is nothing to try."""
+    if missing := list(wanted - found):
+        right = stream.pick(missing)
+        wrong = [token for token in found - wanted if token[0] == right[0]]
+        _exchange(deal, draws, right, stream.pick(wrong) if wrong else None, stream)
+    return bool(missing)
 
 
 def _exchange(deal: Deal, draws: list[_Token], right: _Token, wrong: _Token | None, stream: Stream) -> None:

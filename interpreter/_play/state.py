@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from .._base.chance import by_weight, derive
@@ -221,6 +222,10 @@ class State:
             for sums, more in zip(totals, self.game._playouts(state._values(), cells[0], 1, policies, n), strict=True):
                 sums[:] = [old + new for old, new in zip(sums, more, strict=True)]
         return totals
+
+    def _valuer(self, policy: ir.Code) -> Callable[[int], int]:
+        """What a strategy makes of each move's number."""
+        return partial(self.game._python.query(policy), self._values())
 
     def __repr__(self) -> str:
         now = "over" if self.over else "at a draw" if self.player is None else f"p{self.player + 1} to move"

@@ -155,7 +155,7 @@ class Witness:
             return
         elif topic == "line":
             self._line = subject
-        elif topic == "enter":
+        elif topic == "enter" and subject[-1].role in ("phase", "effect"):
             self._add(Entered(subject[-1], values[0] if values else None, sum(r.role == "phase" for r in subject)))
         elif topic == "heading":
             self._add(Heading(subject, values[0]))

@@ -1,0 +1,64 @@
+"""`charon new`: a folder with a working game or variant, a test, and a CI file."""
+
+import json
+import os
+from pathlib import Path
+from string import Template
+
+from .._base.diagnostics import UsageError
+from .._check.types import BOOL
+from .._merge.files import name_from
+from .._play.checked import checked
+from .._play.game import Game
+from .._read.nodes import name_from_label
+from .show import flat, param_data
+
+
+def _template(name: str, **values: object) -> str:
+    return Template((Path(__file__).parent / "templates" / name).read_text(encoding="utf-8")).substitute(values)
+
+
+def start_project(name: str, base: Path | None) -> list[Path]:
+    """Gives the files written. If any is already there, none is written."""
+    folder = Path(name.removesuffix(".yaml"))
+    stem = name_from_label(folder.resolve().name).lstrip("_")
+    if not stem:
+        raise UsageError(f"`{name}` cannot name a game. Use letters or digits, as in `charon new my_game`.")
+    title = folder.resolve().name.replace("_", " ")
+    values = {"title": json.dumps(title[0].upper() + title[1:], ensure_ascii=False), "file": f"{stem}.yaml"}
+    if base:
+        values |= _variant_values(base, folder)
+    kind = "variant" if base else "game"
+    texts = {
+        folder / f"{stem}.yaml": _template(f"{kind}.txt", **values),
+        folder / "tests" / f"{stem}.yaml": _template(f"{kind}_tests.txt", **values),
+        folder / ".github" / "workflows" / "rules.yml": _template("workflow.txt"),
+    }
+    if there := [str(path) for path in texts if os.path.lexists(path)]:
+        raise UsageError(f"{there[0]} already exists, so nothing was written. Use another name.")
+    try:
+        for path, text in texts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("x", encoding="utf-8") as file:
+                file.write(text)
+    except OSError as error:
+        raise UsageError(f"{error.filename} cannot be written: {error.strerror}.") from None
+    return list(texts)
+
+
+def _variant_values(base: Path, folder: Path) -> dict[str, str]:
+    source = checked(base)
+    game, lines = Game(source), []
+    for name, param in source.rules.params.items():
+        value = param_data(param)
+        setting = flat({"by_players": value} if isinstance(value, dict) else value)
+        lines.append(f"  # {name}: {setting}{f'    # {chr(32).join(param.doc.split())}' * bool(param.doc)}")
+    first = game.start(1)
+    numbers = [name for name, param in source.rules.params.items() if param.type != BOOL]
+    steps = [f"p{first.player + 1} to move", first.legal_moves()[0]] if first.player is not None else ["over"]
+    steps += [f"expect {name} == {game.params[name]}" for name in numbers[:1]]
+    return {
+        "base": json.dumps(name_from(folder, base), ensure_ascii=False) if "." in name_from(folder, base) else base.stem,
+        "params": "\n".join(lines),
+        "steps": "\n".join(f"      - {step}" for step in steps),
+    }

@@ -1,0 +1,119 @@
+"""`charon show`: the merged rules as one file, and what can be changed in them."""
+
+from itertools import groupby
+from typing import Any
+
+import yaml
+
+from .._base import limits
+from .._check.kinds import ITEM_KEYS
+from .._check.model import Rules
+from .._check.params import allowed
+from .._check.types import BOOL, Constant, Param, Type
+from .._lower.values import describe
+from .._read.nodes import Mapping, Node, Sequence, as_mapping, walk
+from .._schema.validate import plain
+
+_ORDER = "format name doc credit players params board kinds state play phases moves functions procedures invariants result"
+_WIDEST_FLOW = 100
+
+
+def constant_data(type_: Type, value: Constant) -> Any:
+    """A field's value as a rule file would write it."""
+    if isinstance(value, int):
+        return bool(value) if type_ == BOOL else describe(type_, value) if type_.shape == "item" else value
+    if type_.shape == "bag":
+        return {describe(type_.element, item): len(list(copies)) for item, copies in groupby(value)}
+    return [constant_data(type_.element, entry) for entry in value]
+
+
+def param_data(param: Param) -> Any:
+    """One value, or a table by player count."""
+    rows = {}
+    for value, run in groupby(param.values, key=param.values.__getitem__):
+        counts = list(run)
+        rows[f"{counts[0]}-{counts[-1]}" if len(counts) > 1 else str(counts[0])] = bool(value) if param.type == BOOL else value
+    return rows if len(rows) > 1 else next(iter(rows.values()))
+
+
+def merged(rules: Rules, overrides: list[str]) -> dict[str, Any]:
+    """The document as plain data, with nothing left that points to another file."""
+    data: dict[str, Any] = _data(rules.document) | {"format": limits.FORMAT}
+    for name in overrides:
+        details = data["params"][name] if isinstance(data["params"][name], dict) else {}
+        kept = {key: value for key, value in details.items() if key not in ("default", "by_players")}
+        data["params"][name] = {"default": param_data(rules.params[name])} | kept
+    for key, declaration in rules.document.mapping("kinds"):
+        kind = rules.kinds[key.text]
+        for name, details in as_mapping(declaration).mapping("items"):
+            for field, value in as_mapping(details):
+                if field.text not in ITEM_KEYS and any(getattr(node, "style", "") == "cell" for node in walk(value)):
+                    constant = kind.fields[field.text].values[kind.index[name.text]]
+                    data["kinds"][key.text]["items"][name.text][field.text] = constant_data(kind.fields[field.text].type, constant)
+    return {key: data[key] for key in (*_ORDER.split(), *data) if key in data}
+
+
+def _data(node: Node) -> Any:
+    if isinstance(node, Mapping):
+        return {key.text: _data(value) for key, value in node}
+    if isinstance(node, Sequence):
+        return [_data(item) for item in node.items]
+    value = plain(node)
+    if isinstance(value, str):
+        return "\n".join(line.rstrip() for line in value.split("\n"))
+    return value if value is None or str(value).lower() == node.text else node.text
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+
+def _text_node(dumper: yaml.SafeDumper, text: str) -> yaml.Node:
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+
+
+def _is_small(data: Any) -> bool:
+    parts = list(data.values()) if isinstance(data, dict) else data if isinstance(data, list) else None
+    if parts is None:
+        return not isinstance(data, str) or all(word.isidentifier() for word in data.split(" "))
+    return len(str(data)) <= _WIDEST_FLOW and all(map(_is_small, parts))
+
+
+_Dumper.add_representer(str, _text_node)
+_Dumper.add_representer(type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", ""))
+_Dumper.add_representer(list, lambda dumper, data: dumper.represent_sequence("tag:yaml.org,2002:seq", data, _is_small(data)))
+_Dumper.add_representer(
+    dict,
+    lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data.items(), _is_small(data) and "None" not in str(data)),
+)
+
+
+def as_yaml(data: dict[str, Any]) -> str:
+    """A top-level key at a time, with a blank line before each long one."""
+    parts = []
+    for key, value in data.items():
+        node = _Dumper(None).represent_data({key: value})
+        assert isinstance(node, yaml.MappingNode)
+        node.flow_style = False
+        parts.append(yaml.serialize(node, Dumper=_Dumper, allow_unicode=True, width=10_000))
+    return "".join("\n" * (part.count("\n") > 1) + part for part in parts)
+
+
+def param_rows(rules: Rules) -> list[dict[str, Any]]:
+    return [
+        {"name": name, "value": param_data(param), "min": param.least, "max": param.most, "takes": allowed(param), "doc": param.doc}
+        for name, param in rules.params.items()
+    ]
+
+
+def flat(data: Any) -> str:
+    """A value on one line, as it could be typed."""
+    if isinstance(data, dict):
+        return "{" + ", ".join(f"{key}: {flat(value)}" for key, value in data.items()) + "}"
+    if isinstance(data, list):
+        return f"[{', '.join(map(flat, data))}]"
+    return "" if data is None else str(data).lower() if isinstance(data, bool) else str(data).rstrip()

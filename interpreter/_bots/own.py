@@ -1,0 +1,103 @@
+"""Seats filled from the command line, where a user's own Python bot may be named as FILE.py:Class."""
+
+import inspect
+import sys
+import traceback
+import types
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .._base.diagnostics import RulesError, UsageError
+from .._base.wording import counted, suggest
+from .._play.game import Game
+from .._play.moves import Move, why_not
+from .._play.observation import Observation
+from .bot import Bot, policy_of
+from .named import bot
+
+HUMAN = "human"
+
+
+class Entrant(NamedTuple):
+    """A bot by name. A user's own carries its source, so that it reaches workers that share no disk."""
+
+    name: str
+    source: bytes | None = None
+
+    def make(self, seed: int) -> Bot:
+        return bot(self.name, seed) if self.source is None else _Own(self, seed)
+
+    @property
+    def is_policy(self) -> bool:
+        """Whether an engine can play for it without returning to Python."""
+        return self.name.isidentifier() and self.name not in ("greedy", "mcts", HUMAN)
+
+
+def entrants(names: list[str], game: Game, people: bool = False) -> list[Entrant]:
+    """One for each seat. Raises UsageError now, rather than at a bot's first move."""
+    if len(names) not in (1, game.players):
+        raise UsageError(f"--bots names {len(names)} for {counted(game.players, 'player')}. Name one for each seat, or one for all.")
+    found = [_entrant(name) for name in names]
+    for entrant in found:
+        if entrant.name == HUMAN and not people:
+            raise UsageError("A `human` takes a seat in `charon play` or `charon serve`.")
+        if entrant.name != HUMAN:
+            policy_of(game, getattr(entrant.make(0), "name", "random"))
+    return found * (game.players // len(found))
+
+
+def _entrant(name: str) -> Entrant:
+    file = name.rpartition(":")[0]
+    if name.endswith(".py"):
+        raise UsageError(f"Say which class in {name} is the bot, as in {name}:MyBot.")
+    try:
+        return Entrant(name, Path(file).read_bytes() if file.endswith(".py") else None)
+    except OSError as error:
+        raise UsageError(f"The bot's file {file} cannot be read: {error.strerror}.") from None
+
+
+@contextmanager
+def _users_code(name: str) -> Iterator[None]:
+    """What the bot prints stays out of the results, and its mistakes are shown with its own lines."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except RulesError:
+        raise
+    except Exception as error:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == name.rpartition(":")[0]]
+        lines = "".join(traceback.format_list(frames) + traceback.format_exception_only(error))
+        raise UsageError(f"The bot {name} failed:\n{lines.rstrip()}") from None
+
+
+@cache
+def _maker(entrant: Entrant) -> Callable[..., Any]:
+    file, _, attribute = entrant.name.rpartition(":")
+    module = sys.modules[f"charon_bot:{file}"] = types.ModuleType(f"charon_bot:{file}")
+    module.__file__ = file
+    sys.path.append(str(Path(file).resolve().parent))
+    with _users_code(entrant.name):
+        exec(compile(entrant.source or b"", file, "exec"), module.__dict__)
+    maker: Callable[..., Any] | None = getattr(module, attribute, None)
+    if not callable(maker):
+        classes = [name for name, value in vars(module).items() if hasattr(value, "choose")]
+        raise UsageError(f"{file} has no class `{attribute}`. {suggest(attribute, classes)}")
+    return maker
+
+
+class _Own:
+    def __init__(self, entrant: Entrant, seed: int) -> None:
+        self.entrant = entrant
+        maker = _maker(entrant)
+        with _users_code(entrant.name):
+            self.bot = maker(seed) if inspect.signature(maker).parameters else maker()
+
+    def choose(self, seen: Observation) -> Move:
+        with _users_code(self.entrant.name):
+            move = Move(self.bot.choose(seen))
+        if move not in (legal := seen.legal_moves()):
+            raise UsageError(f"The bot {self.entrant.name} failed: {why_not(move, f'for p{seen.seat + 1} now', legal)}")
+        return move

@@ -1,0 +1,48 @@
+"""Monte Carlo tree search: the bot, which picks the tree that suits the game."""
+
+import time
+from collections.abc import Iterator
+
+from .._base.chance import Stream
+from .._play.moves import Move
+from .._play.observation import Observation
+from .bot import moves_of, policy_of
+from .certain_tree import CertainTree
+from .uncertain_tree import UncertainTree
+
+_SECONDS_A_PYTHON_PLAYOUT = 0.000_3
+_PLAYOUTS_A_LEAF_AGAINST_THE_CLOCK = 16
+"""A native playout costs far less than a step in the tree, so a timed search takes several from each leaf."""
+
+
+class Search:
+    def __init__(self, playouts: int, seconds: float | None, name: str, seed: int) -> None:
+        self.playouts = playouts
+        self.seconds = seconds
+        self.name = name
+        """The strategy of its playouts."""
+        self.stream = Stream(seed)
+
+    def choose(self, seen: Observation) -> Move:
+        game, moves = seen.game, moves_of(seen)
+        policies = [policy_of(game, self.name)] * game.players
+        if len(moves) == 1:
+            return moves[0]
+        began = time.perf_counter()
+        native = game._goes_native(self.seconds or self.playouts * _SECONDS_A_PYTHON_PLAYOUT)
+        is_certain = not (game._has_secrets or any(stop.drawn for stop in game._program.stops))
+        tree = (CertainTree if is_certain else UncertainTree)(seen, policies, native, self.stream)
+        for playouts in self.budget(native and is_certain):
+            if not tree.grow(playouts):
+                break
+        game._time_in_python += time.perf_counter() - began
+        return tree.best()
+
+    def budget(self, in_batches: bool) -> Iterator[int]:
+        if self.seconds is None:
+            yield from (1 for _ in range(self.playouts))
+            return
+        deadline = time.perf_counter() + self.seconds
+        yield 1
+        while time.perf_counter() < deadline:
+            yield _PLAYOUTS_A_LEAF_AGAINST_THE_CLOCK if in_batches else 1

@@ -1,0 +1,82 @@
+"""`new`, `show`, `diff`, `export` and `games`."""
+
+import shlex
+import sys
+from argparse import Namespace
+
+from .._author import diff as rule_diff
+from .._author.export import sheet_bytes, sheet_of
+from .._author.new import start_project
+from .._author.show import as_yaml, flat, merged, param_rows
+from .._base import output
+from .._base.diagnostics import UsageError
+from .._base.wording import listed
+from .._merge.files import BUNDLED, Files, bundled, find
+from .._play.checked import checked
+from .._read.sheets import SUFFIXES
+from .._table.screen import say, say_lines
+from .._tell.words import columns
+from .common import emit, rules_of
+
+
+def new(options: Namespace) -> int:
+    paths = start_project(options.name, find(options.base) if options.base else None)
+    say_lines(f"Wrote {path}" for path in paths)
+    game, folder = shlex.quote(str(paths[0])), shlex.quote(str(paths[0].parent))
+    say(f"\nTry:\n  charon run {game}\n  charon check {folder}\n  charon test {folder}")
+    return 0
+
+
+def show(options: Namespace) -> int:
+    rules, params = rules_of(options, options.game)
+    if options.format == "json":
+        emit({"params": param_rows(rules)} if options.params else merged(rules, list(params)))
+    elif options.params:
+        rows = [[row["name"], flat(row["value"]), row["takes"].removeprefix("a whole number of "), row["doc"]] for row in param_rows(rules)]
+        say_lines(columns([["parameter", "value", "takes", "meaning"], *rows], left=4) if rows else ["The game has no parameters."])
+    else:
+        print(as_yaml(merged(rules, list(params))), end="")
+    return 0
+
+
+def diff(options: Namespace) -> int:
+    if not (options.game or options.set or options.variants):
+        raise UsageError("Name two games, as in `charon diff charon my_variant.yaml`.")
+    base = checked(find(options.base), files=Files(options.allow))
+    found = rule_diff.differences(base.rules, rules_of(options, options.game or options.base).rules)
+    if options.format == "json":
+        emit({"differences": [one._asdict() for one in found]})
+    else:
+        say_lines((rule_diff.as_markdown if options.format == "markdown" else rule_diff.as_text)(found))
+    return 0
+
+
+def export(options: Namespace) -> int:
+    suffix = options.output.suffix.lower() if options.output else ".csv"
+    if suffix not in SUFFIXES:
+        raise UsageError(f"--output takes a file that ends in {listed(SUFFIXES, 'or')}.")
+    rows = sheet_of(rules_of(options, options.game).rules, options.kind)
+    data = sheet_bytes(rows, suffix)
+    if options.output:
+        with output.create(options.output, options.overwrite) as file:
+            file.write(data)
+        say(f"Wrote {len(rows) - 1} items to {options.output}.")
+    else:
+        sys.stdout.write(data.decode().replace("\r\n", "\n"))
+    return 0
+
+
+def games(options: Namespace) -> int:
+    rows = []
+    for folder in (BUNDLED, BUNDLED / "variants"):
+        for name, path in bundled(folder).items():
+            document = checked(path).rules.document
+            texts = {key: document.text(key) for key in ("players", "doc", "credit")}
+            rows.append({"name": name, "title": document.text("name"), "is_variant": folder != BUNDLED, **texts})
+    if options.format == "json":
+        emit({"games": rows})
+        return 0
+    for is_variant, heading, last in ((False, "game", "doc"), (True, "variant", "title")):
+        table = [[str(row[key]) for key in ("name", "players", last)] for row in rows if row["is_variant"] == is_variant]
+        say_lines([""] * is_variant + columns([[heading, "players", ""], *table], left=3))
+    return 0

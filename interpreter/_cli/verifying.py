@@ -1,0 +1,83 @@
+"""`check`, `test`, `explain`, `schema` and `lsp`."""
+
+from argparse import Namespace
+
+from .. import __version__
+from .._base import extras, output
+from .._base.wording import counted, printable
+from .._schema.validate import schema_text
+from .._verify.check import Check, Request
+from .common import emit, settings, variants
+
+
+def check(options: Namespace) -> int:
+    seed = 1 if options.seed is None else options.seed
+    done = Check(options.paths, Request(variants(options), settings(options), options.allow, options.players, options.games, seed))
+    found = done.report.diagnostics
+    errors = sum(one.severity == "error" for one in found)
+    if options.format == "json":
+        emit({"diagnostics": [one._json() for one in found]})
+    elif options.format == "sarif":
+        from .._verify.formats import sarif
+
+        emit(sarif(found, __version__))
+    else:
+        from .._verify.formats import annotation
+
+        for one in found:
+            print(annotation(one) if options.format == "github" else f"{one}\n")
+        tally = f"{counted(errors, 'error')}, {counted(len(found) - errors, 'warning')}" if found else "no mistakes"
+        print(f"Checked {counted(len(done.checked), 'file')}: {tally}.")
+        if found and options.format == "text":
+            print(f"For an example of a mistake and its fix, run: charon explain {found[0].code}")
+    return int(bool(errors or found and options.strict))
+
+
+def test(options: Namespace) -> int:
+    from .._verify.rule_tests import TestRun
+
+    if options.junit:
+        output.refuse_to_overwrite(options.junit, options.overwrite)
+    run = TestRun(options.paths, options.allow, options.coverage)
+    failed = [outcome for outcome in run.outcomes if outcome.mistakes]
+    if options.junit:
+        output.write_text(options.junit, run.junit(), options.overwrite)
+    if options.format == "json":
+        tests = [
+            {"file": file, "name": title, "passed": not mistakes, "diagnostics": [one._json() for one in mistakes]}
+            for file, title, mistakes, _ in run.outcomes
+        ]
+        missed = [{"file": file, "line": line} for file, line, _ in run.never_ran]
+        emit({"tests": tests} | ({"coverage": {"lines": run.line_count, "never_ran": missed}} if options.coverage else {}))
+    elif not run.outcomes:
+        print(printable(f"No tests were found for {', '.join(options.paths)}. A test file has `rules:` and `tests:`."))
+    else:
+        for file, title, mistakes, _ in failed:
+            print(printable(f"FAILED {file}: {title}"), *mistakes, "", sep="\n")
+        if options.coverage:
+            for file, line, text in run.never_ran:
+                print(printable(f"{file}:{line}: never ran: {text}"))
+            print(f"The tests ran {run.line_count - len(run.never_ran)} of {counted(run.line_count, 'line')} of the rules.")
+        print(f"{len(run.outcomes) - len(failed)} passed, {len(failed)} failed")
+    return int(bool(failed or not run.outcomes))
+
+
+def explain(options: Namespace) -> int:
+    from .._verify.codes import codes, explanation
+
+    summaries = (f"{name:<18} {code.says.partition('. ')[0].rstrip('.')}." for name, code in codes().items())
+    print(explanation(options.code.strip("[]")) if options.code else "\n".join(summaries))
+    return 0
+
+
+def schema(options: Namespace) -> int:
+    print(schema_text("tests" if options.tests else "rules"), end="")
+    return 0
+
+
+def lsp(options: Namespace) -> int:
+    extras.require("lsp", "charon lsp", "pygls")
+    from .._editor.server import create
+
+    create(__version__).start_io()
+    return 0

@@ -1,0 +1,120 @@
+"""Picks a move one word at a time, so that no list of choices is long."""
+
+from .._base.wording import closest
+from .._check.model import Rules
+from .._ir import code as ir
+from .._play.state import State
+from .._tell.words import facts, value_words
+
+_LONGEST_LIST = 20
+
+
+def question(state: State) -> str:
+    rules, stop = state.game._rules, state.game._program.stops[state._memory[ir.STOP]]
+    names = [*state.game._sight.phase(state._values()), stop.choice]
+    effects = [routine.name.partition(" ")[0] for routine in stop.within if routine.role == "effect"]
+    topics = dict.fromkeys(rules.label(name) for name in (*names, *effects[-1:]) if name)
+    return ", ".join(topics) + " (in secret)" * stop.secret
+
+
+def about(state: State, words: list[str]) -> str:
+    """A few words on the last word of a partly picked move."""
+    rules = state.game._rules
+    if len(words) == 1:
+        return rules.display("help", words[0])
+    move = next(move for move in state.legal_moves() if move.split(" ")[: len(words)] == words)
+    type_ = state.game._program.signature_of(state._number_of(move)).domains[len(words) - 2].type
+    return item_summary(rules, type_.kind.name, words[-1]) if type_.shape == "item" else ""
+
+
+def item_summary(rules: Rules, kind_name: str, name: str) -> str:
+    kind = rules.kinds.get(kind_name, rules.direction)
+    item = kind.index[name]
+    parts = [kind.items[item].label]
+    for field, value in facts(kind, item):
+        if field.type.shape == "item" and isinstance(value, int):
+            parts.append(item_summary_of_field(rules, field.type.kind.name, value) if field.type.kind is not kind else "")
+        elif value:
+            parts.append(rules.label(field.name) + f" {value_words(field.type, value)}" * (field.type.shape != "bool"))
+    return "; ".join(part for part in (*parts, kind.items[item].doc) if part)
+
+
+def item_summary_of_field(rules: Rules, kind_name: str, item: int) -> str:
+    """Of a card's building, say: its numbers and what it does."""
+    kind = rules.kinds[kind_name]
+    numbers = [f"{rules.label(field.name)} {value}" for field, value in facts(kind, item) if field.type.shape == "int"]
+    return "; ".join(part for part in (*numbers, kind.items[item].doc) if part)
+
+
+class Picker:
+    """`words` are settled. Many names are first narrowed by a `prefix`: `road_`, and then `road_B2_`."""
+
+    def __init__(self, moves: list[str]) -> None:
+        self.moves = [move.split(" ") for move in moves]
+        self.reset()
+
+    def reset(self) -> None:
+        self.words: list[str] = []
+        self.prefix = ""
+        self._skip_the_obvious()
+
+    def _skip_the_obvious(self) -> None:
+        while len(names := self.names()) == 1 and [*self.words, names[0]] not in self.moves:
+            self.words, self.prefix = [*self.words, names[0]], ""
+
+    @property
+    def move(self) -> str | None:
+        return " ".join(self.words) if self.words in self.moves else None
+
+    def names(self, words: list[str] | None = None) -> list[str]:
+        prefix, words = (self.prefix, self.words) if words is None else ("", words)
+        following = (move[len(words)] for move in self.moves if move[: len(words)] == words and len(move) > len(words))
+        return [name for name in dict.fromkeys(following) if name.startswith(prefix)]
+
+    def choices(self) -> list[str]:
+        """Names, or else the beginnings of names, each ending in `…`."""
+        names = self.names()
+        if len(names) <= _LONGEST_LIST or self.are_numbers:
+            return names
+        for cut in (lambda rest: "".join(rest.partition("_")[:2]), lambda rest: rest[:1]):
+            groups: dict[str, list[str]] = {}
+            for name in names:
+                groups.setdefault(self.prefix + cut(name[len(self.prefix) :]), []).append(name)
+            if 1 < len(groups) <= _LONGEST_LIST + 6:
+                return [alike[0] if len(alike) == 1 else f"{start}…" for start, alike in groups.items()]
+        return names
+
+    @property
+    def are_numbers(self) -> bool:
+        """A number then means itself, and the choices are not numbered."""
+        return all(name.lstrip("-").isdigit() for name in self.names())
+
+    def type(self, text: str) -> str | None:
+        """Takes what was typed, or else says what is wrong with it and changes nothing."""
+        before, typed = (self.words, self.prefix), text.split()
+        if typed[0].casefold() in (name.casefold() for name in self.names([])) and (len(typed) > 1 or typed[0] not in self.names()):
+            self.words, self.prefix = [], ""
+        for word in typed:
+            if problem := "That is more than the move needs." if self.move else self._take(word):
+                self.words, self.prefix = before
+                return problem
+        self._skip_the_obvious()
+        return None
+
+    def _take(self, word: str) -> str | None:
+        names, choices = self.names(self.words), self.choices()
+        if word not in names and word.isascii() and word.isdigit() and len(word) < 9 and not self.are_numbers:
+            if not 1 <= int(word) <= len(choices):
+                return f"Pick a number from 1 to {len(choices)}."
+            word = choices[int(word) - 1]
+        start = word.removesuffix("…")
+        exact = [name for name in names if name == word] or [name for name in names if name.casefold() == word.casefold()]
+        fitting = exact or [name for name in names if name.casefold().startswith(start.casefold()) and not self.are_numbers]
+        if not fitting:
+            guess = closest(word, names)
+            return f"`{word}` is not a choice here.{f' Did you mean `{guess}`?' if guess else ''} Type `help` for help."
+        if len(fitting) == 1:
+            self.words, self.prefix = [*self.words, fitting[0]], ""
+        else:
+            self.prefix = fitting[0][: len(start)]
+        return None

@@ -1,0 +1,62 @@
+"""Writes a record as its game goes, and turns a game into a rule test."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import yaml
+
+from .._base import limits, output
+from .._merge.files import name_from
+from .match import Match
+from .record import Record
+
+
+def record_text(record: Record, match: Match, folder: Path) -> str:
+    return "".join(f"{line}\n" for line in (*record.heading(folder), *match.steps, *match.ending()))
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """The file is whole at every moment: either the old one or the new."""
+    handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=".charon-")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(data)
+            os.fsync(file.fileno())
+        os.chmod(temporary, path.stat().st_mode if path.exists() else 0o644)
+        os.replace(temporary, path)
+    except OSError:
+        os.unlink(temporary)
+        raise
+
+
+class Recorder:
+    """Each step reaches the file before the next is taken."""
+
+    def __init__(self, path: Path, record: Record, match: Match, overwrite: bool) -> None:
+        self.path = path
+        self.record = record
+        self.match = match
+        output.refuse_to_overwrite(path, overwrite)
+        if not path.exists():
+            output.create(path).close()
+        self.rewrite()
+        match.on_step = self.add
+
+    def rewrite(self) -> None:
+        replace_file(self.path.resolve(), record_text(self.record, self.match, self.path.parent).encode())
+
+    def add(self, step: str) -> None:
+        with self.path.open("ab") as file:
+            file.write("".join(f"{line}\n" for line in (step, *self.match.ending())).encode())
+
+
+def as_rule_test(record: Record, match: Match, title: str, folder: Path) -> str:
+    test: dict[str, object] = {"players": record.players, "seed": record.seed}
+    if record.params:
+        test["params"] = {name: match.game.params[name] for name in record.params}
+    test["steps"] = [*match.steps, *match.ending()]
+    document: dict[str, object] = {"format": limits.FORMAT, "rules": name_from(folder, record.rules)}
+    if record.variants:
+        document["with"] = [name_from(folder, variant) for variant in record.variants]
+    return yaml.safe_dump(document | {"tests": {title: test}}, sort_keys=False, allow_unicode=True)

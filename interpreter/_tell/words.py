@@ -1,0 +1,79 @@
+"""Values, places and tables as a player reads them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from .._base.wording import display_width
+from .._check.model import Rules
+from .._check.types import NO_ITEM, Field, Kind, Type
+from .._lower.values import amounts, describe, entries
+from .._play.sight import Hidden, Seen
+
+
+def item_words(kind: Kind, item: int) -> str:
+    return kind.items[item].label or kind.items[item].name
+
+
+def seat_words(rules: Rules, seat: int) -> str:
+    return rules.label(f"p{seat + 1}")
+
+
+def value_words(type_: Type, value: Seen) -> str:
+    if isinstance(value, Hidden):
+        return "hidden" if value.count is None or type_.optional and value.count else f"{value.count} hidden" if value.count else "none"
+    if type_.shape == "bag":
+        return amount_words(type_.element, amounts(type_, value))
+    if type_.is_collection:
+        return ", ".join(value_words(type_.element, entry) for entry in entries(type_, value)) or "none"
+    if type_.shape == "item" and isinstance(value, int) and value != NO_ITEM:
+        return item_words(type_.kind, value)
+    return ("yes" if value else "no") if type_.shape == "bool" else describe(type_, value)
+
+
+def amount_words(element: Type, counts: Mapping[int, int], always_count: bool = True) -> str:
+    numbered = element.shape == "item" and always_count
+    parts = (f"{n} {'× ' * (not element.of_kind)}" * (n != 1 or numbered) + value_words(element, e) for e, n in counts.items())
+    return ", ".join(parts) or "none"
+
+
+def is_blank(type_: Type, value: Seen) -> bool:
+    """Whether there is nothing to show: none, no, or an empty collection."""
+    if isinstance(value, Hidden):
+        return value.count == 0
+    if type_.is_collection:
+        return not amounts(type_, value)
+    return value == NO_ITEM if type_.shape == "item" else type_.shape == "bool" and not value
+
+
+def holder_words(rules: Rules, field: Field, holder: int) -> str:
+    return "" if field.holder is None else seat_words(rules, holder) if field.holder is rules.player else item_words(field.holder, holder)
+
+
+def place_words(rules: Rules, field: Field, holder: int) -> str:
+    owner = holder_words(rules, field, holder)
+    return f"{owner}'s {rules.label(field.name)}" if owner else rules.label(field.name)
+
+
+def facts(kind: Kind, item: int) -> list[tuple[Field, Seen]]:
+    """An item's constant fields that are worth showing."""
+    found: list[tuple[Field, Seen]] = []
+    for field in kind.fields.values():
+        value: Seen = field.values[item]
+        if isinstance(value, tuple):
+            counts = Counter(value)
+            cells = [counts[at] for at in range(len(field.type.kind.items))] if field.type.shape == "bag" else value
+            value = sum(1 << entry for entry in value) if field.type.shape == "set" else (len(value), *cells)
+        if not (field.generated or is_blank(field.type, value)):
+            found.append((field, value))
+    return found
+
+
+def columns(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
+    """A table. The first `left` columns are flush left, and the others flush right."""
+    widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
+
+    def cell(text: str, at: int) -> str:
+        padding = " " * (widths[at] - display_width(text))
+        return text + padding if at < left else padding + text
+
+    return ["  ".join(cell(text, at) for at, text in enumerate(row)).rstrip() for row in rows]

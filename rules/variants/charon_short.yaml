@@ -1,0 +1,3 @@
+extends: charon
+name: Charon, short game
+params: {rounds: 2}
