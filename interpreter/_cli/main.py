@@ -1,5 +1,7 @@
 """Runs a subcommand, and turns what goes wrong into a message and an exit status."""
 
+import atexit
+import gc
 import importlib
 import io
 import json
@@ -21,6 +23,9 @@ WRONG, MISUSED, INTERRUPTED = 1, 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        gc.set_threshold(100_000)  # checking makes many objects and frees few
+        atexit.register(gc.freeze)
     words = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr, sys.stdin):
         if isinstance(stream, io.TextIOWrapper) and argv is None:

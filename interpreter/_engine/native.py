@@ -25,7 +25,8 @@ from .python import PythonEngine
 
 Memory: TypeAlias = "array[int]"
 ILLEGAL = FAILED + 1
-_PYTHON_CALLS = ("PyErr_CheckSignals", "PyList_New", "PyList_Append", "PyLong_FromLongLong", "PyDict_GetItem", "Py_DecRef")
+_PYTHON_CALLS = ("PyErr_CheckSignals", "PyList_New", "PyList_Append", "PyLong_FromLongLong", "PyDict_GetItem", "Py_DecRef", "PyLong_AsVoidPtr", "PyLong_AsLongLong", "PyErr_Occurred")
+_METH_FASTCALL = 0x80
 _MOST_GAMES_A_CALL = 50_000
 """Keeps the totals within 64 bits."""
 _SECONDS_A_CALL = 0.02
@@ -46,6 +47,10 @@ def _features() -> str:
 
 def _runtime(name: str, **values: object) -> str:
     return Template((Path(__file__).parent / name).read_text(encoding="utf-8")).substitute(values)
+
+
+class _MethodDef(ctypes.Structure):
+    _fields_ = (("name", ctypes.c_char_p), ("function", c_void_p), ("flags", ctypes.c_int), ("doc", ctypes.c_char_p))
 
 
 class _Module:
@@ -72,8 +77,14 @@ class _Module:
     def address(self, name: str) -> int:
         return int(self._engine.get_global_value_address(name))
 
-    def function(self, name: str, *arguments: Any, result: Any = c_int64) -> Any:
-        return ctypes.PYFUNCTYPE(result, *arguments)(self._engine.get_function_address(name))
+    def function(self, name: str, *arguments: Any) -> Any:
+        return ctypes.PYFUNCTYPE(c_int64, *arguments)(self._engine.get_function_address(name))
+
+    def built_in(self, name: str) -> Any:
+        """The function keeps its definition and this module alive, as its `self`."""
+        definition = _MethodDef(b"native", self.address(name), _METH_FASTCALL, None)
+        create = ctypes.PYFUNCTYPE(py_object, c_void_p, py_object, c_void_p)(("PyCFunction_NewEx", ctypes.pythonapi))
+        return create(ctypes.addressof(definition), (definition, self), None)
 
 
 def _constant_array(type_: str, rows: Sequence[str]) -> str:
@@ -113,8 +124,8 @@ class NativeEngine:
         self.program = program
         self._explainer = explainer
         self._module = module = _Module(program_text(program))
-        self.step, self.advance, self.resume = (module.function(n, c_void_p, c_int64) for n in ("step", "advance", "resume"))
-        self.moves = module.function("moves", c_void_p, py_object, result=py_object)
+        self.step, self.moves = module.built_in("step"), module.built_in("moves")
+        self.advance, self.resume = (module.function(name, c_void_p, c_int64) for name in ("advance", "resume"))
         self._reoffer = module.function("reoffer", c_void_p)
         self._play = module.function("play", c_void_p, c_uint64, c_void_p, c_void_p, c_void_p)
         self._playouts = module.function("playouts", c_void_p, c_void_p, c_uint64, c_int64, c_int64, c_void_p, c_void_p)

@@ -1,5 +1,6 @@
 """IR to Python source. The source holds numbers and names of its own making, and no text from a rule file."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -27,6 +28,7 @@ _FORMS = {op: f"({{0}} {sign} {{1}})" for op, sign in _SIGNS.items()} | {
     "offered": "o",
     "argument": "argument",
 }
+_CELL = re.compile(r"\bm\[([0-9]+)\]")
 _TABULATED_BITS = 9
 _MEMBERS = tuple(tuple(members(bits)) for bits in range(1 << _TABULATED_BITS))
 _DEEPEST_INLINING, _LARGEST_COPIED_BLOCK = 24, 8
@@ -60,13 +62,23 @@ class Source:
         self._counts_steps = any(map(ir.counts_steps, everything))
         self._wanted = [0, *blocks.offers.values(), *blocks.resumes.values()]
         self._uses = Counter([*self._wanted, *(goto.block for goto in everything if isinstance(goto, ir.Goto))])
-        written = set()
+        written, variables = set(), {local.address for local in blocks.kept if isinstance(local, Var)}
         for number in self._wanted:
             if number not in written:
                 written.add(number)
                 self.lines.append(f"def b{number}(m, o):")
                 self._inlining = [number]
+                start = len(self.lines)
                 self.block(self._blocks[number], 1)
+                self.read_once(start, variables)
+
+    def read_once(self, start: int, variables: set[int | None]) -> None:
+        """A variable in the state that a function reads often, and never sets, is copied to a Python local."""
+        text = "\n".join(self.lines[start:])
+        often = [cell for cell, reads in Counter(_CELL.findall(text)).items() if reads > 2 and int(cell) in variables]
+        fixed = dict.fromkeys(cell for cell in often if f"m[{cell}] = " not in text and f"for m[{cell}]" not in text)
+        text = _CELL.sub(lambda found: f"k{found[1]}" if found[1] in fixed else found[0], text)
+        self.lines[start:] = [*(f" k{cell} = m[{cell}]" for cell in fixed), text]
 
     def query(self, code: ir.Code) -> None:
         self.lines.append("def query(m, argument):")
@@ -105,7 +117,7 @@ class Source:
             return self.name(expr, "v") if expr.address is None else f"m[{expr.address}]"
         if expr.area:
             return self.stretch(expr.area, *args) if op == "cells" else "{}[{}]".format(*self.cells(expr.area, args[0]))
-        parts = [self.expr(arg) for arg in args]
+        parts = [self.test(arg) if op == "choose" and not at else self.expr(arg) for at, arg in enumerate(args)]
         if op in ("min", "max", "lowest"):
             first, again = zip(*(self.twice(part) for part in parts), strict=True)
             if op == "lowest":
@@ -122,6 +134,9 @@ class Source:
         return (text, text) if text.isalnum() else (f"({(name := self.temporary())} := {text})", name)
 
     def test(self, expr: Expr) -> str:
+        """Where only the truth of a value matters."""
+        if expr.op in ("and", "or"):
+            return _FORMS[expr.op].format(*(f"({self.test(arg)})" for arg in expr.args))
         if expr.op in ("eq", "ne") and expr.args[1].is_const and expr.args[1].lo == 0:
             return "not " * (expr.op == "eq") + self.expr(expr.args[0])
         return self.expr(expr)

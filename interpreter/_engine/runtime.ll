@@ -5,6 +5,9 @@ declare i32 @PyList_Append(ptr, ptr)
 declare ptr @PyLong_FromLongLong(i64)
 declare ptr @PyDict_GetItem(ptr, ptr)
 declare void @Py_DecRef(ptr)
+declare ptr @PyLong_AsVoidPtr(ptr)
+declare i64 @PyLong_AsLongLong(ptr)
+declare ptr @PyErr_Occurred()
 
 @offers = global [$OFFERS x [2 x i64]] zeroinitializer
 @offer_count = global i64 0
@@ -107,8 +110,13 @@ define i64 @resume(ptr %m, i64 %answer) {
   ret i64 %result
 }
 
-; The legal moves as a Python list of the values in the dict %known. A move that it lacks gives an empty list.
-define ptr @moves(ptr %m, ptr %known) {
+; A built-in function for Python, which costs a tenth of a call through ctypes: moves(address, known).
+; Gives the legal moves as a list of the values in the dict. A move that the dict lacks gives an empty list.
+define ptr @moves(ptr %unused, ptr %arguments, i64 %argument_count) {
+  %address = load ptr, ptr %arguments
+  %m = call ptr @PyLong_AsVoidPtr(ptr %address)
+  %second = getelementptr ptr, ptr %arguments, i64 1
+  %known = load ptr, ptr %second
   %cursor = alloca [3 x i64]
   store [3 x i64] zeroinitializer, ptr %cursor
   %list = call ptr @PyList_New(i64 0)
@@ -136,7 +144,7 @@ done:
 }
 
 ; Makes a move if it is legal. Gives the seat to move, FAILED or ILLEGAL.
-define i64 @step(ptr %m, i64 %wanted) {
+define private i64 @checked_move(ptr %m, i64 %wanted) {
 start:
   call i64 @reoffer(ptr %m)
   %count = load i64, ptr @offer_count
@@ -162,6 +170,24 @@ legal:
   ret i64 %seat
 illegal:
   ret i64 $ILLEGAL
+}
+
+; The same as a built-in function: step(address, number).
+define ptr @step(ptr %unused, ptr %arguments, i64 %argument_count) {
+  %address = load ptr, ptr %arguments
+  %m = call ptr @PyLong_AsVoidPtr(ptr %address)
+  %second = getelementptr ptr, ptr %arguments, i64 1
+  %boxed = load ptr, ptr %second
+  %number = call i64 @PyLong_AsLongLong(ptr %boxed)
+  %seat = call i64 @checked_move(ptr %m, i64 %number)
+  %raised = call ptr @PyErr_Occurred()
+  %fine = icmp eq ptr %raised, null
+  br i1 %fine, label %answer, label %raise
+answer:
+  %result = call ptr @PyLong_FromLongLong(i64 %seat)
+  ret ptr %result
+raise:
+  ret ptr null
 }
 
 define private i64 @random_move(ptr %stream) alwaysinline {

@@ -1,8 +1,9 @@
-"""Which locals matter at each stop, and which of those may hold something that a seat has not seen."""
+"""Which locals may hold something that a seat has not seen, and which of them matter at each stop."""
 
+from functools import cached_property
 from typing import NamedTuple
 
-from .code import Blocks, Break, Code, Copy, Fail, Goto, Loop, Note, Store, Wait, inputs, output, walk
+from .code import Blocks, Break, Code, Copy, Fail, Goto, Loop, Note, Statement, Store, Wait, inputs, output, walk
 from .expr import Area, Var
 
 Locals = frozenset[Var | Area]
@@ -11,51 +12,55 @@ Locals = frozenset[Var | Area]
 class AtStop(NamedTuple):
     dead: list[Var | Area]
     secrets: Locals
-    offers_read_secrets: bool
 
 
-def analyse(blocks: Blocks) -> dict[int, AtStop]:
-    secret, live = _secret_locals(blocks), _Liveness(blocks).solve()
-    return {
-        stop: AtStop([local for local in blocks.kept if local not in live[block]], live[block] & secret, _reads_secrets(blocks.code[block], secret))
-        for stop, block in blocks.offers.items()
-    }
+class Secrets:
+    """A local is secret if a secret flows into it, or decides whether it is set. Notes are marked `guarded` likewise."""
 
+    def __init__(self, blocks: Blocks) -> None:
+        self.blocks = blocks
+        self._kept = set(blocks.kept)
+        self._tainted: set[object] = set()
+        self._inputs: dict[Statement, list[Var | Area]] = {}
+        known = -1
+        while known < len(self._tainted):
+            known = len(self._tainted)
+            for block in blocks.code:
+                self._visit(block, False)
 
-def _reads_secrets(code: Code, secret: set[object]) -> bool:
-    """Offers that go on in another block are taken to."""
-    return not any(isinstance(statement, Wait) for statement in walk(code)) or any(
-        local.secret or local in secret
-        for statement in walk(code)
-        if not isinstance(statement, Fail | Note)
-        for local in inputs(statement, skip_public=True)
-    )
-
-
-def _secret_locals(blocks: Blocks) -> set[object]:
-    """A local is secret if a secret flows into it, or decides whether it is set."""
-    secret: set[object] = set()
-
-    def visit(code: Code, guarded: bool) -> None:
+    def _visit(self, code: Code, guarded: bool) -> None:
+        tainted = self._tainted
         for statement in code:
-            hidden = guarded or statement in secret
             if isinstance(statement, Note):
                 statement.guarded = guarded
-            hidden = hidden or any(local.secret or local in secret for local in inputs(statement, skip_public=True))
-            written = output(statement)
-            if written and (hidden or written.secret) and (written.address is None or written in kept):
-                secret.add(written)
-            if isinstance(statement, Break) and hidden:
-                secret.add(statement.loop)
-            for block in statement.blocks:
-                visit(block, hidden)
+            elif not isinstance(statement, Goto | Fail):
+                if (read := self._inputs.get(statement)) is None:
+                    read = self._inputs[statement] = inputs(statement, skip_public=True)
+                    tainted.update([local for local in read if local.secret])
+                hidden = guarded or statement in tainted or not tainted.isdisjoint(read)
+                written = output(statement)
+                if written and (hidden or written.secret) and (written.address is None or written in self._kept):
+                    tainted.add(written)
+                if hidden and isinstance(statement, Break):
+                    tainted.add(statement.loop)
+                for block in statement.blocks:
+                    self._visit(block, hidden)
 
-    kept, known = set(blocks.kept), -1
-    while known < len(secret):
-        known = len(secret)
-        for block in blocks.code:
-            visit(block, False)
-    return secret
+    def offers_read(self, stop: int) -> str | None:
+        """Whether a stop's offers read secret "locals" or only secret "state"."""
+        code = list(walk(self.blocks.code[self.blocks.offers[stop]]))
+        read = {local for statement in code for local in self._inputs.get(statement, ()) if local in self._tainted}
+        read -= {output(statement) for statement in code}
+        is_whole = any(isinstance(statement, Wait) for statement in code)
+        return "locals" if read & self._kept or not is_whole else "state" if read else None
+
+    @cached_property
+    def at_stop(self) -> dict[int, AtStop]:
+        live = _Liveness(self.blocks).solve()
+        return {
+            stop: AtStop([local for local in self.blocks.kept if local not in live[block]], live[block] & self._tainted)
+            for stop, block in self.blocks.offers.items()
+        }
 
 
 class _Liveness:
@@ -64,6 +69,7 @@ class _Liveness:
         self.kept = frozenset(local for local in blocks.kept if not (isinstance(local, Var) and local.bookkeeping))
         self.live: list[Locals] = [frozenset()] * len(blocks.code)
         self.after: dict[Loop, Locals] = {}
+        self.read: dict[Statement, Locals] = {}
 
     def solve(self) -> list[Locals]:
         before = None
@@ -91,5 +97,7 @@ class _Liveness:
                 live = self.before(statement.blocks[0], live) | self.before(statement.blocks[1], live)
             elif not isinstance(statement, Store | Copy):
                 live -= {output(statement)}
-            live |= self.kept.intersection(inputs(statement))
+            if statement not in self.read:
+                self.read[statement] = self.kept.intersection(inputs(statement))
+            live |= self.read[statement]
         return live

@@ -28,6 +28,8 @@ class Builder:
         self.size = 0
         self.trips = 1
         """How often, at most, the code being written runs for one run of the game's top level."""
+        self._held: list[dict[object, Var]] = [{}]
+        """For each open block, the variables that already hold a value which cannot change."""
         self._open_ended: list[tuple[Span, Var]] = []
 
     def spend(self) -> None:
@@ -39,14 +41,18 @@ class Builder:
     def emit(self, statement: ir.Statement) -> None:
         self.spend()
         self.code.append(statement)
+        if isinstance(statement, ir.Mark | ir.Wait):  # working a value out again is cheaper than keeping it in the state
+            self._held = [{} for _ in self._held]
 
     @contextmanager
     def into(self, code: ir.Code) -> Iterator[ir.Code]:
         outer, self.code = self.code, code
+        self._held.append(dict(self._held[-1]))
         try:
             yield code
         finally:
             self.code = outer
+            self._held.pop()
 
     def variable(self, first: Expr | int, lo: int, hi: int) -> Var:
         self.assign(var := Var(lo, hi), first)
@@ -63,7 +69,10 @@ class Builder:
         inner = value.args[0] if value.op == "same" else value
         if value.is_const or isinstance(inner, Var) and not inner.changes:
             return value
+        if (key := _fixed_form(value)) and key in self._held[-1]:
+            return self._held[-1][key]
         self.assign(var := Var(value.lo, value.hi, changes=False), value)
+        self._held[-1][key] = var
         return var
 
     def branch(self, test: Expr, then: Action, otherwise: Action = lambda: None) -> None:
@@ -180,6 +189,18 @@ class Builder:
 
     def note(self, topic: str, subject: object, *values: Expr) -> None:
         self.emit(ir.Note(topic, subject, values))
+
+
+def _fixed_form(value: Expr) -> object:
+    """Equal for two expressions that give the same value whenever they are worked out; None if it can change."""
+    if value.is_const:
+        return ("const", value.lo)
+    if isinstance(value, Var):
+        return None if value.changes else value
+    if not value.args or value.depth > 3 or value.area and value.area.values is None:
+        return None
+    parts = [_fixed_form(arg) for arg in value.args]
+    return (value.op, value.area, value.lo, value.hi, *parts) if all(parts) else None
 
 
 def _always_asks(code: ir.Code) -> bool:

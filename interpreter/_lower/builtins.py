@@ -1,6 +1,7 @@
 """Lowers the built-in functions: a method for each entry in the checker's table."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 
 from .._check.boards import DIRECTIONS, OPPOSITES
 from .._check.terms import Term, conjuncts
@@ -10,7 +11,7 @@ from .._ir import expr as x
 from .._ir.evaluate import members
 from .._ir.expr import Area, Expr
 from .containers import Body
-from .streams import Streams
+from .streams import Streams, is_inlined
 from .values import List, Ranking, Value
 
 _Found = Callable[[Expr, Expr], None]
@@ -41,6 +42,32 @@ class BuiltIns(Streams):
 
         self.each(term.args[0], add)
         return x.within(sum(unrolled, total + 0), -_LARGEST_SUM, _LARGEST_SUM)
+
+    def _le(self, term: Term) -> Value:
+        """`sum(...) <= n` stops adding once it is past n, if no number can be negative."""
+        total = term.args[0]
+        while is_inlined(total):
+            total = total.args[1] if total.op == "let" else total.data.body
+        if total.op != "sum" or not total.dynamic:
+            return super()._le(term)
+        bound, so_far, holds = self.held(term.args[1]), self.variable(0, -_LARGEST_SUM, _LARGEST_SUM), self.variable(0, 0, 1)
+        exits: list[tuple[ir.If, int]] = []
+
+        def add(number: Expr) -> None:
+            self.assign(so_far, so_far + self.limited(number))
+            self.emit(leave := ir.If(x.lt(bound, so_far), [ir.Break(adding)], []))
+            exits.append((leave, number.lo))
+
+        with self.once() as adding, ExitStack() as calls:
+            total = term.args[0]
+            while is_inlined(total):
+                total = calls.enter_context(self.entering(total))
+            self.each(total.args[0], add)
+            self.assign(holds, x.le(so_far, bound))
+            if any(least < 0 for _, least in exits):
+                for leave, _ in exits:
+                    leave.blocks[0].clear()
+        return holds
 
     def _min(self, term: Term) -> Value:
         pick = x.least if term.op == "min" else x.greatest

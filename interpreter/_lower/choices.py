@@ -22,6 +22,12 @@ from .values import List, Range, Value, describe
 
 _NO_MOVE = -1
 _MOST_MOVE_NUMBERS = 1 << 62
+_RUN = 60
+
+
+def _number_domain(lo: int, hi: int, secret: bool) -> Domain:
+    lo, hi = (max(-limits.MOVE_NUMBER.value, min(end, limits.MOVE_NUMBER.value)) for end in (lo, max(lo, hi)))
+    return Domain(INT, lo, hi - lo + 1, secret)
 
 
 class Choices(Statements):
@@ -179,6 +185,9 @@ class Choices(Statements):
             argument = option.arguments[len(values)]
             is_last = argument is option.arguments[-1]
             conditions = conjuncts(argument.condition) + late * is_last
+            if is_last and argument.source.type.shape == "range" and all(c.op == "const" and c.data for c in conditions):
+                self.offer_range(argument, lambda domain, first, bits, runs: emit([*values, first], [*domains, domain], bits, turns * runs))
+                return
             domain, candidates = self.candidates(argument, conditions)
             if isinstance(candidates, Expr) and is_last:
                 emit([*values, x.ZERO], [*domains, domain], candidates, turns)
@@ -201,6 +210,24 @@ class Choices(Statements):
                 with self.holders(option.holding) as holders:
                     holds = self.contains(seat, holders)
             self.branch(holds, if_allowed, lambda: self.explaining and self.note("why", (option, None, [])))
+
+    def offer_range(self, argument: Argument, emit: Callable[[Domain, Expr, Expr, int], None]) -> None:
+        """All the numbers of a range, a run of them at a time."""
+        numbers = self.value(argument.source)
+        assert isinstance(numbers, Range)
+        domain = _number_domain(numbers.first.lo, numbers.last.hi, argument.secret)
+
+        def in_runs() -> None:
+            first, last = (self.limited(end, limits.MOVE_NUMBER) for end in numbers)
+
+            def run(number: Expr) -> None:
+                start = self.hold(x.within(first + number * _RUN, domain.lo, domain.lo + domain.size - 1))
+                length = x.within(x.least(last - start + 1, x.const(_RUN)), 1, _RUN)
+                emit(domain, start, x.within(x.bit(length) - 1, 1, (1 << _RUN) - 1), -(-domain.size // _RUN))
+
+            self.count(0, x.greatest(last - first, x.ZERO) // _RUN, run)
+
+        self.branch(x.le(*numbers), in_runs)
 
     def explain(self, option: Option, early: list[Term], late: list[Term]) -> None:
         """Notes the first guard that fails or else, for each candidate of the first argument, its first failing test."""
@@ -232,8 +259,9 @@ class Choices(Statements):
             return Domain(type_, 0, len(type_.kind.items), argument.secret), bits
         things = self.value(source) if source.type.shape == "range" else self.drawable(self.listed(source), source.type)
         assert isinstance(things, Range | List)
-        lo, hi = (things.first.lo, things.last.hi) if isinstance(things, Range) else (things.lo, things.hi)
-        lo, hi = (max(-limits.MOVE_NUMBER.value, min(end, limits.MOVE_NUMBER.value)) for end in (lo, max(lo, hi)))
+        ends = (things.first.lo, things.last.hi) if isinstance(things, Range) else (things.lo, things.hi)
+        domain = _number_domain(*ends, argument.secret)
+        lo, hi = domain.lo, domain.lo + domain.size - 1
 
         def stream(body: Body) -> None:
             previous = self.variable(self.largest + 1, -self.largest, self.largest + 1) if isinstance(things, List) else None
@@ -249,7 +277,7 @@ class Choices(Statements):
 
             self.walk(things, source.type, consider)
 
-        return Domain(INT, lo, hi - lo + 1, argument.secret), stream
+        return domain, stream
 
     def pool(self, argument: Argument) -> Value:
         """All that can be picked for an argument that takes several, copies included."""

@@ -17,7 +17,7 @@ _LONGEST_UNROLLED, _MOST_COPIES_OF_A_BODY = 6, 12
 _WIDEST_VALUE_TABLE = 4_096
 
 
-def _is_inlined(term: Term) -> bool:
+def is_inlined(term: Term) -> bool:
     return term.op == "let" or term.op == "call" and not term.data.modifiers
 
 
@@ -41,7 +41,7 @@ class Streams(Expressions):
             self._each_of_comprehension(term, visit, unroll)
         elif term.type.shape == "set":
             self.each_member(self.scalar(term), visit, unroll)
-        elif _is_inlined(term):
+        elif is_inlined(term):
             with self.entering(term) as inner:
                 self.each(inner, visit, unroll)
         elif op == "convert" and term.type.shape == "list":

@@ -7,10 +7,7 @@ from typing import NamedTuple
 
 from .._base.chance import Stream
 from .._check.types import BOOL, NO_ITEM, Field, Kind
-from .._ir import code as ir
 from .._ir.evaluate import members
-from .._ir.expr import Area
-from .._ir.secrets import AtStop
 from .._lower.values import amounts, entries
 from .sight import Hidden, Sight
 
@@ -26,10 +23,9 @@ class Supply(NamedTuple):
 
 
 class Dealer:
-    def __init__(self, sight: Sight, at_stop: dict[int, AtStop]) -> None:
+    def __init__(self, sight: Sight) -> None:
         self.sight = sight
         self.layout = sight.program.layout
-        self.at_stop = at_stop
 
     @cached_property
     def groups(self) -> list[list[Field]]:
@@ -47,7 +43,7 @@ class Dealer:
         return members(self.sight.lowerer.in_play(kind)) or [0]
 
     def forgotten(self, memory: list[int], seat: int) -> tuple[list[int], list[Supply]]:
-        """The memory with nothing left in it that the seat may not see, and what is to be dealt into it."""
+        """The memory with the state that the seat may not see emptied, and what is to be dealt into it."""
         blank, supplies = memory[:], []
         for group in self.groups:
             hidden: list[tuple[Place, int]] = []
@@ -63,11 +59,6 @@ class Dealer:
             if (kind := _kind_of(group[0])) and (len(group) > 1 or group[0].type.is_collection):
                 unseen = [item for item in self.in_play(kind) for _ in range(kind.items[item].copies - visible[item])]
             supplies.append(Supply(hidden, unseen))
-        for local in self.at_stop[memory[ir.STOP]].dead if memory[ir.STOP] >= 0 else self.sight.program.blocks.kept:
-            assert local.address
-            size = local.size if isinstance(local, Area) else 1
-            blank[local.address : local.address + size] = [0] * size
-        blank[ir.ANSWER] = blank[ir.TICKS] = blank[ir.RANDOM] = 0
         return blank, supplies
 
     def deal(self, supplies: Iterable[Supply], stream: Stream) -> Deal:

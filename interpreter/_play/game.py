@@ -18,7 +18,7 @@ from .._check.types import BOOL
 from .._engine.batch import Totals
 from .._engine.python import PythonEngine, Query, compile_query
 from .._ir import code as ir
-from .._ir.secrets import AtStop, analyse
+from .._ir.secrets import Secrets
 from .._lower.lowerer import Lowerer
 from .._merge.files import Files, find
 from .checked import Checked, checked, checker_of
@@ -97,6 +97,7 @@ class Game:
         self._compile_time = _SECONDS_TO_COMPILE + _SECONDS_AN_OPERATION * self._lowerer.size
         self._time_in_python = 0.0
         self._moves = MoveTable(self._program)
+        self._resumes: dict[int, Any] = {}
         self._witnesses: dict[Viewer, Witness] = {}
         self._measures: dict[Term, Query] = {}
         self._strategies: dict[str, ir.Code] = {}
@@ -157,15 +158,13 @@ class Game:
 
     @cached_property
     def _python(self) -> PythonEngine:
-        return PythonEngine(self._program)
-
-    @cached_property
-    def _resumes(self) -> dict[int, Any]:
-        return self._python.resumes
+        engine = PythonEngine(self._program)
+        self._resumes |= engine.resumes
+        return engine
 
     @cached_property
     def _traced(self) -> PythonEngine:
-        assert self._at_stop is not None  # working it out marks the notes that a secret guards
+        assert self._secrets  # working it out marks the notes that a secret guards
         return PythonEngine(self._program, traced=True)
 
     @cached_property
@@ -188,17 +187,16 @@ class Game:
         return Sight(self._lowerer)
 
     @cached_property
-    def _at_stop(self) -> dict[int, AtStop]:
-        with limits.deep_stack():
-            return analyse(self._program.blocks)
+    def _secrets(self) -> Secrets:
+        return Secrets(self._program.blocks)
 
     @cached_property
     def _has_secrets(self) -> bool:
-        return bool(self._sight.secret_fields) or any(at.secrets for at in self._at_stop.values())
+        return bool(self._sight.secret_fields) or any(at.secrets for at in self._secrets.at_stop.values())
 
     @cached_property
     def _dealer(self) -> Dealer:
-        return Dealer(self._sight, self._at_stop)
+        return Dealer(self._sight)
 
     @cached_property
     def _invariants(self) -> list[Query]:

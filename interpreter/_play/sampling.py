@@ -15,6 +15,7 @@ from .._base.diagnostics import RulesError, refuse
 from .._check.types import Type
 from .._engine.batch import numbers_in
 from .._ir import code as ir
+from .._ir.expr import Area
 from .._lower.values import entries
 from .dealing import Deal
 from .moves import HIDDEN
@@ -42,12 +43,18 @@ class Sampler:
         self.legal = numbers_in(game._python.offers(memory[:])) if self.to_move == seat else None
         self.secrets = list(game._sight.places(game._sight.secret_fields))
         self.seen = self.secrets_in(memory)
-        if self.stop >= 0 and game._at_stop[self.stop].secrets:
+        if self.stop >= 0 and game._secrets.at_stop[self.stop].secrets:
             witness = game._witness(seat, log)
             memory, self.from_start = witness.base.memory, witness.base.is_start
             self.events = [event for event in witness.events[witness.base.events :] if _is_news(event)]
             game._remember(witness)
         self.blank, self.supplies = game._dealer.forgotten(memory, seat)
+        self.blank[ir.ANSWER] = self.blank[ir.TICKS] = self.blank[ir.RANDOM] = 0
+        stop = memory[ir.STOP]
+        for local in game._secrets.at_stop[stop].dead if stop >= 0 and not self.from_start else game._program.blocks.kept:
+            assert local.address
+            size = local.size if isinstance(local, Area) else 1
+            self.blank[local.address : local.address + size] = [0] * size
 
     def secrets_in(self, memory: list[int]) -> list[object]:
         return [self.game._sight.read(memory, self.seat, *place) for place in self.secrets]

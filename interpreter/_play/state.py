@@ -77,31 +77,35 @@ class State:
 
     def apply(self, move: str) -> None:
         """Makes a move or settles a draw, given as a `Move` or its text. `IllegalMove` changes nothing."""
+        # This is the Python engine's hot path, so it is written out in one piece.
+        game, memory = self.game, self._memory
         try:
-            number = self.game._moves.numbers[move]
+            number = game._moves.numbers[move]
         except (KeyError, TypeError):
             number = -1
-        for first, bits in self._offers:
-            if number >= first and bits >> number - first & 1 and self.player is not None:
+        for first, bits in self._offers if self.player is not None else ():
+            if number >= first and bits >> number - first & 1:
                 break
         else:
             number = self._number_of(move)
-        self._answer(number)
-
-    def _answer(self, number: int) -> None:
-        memory, offers = self._memory, []  # type: list[int], list[tuple[int, int]]
         memory[ANSWER] = number
-        block = self.game._resumes[memory[STOP]]
+        block = game._resumes[memory[STOP]]
+        offers: list[tuple[int, int]] = []
         try:
             while block:
                 block = block(memory, offers)
         except Failure as failure:
             raise self._undone(mistake(failure)) from None
-        self._log, self._offers = (self._log, number), offers
+        self._log = (self._log, number)
+        self._offers = offers
         if (seat := memory[SEAT]) >= 0:
             self.player = seat
         else:
             self.player, self.over = None, seat == OVER
+
+    def _answer(self, number: int) -> None:
+        drawn = self.game._program.stops[self._memory[STOP]].drawn
+        self.apply(outcome(drawn, number) if drawn else self.game._moves.move(number))
 
     def _undone(self, error: RulesError) -> RulesError:
         """A move on which the rules fail leaves the state as it was."""

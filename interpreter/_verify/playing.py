@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 from .._base.chance import Stream, derive
 from .._base.diagnostics import Diagnostic, RulesError, refuse
@@ -13,14 +14,15 @@ from .._play.game import Game
 from .._play.state import State
 from .._play.witness import Moved, Shown
 
-_LOOKS_AT_A_CHOICE, _SAMPLES_A_LOOK, _PATIENCE = 4, 2, 2_000
+_SAMPLES_A_LOOK, _PATIENCE = 3, 2_000
 
 
 def mistakes_in_play(game: Game, seeds: range, command: Callable[[str, int], str]) -> list[Diagnostic]:
     """The first mistake met. `command` gives the command line, for a subcommand and a seed, that repeats it."""
+    offers_read = cache(lambda stop: game._secrets.offers_read(stop))
     for seed in seeds:
         try:
-            _play(game, seed)
+            _play(game, seed, offers_read)
         except RulesError as error:
             return [
                 replace(found, hint=f"{found.hint}\nTo repeat it: {command('check' if found.code == 'peeking' else 'run', seed)}")
@@ -29,8 +31,8 @@ def mistakes_in_play(game: Game, seeds: range, command: Callable[[str, int], str
     return []
 
 
-def _play(game: Game, seed: int) -> None:
-    """The same game as `charon run` plays with this seed."""
+def _play(game: Game, seed: int, offers_read: Callable[[int], str | None]) -> None:
+    """The game that `charon run` plays with this seed. Each choice is looked at the 1st, 2nd, 4th... time it comes."""
     state, streams = game.start(seed), [derive(seed, seat) for seat in range(game.players)]
     looks: Counter[int] = Counter()
     while True:
@@ -38,19 +40,26 @@ def _play(game: Game, seed: int) -> None:
         if state.player is None:
             return
         looks[stop := state._memory[ir.STOP]] += 1
-        if game._at_stop[stop].offers_read_secrets and (looks[stop] <= _LOOKS_AT_A_CHOICE or looks[stop].bit_count() == 1):
-            _refuse_peeking(state, state.player, Stream(seed + looks[stop]))
+        if looks[stop].bit_count() == 1 and (secrets := offers_read(stop)):
+            _refuse_peeking(state, state.player, secrets == "locals", Stream(seed + looks[stop]))
         state._answer(any_of(state._offered(), streams, state.player))
 
 
-def _refuse_peeking(state: State, seat: int, stream: Stream) -> None:
+def _refuse_peeking(state: State, seat: int, in_locals: bool, stream: Stream) -> None:
     """Legal moves that change with what the seat cannot see would tell it something."""
     game, legal = state.game, set(numbers_in(state._offered()))
+    blank, supplies = game._dealer.forgotten(state._values(), seat)
     for _ in range(_SAMPLES_A_LOOK):
         try:
-            other = set(numbers_in(game._python.offers(state.observe(seat)._sampler().sample(stream, same_moves=False, patience=_PATIENCE))))
-        except RulesError:  # no sample, and so no evidence
-            return
+            if in_locals:
+                memory = state.observe(seat)._sampler().sample(stream, same_moves=False, patience=_PATIENCE)
+            else:
+                memory = game._dealer.filled(blank, game._dealer.deal(supplies, stream))
+            other = set(numbers_in(game._python.offers(memory)))
+        except RulesError as error:
+            if error.diagnostics[0].code != "no-legal-move":  # there is no sample, and so no evidence
+                return
+            other = set()
         if other != legal and not _was_shown_something(state, seat):
             moves = [f"`{game._moves.move(number)}`" for number in sorted(other ^ legal)]
             message = (

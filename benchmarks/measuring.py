@@ -1,0 +1,54 @@
+"""Ratios from interleaved runs, so that a busy machine slows both sides alike."""
+
+import platform
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+Work = Callable[[int], object]
+"""Does a thing n times."""
+_ROUNDS, _SECONDS_A_RUN = 7, 0.15
+missed: list[str] = []
+
+
+def seconds(work: Work, times: int = 1) -> float:
+    began = time.perf_counter()
+    work(times)
+    return time.perf_counter() - began
+
+
+def rates(*works: Work, rounds: int = _ROUNDS) -> list[float]:
+    """The median number of times a second for each."""
+    sizes = []
+    for work in works:
+        work(size := 1)
+        while (taken := seconds(work, size)) < _SECONDS_A_RUN / 4:
+            size *= 4
+        sizes.append(max(1, round(size * _SECONDS_A_RUN / taken)))
+    runs = [[size / seconds(work, size) for work, size in zip(works, sizes, strict=True)] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*runs, strict=True)]
+
+
+def command(*words: str) -> Work:
+    return lambda times: [subprocess.run([sys.executable, *words], check=True, capture_output=True) for _ in range(times)]
+
+
+def heading(*columns: str) -> None:
+    cpu = Path("/proc/cpuinfo")
+    names = [line.split(": ")[1] for line in cpu.read_text().splitlines() if "model name" in line] if cpu.exists() else []
+    print(f"\n{names[0] if names else platform.processor()}, Python {platform.python_version()}\n")
+    print(f"| {' | '.join((*columns, 'target', 'met'))} |\n{'|---' * (len(columns) + 2)}|")
+
+
+def report(cells: list[str], value: float, least: float | None = None, most: float | None = None, unit: str = "×") -> None:
+    holds = (least is None or value >= least) and (most is None or value <= most)
+    target = f"{least:g}{unit} or more" if least is not None else f"{most:g}{unit} or less" if most is not None else ""
+    print(f"| {' | '.join(cells)} | {target} | {('yes' if holds else 'NO') if target else ''} |", flush=True)
+    missed.extend([] if holds else cells[:1])
+
+
+def finish() -> None:
+    sys.exit(f"\nMissed: {'; '.join(missed)}" if missed else 0)

@@ -1,0 +1,123 @@
+"""Speed against OpenSpiel, on one core, with uniformly random complete games."""
+
+import random
+import statistics
+
+import open_spiel.python.games  # noqa: F401  (registers python_tic_tac_toe)
+import pyspiel
+from measuring import Work, command, finish, heading, rates, report
+
+import charon
+
+GAMES = ("tic_tac_toe", "connect_four", "hex", "mancala", "pig", "leduc_poker", "hearts")
+
+
+def our_playouts(game: charon.Game) -> Work:
+    state = game.start(1)
+    return lambda n: state.playouts(n, 1)
+
+
+def their_playouts(name: str) -> Work:
+    """Two simulations of n rollouts each, from the first decision."""
+    game = pyspiel.load_game(name)
+    state = game.new_initial_state()
+    while state.is_chance_node():
+        state.apply_action(state.chance_outcomes()[-1][0])
+
+    def work(n: int) -> None:
+        evaluator = pyspiel.RandomRolloutEvaluator(max(1, n // 2), 1)
+        pyspiel.MCTSBot(game, evaluator, 2.0, 2, 1000, False, 1, False).step(state)
+
+    return work
+
+
+def our_loop(game: charon.Game) -> Work:
+    def work(n: int) -> None:
+        choice = random.Random(1).choice
+        for seed in range(n):
+            state = game.start(seed)
+            while not state.over:
+                state.apply(choice(state.legal_moves()))
+
+    return work
+
+
+def their_loop(name: str) -> Work:
+    """Every draw in these games is uniform, so the same loop serves for draws."""
+    game = pyspiel.load_game(name)
+
+    def work(n: int) -> None:
+        choice = random.Random(1).choice
+        for _ in range(n):
+            state = game.new_initial_state()
+            while not state.is_terminal():
+                state.apply_action(choice(state.legal_actions()))
+
+    return work
+
+
+def their_hearts() -> Work:
+    """As OpenSpiel's examples play from Python: each draw is sampled from its probabilities."""
+    game = pyspiel.load_game("hearts")
+
+    def work(n: int) -> None:
+        stream = random.Random(1)
+        for _ in range(n):
+            state = game.new_initial_state()
+            while not state.is_terminal():
+                if state.is_chance_node():
+                    state.apply_action(stream.choices(*zip(*state.chance_outcomes(), strict=True))[0])
+                else:
+                    state.apply_action(stream.choice(state.legal_actions()))
+
+    return work
+
+
+def row(title: str, ours: Work, theirs: Work, least: float | None) -> float:
+    mine, other = rates(ours, theirs)
+    report([title, f"{mine:,.0f}", f"{other:,.0f}", f"{mine / other:.2f}×"], mine / other, least)
+    return mine / other
+
+
+def copies() -> tuple[Work, Work]:
+    ours, theirs = charon.load("charon", 4, engine="native").start(1), pyspiel.load_game("hearts").new_initial_state()
+    for _ in range(80):
+        ours.apply(ours.legal_moves()[0])
+        theirs.apply_action(theirs.legal_actions()[0])
+    return lambda n: [ours.copy() and None for _ in range(n)], lambda n: [theirs.clone() and None for _ in range(n)]
+
+
+def main() -> None:
+    heading("work", "ours, a second", "OpenSpiel", "ratio")
+    native = {name: charon.load(name, engine="native") for name in GAMES}
+    ratios = [row(f"{name}, native playouts", our_playouts(native[name]), their_playouts(name), 0.7) for name in GAMES]
+    mean = statistics.geometric_mean(ratios)
+    report(["native playouts, geometric mean", "", "", f"{mean:.2f}×"], mean, 2)
+    for name in GAMES:
+        row(f"{name}, native, from a Python loop", our_loop(native[name]), their_loop(name), 0.5)
+    in_python = charon.load("tic_tac_toe", engine="python")
+    row("tic_tac_toe, Python engine, against python_tic_tac_toe", our_loop(in_python), their_loop("python_tic_tac_toe"), 2)
+    hearts = their_hearts()
+    row("Charon for 4, native playouts, against hearts from Python", our_playouts(charon.load("charon", 4, engine="native")), hearts, 5)
+    row("Charon for 4, Python engine, against the same", our_loop(charon.load("charon", 4, engine="python")), hearts, 0.2)
+    row("Charon, native `copy()`, against `clone()` in hearts", *copies(), 1)
+
+    heading("start-up", "seconds", "against", "ratio")
+    imports, checking, static, compiling = rates(
+        command("-c", "import lark, yaml, jsonschema"),
+        command("-m", "charon", "check", "charon"),
+        command("-m", "charon", "check", "charon", "--games", "0"),
+        command("-c", "import charon; charon.load('charon', 4, engine='native').start(1)"),
+        rounds=11,
+    )
+    for title, rate, against, base, most in (
+        ("`charon check charon`", checking, "importing lark, yaml and jsonschema", imports, 3),
+        ("the same with `--games 0`", static, "the same", imports, 3),
+        ("loading and compiling Charon natively", compiling, "`check --games 0`", static, 5),
+    ):
+        report([title, f"{1 / rate:.2f}", f"{against}: {1 / base:.2f}", f"{base / rate:.2f}×"], base / rate, most=most)
+    finish()
+
+
+if __name__ == "__main__":
+    main()
