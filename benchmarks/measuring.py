@@ -33,17 +33,23 @@ def rates(*works: Work, rounds: int = _ROUNDS) -> list[float]:
 
 
 def command(*words: str) -> Work:
-    return lambda times: [subprocess.run([sys.executable, *words], check=True, capture_output=True) for _ in range(times)]
+    return lambda times: [
+        subprocess.run([sys.executable, *words], check=True, capture_output=True) for _ in range(times)
+    ]
 
 
 def heading(*columns: str) -> None:
     cpu = Path("/proc/cpuinfo")
-    names = [line.split(": ")[1] for line in cpu.read_text().splitlines() if "model name" in line] if cpu.exists() else []
+    names = (
+        [line.split(": ")[1] for line in cpu.read_text().splitlines() if "model name" in line] if cpu.exists() else []
+    )
     print(f"\n{names[0] if names else platform.processor()}, Python {platform.python_version()}\n")
     print(f"| {' | '.join((*columns, 'target', 'met'))} |\n{'|---' * (len(columns) + 2)}|")
 
 
-def report(cells: list[str], value: float, least: float | None = None, most: float | None = None, unit: str = "×") -> None:
+def report(
+    cells: list[str], value: float, least: float | None = None, most: float | None = None, unit: str = "×"
+) -> None:
     holds = (least is None or value >= least) and (most is None or value <= most)
     target = f"{least:g}{unit} or more" if least is not None else f"{most:g}{unit} or less" if most is not None else ""
     print(f"| {' | '.join(cells)} | {target} | {('yes' if holds else 'NO') if target else ''} |", flush=True)

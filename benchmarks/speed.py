@@ -96,10 +96,25 @@ def main() -> None:
     for name in GAMES:
         row(f"{name}, native, from a Python loop", our_loop(native[name]), their_loop(name), 0.5)
     in_python = charon.load("tic_tac_toe", engine="python")
-    row("tic_tac_toe, Python engine, against python_tic_tac_toe", our_loop(in_python), their_loop("python_tic_tac_toe"), 2)
+    row(
+        "tic_tac_toe, Python engine, against python_tic_tac_toe",
+        our_loop(in_python),
+        their_loop("python_tic_tac_toe"),
+        2,
+    )
     hearts = their_hearts()
-    row("Charon for 4, native playouts, against hearts from Python", our_playouts(charon.load("charon", 4, engine="native")), hearts, 5)
-    row("Charon for 4, Python engine, against the same", our_loop(charon.load("charon", 4, engine="python")), hearts, 0.2)
+    row(
+        "Charon for 4, native playouts, against hearts from Python",
+        our_playouts(charon.load("charon", 4, engine="native")),
+        hearts,
+        5,
+    )
+    row(
+        "Charon for 4, Python engine, against the same",
+        our_loop(charon.load("charon", 4, engine="python")),
+        hearts,
+        0.2,
+    )
     row("Charon, native `copy()`, against `clone()` in hearts", *copies(), 1)
 
     heading("start-up", "seconds", "against", "ratio")

@@ -278,7 +278,8 @@ strategies:                               # bots, for `--bots`: each plays the m
     build(c): 100 + c.building.points if c == aim(me, 0) and (c.building.points >= 6 or round == rounds) else -1
 
 display:
-  labels: {home: flags at home, build_turn: construct}
+  labels: {home: flags at home, build_turn: construct, turns: construct, winners: holders, row: common row}
+  hide: [from_row, may_swap, browsing]
   colors: {yellow: "#f2c230", green: "#3fa35b", blue: "#3d7fd9", black: "#33333b", purple: "#9655c9", clear: "#e4f3f7"}
   help:
     lift: Take one of your flags off an action area. The last flag left gets you that action.

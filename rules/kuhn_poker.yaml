@@ -40,9 +40,9 @@ procedures:
         end game
       bet: p.stake += 1
 
+functions:
+  chips(player p): 0 if winner == none else next(p).stake if p == winner else -p.stake
+
 result:
   score: chips(player)
   payoff: chips(player)
-
-functions:
-  chips(player p): next(p).stake if p == winner else -p.stake

@@ -223,5 +223,6 @@ strategies:
       else -1
 
 display:
+  hide: [victims, burns]
   labels: {helper_turn: play helpers, shop: go shopping}
   colors: {penny: "#c98a4b", shilling: "#b8c0c8", crown: "#f2c230", cottage: "#9ccf8a", farm: "#5fae5c", manor: "#2f7d46", debt: "#8b4a8f"}

@@ -36,3 +36,6 @@ strategies:
   hold_at_20:
     doc: Rolls until the turn is worth 20.
     roll: 1 if turn_total < 20 else -1
+
+display:
+  hide: [moves_made]

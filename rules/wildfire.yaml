@@ -124,6 +124,7 @@ strategies:
     fly(x): 30 * x.flames * x.flames
 
 display:
+  hide: [current]
   positions:
     {station: [0, 2], village: [2, 2], orchard: [1, 4], bridge: [1, 0], mill: [3, 1], meadow: [3, 3],
      chapel: [4, 4], quarry: [4, 0], pinewood: [5, 1], ridge: [5, 3], summit: [6, 2]}

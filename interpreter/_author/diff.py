@@ -29,17 +29,25 @@ def _comparable(rules: Rules) -> dict[str, Any]:
         data.pop(key, None)
     data["players"] = "-".join(dict.fromkeys(str(count) for count in (rules.players[0], rules.players[-1])))
     data["params"] = {
-        name: {"value": param_data(param), "min": param.least, "max": param.most} for name, param in rules.params.items()
+        name: {"value": param_data(param), "min": param.least, "max": param.most}
+        for name, param in rules.params.items()
     }
     for name, declaration in data.get("kinds", {}).items():
         kind, written = rules.kinds[name], declaration.get("items") or {}
         declaration["items"] = {
             item.name: ((written.get(item.name) if isinstance(written, dict) else None) or {})
-            | {key: constant_data(field.type, field.values[at]) for key, field in kind.fields.items() if not field.generated}
+            | {
+                key: constant_data(field.type, field.values[at])
+                for key, field in kind.fields.items()
+                if not field.generated
+            }
             for at, item in enumerate(kind.items)
         }
     for section in ("functions", "procedures"):
-        data[section] = {bare(key): f"{key}:\n{text}" if "\n" in str(text) else text for key, text in (data.get(section) or {}).items()}
+        data[section] = {
+            bare(key): f"{key}:\n{text}" if "\n" in str(text) else text
+            for key, text in (data.get(section) or {}).items()
+        }
     return data
 
 
@@ -64,7 +72,9 @@ def _compare(old: Any, new: Any, path: KeyPath) -> Iterator[Difference]:
             yield from _compare(old.get(key), new.get(key), (*path, key))
         before, after = ([key for key in one if key in other] for one, other in ((old, new), (new, old)))
         if before != after and declares(path) in ("item", "step"):
-            yield Difference(".".join(path), "changed", before, after, f"the order in {path[1]}: {flat(before)} → {flat(after)}", [])
+            yield Difference(
+                ".".join(path), "changed", before, after, f"the order in {path[1]}: {flat(before)} → {flat(after)}", []
+            )
     elif (old is None) != (new is None) or (old != new if _is_whole(path) else _code_lines(old) != _code_lines(new)):
         change = "added" if old is None else "removed" if new is None else "changed"
         yield Difference(".".join(path), change, old, new, *_words(path, old, new))
@@ -113,7 +123,9 @@ def _subject(path: KeyPath) -> str:
 
 
 def as_text(found: list[Difference]) -> list[str]:
-    return [line for one in found for line in (one.text, *(f"    {line}" for line in one.lines))] or ["The rules are the same."]
+    return [line for one in found for line in (one.text, *(f"    {line}" for line in one.lines))] or [
+        "The rules are the same."
+    ]
 
 
 def as_markdown(found: list[Difference]) -> list[str]:

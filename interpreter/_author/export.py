@@ -35,17 +35,31 @@ def sheet_of(rules: Rules, name: str) -> list[list[Cell]]:
             if isinstance(value, dict):
                 row |= {f"{key}.{other.name}": value.get(other.name, 0) for other in field.type.kind.items}
             elif isinstance(value, list):
-                row[key] = ", ".join(map(flat, value)) or "," * ("default" in declared.mapping(name).mapping("fields").mapping(key))
+                row[key] = ", ".join(map(flat, value)) or "," * (
+                    "default" in declared.mapping(name).mapping("fields").mapping(key)
+                )
             elif value is not None:
                 row[key] = flat(value) if isinstance(value, bool) else value
         rows.append(row | {"copies": item.copies, "doc": item.doc} | dict(_powers(details.mapping(item.name))))
-    dull = {"copies": 1, "doc": ""} | ({"label": ""} if all(item.name == item.name.lower().strip("_") and "__" not in item.name for item in kind.items) else {})
-    headings = [key for key in {key: None for row in rows for key in row} if key not in dull or any(row[key] != dull[key] for row in rows)]
+    dull = {"copies": 1, "doc": ""} | (
+        {"label": ""}
+        if all(item.name == item.name.lower().strip("_") and "__" not in item.name for item in kind.items)
+        else {}
+    )
+    headings = [
+        key
+        for key in {key: None for row in rows for key in row}
+        if key not in dull or any(row[key] != dull[key] for row in rows)
+    ]
     return [list(headings), *([harmless(row.get(key, "")) for key in headings] for row in rows)]
 
 
 def _powers(item: Mapping) -> Iterable[tuple[str, str]]:
-    return ((f"{power}.{key.text}", "\n".join(text.text.strip() for text in scalars(node))) for power in POWERS for key, node in item.mapping(power))
+    return (
+        (f"{power}.{key.text}", "\n".join(text.text.strip() for text in scalars(node)))
+        for power in POWERS
+        for key, node in item.mapping(power)
+    )
 
 
 def sheet_bytes(rows: list[list[Cell]], suffix: str) -> bytes:
@@ -59,6 +73,8 @@ def sheet_bytes(rows: list[list[Cell]], suffix: str) -> bytes:
 
     book = Workbook()
     for row in rows:
-        book.worksheets[0].append([ILLEGAL_CHARACTERS_RE.sub("", cell) if isinstance(cell, str) else cell for cell in row])
+        book.worksheets[0].append(
+            [ILLEGAL_CHARACTERS_RE.sub("", cell) if isinstance(cell, str) else cell for cell in row]
+        )
     book.save(data := io.BytesIO())
     return data.getvalue()

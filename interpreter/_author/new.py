@@ -58,7 +58,9 @@ def _variant_values(base: Path, folder: Path) -> dict[str, str]:
     steps = [f"p{first.player + 1} to move", first.legal_moves()[0]] if first.player is not None else ["over"]
     steps += [f"expect {name} == {game.params[name]}" for name in numbers[:1]]
     return {
-        "base": json.dumps(name_from(folder, base), ensure_ascii=False) if "." in name_from(folder, base) else base.stem,
+        "base": json.dumps(name_from(folder, base), ensure_ascii=False)
+        if "." in name_from(folder, base)
+        else base.stem,
         "params": "\n".join(lines),
         "steps": "\n".join(f"      - {step}" for step in steps),
     }

@@ -14,7 +14,9 @@ from .._lower.values import describe
 from .._read.nodes import Mapping, Node, Sequence, as_mapping, walk
 from .._schema.validate import plain
 
-_ORDER = "format name doc credit players params board kinds state play phases moves functions procedures invariants result"
+_ORDER = (
+    "format name doc credit players params board kinds state play phases moves functions procedures invariants result"
+)
 _WIDEST_FLOW = 100
 
 
@@ -32,7 +34,9 @@ def param_data(param: Param) -> Any:
     rows = {}
     for value, run in groupby(param.values, key=param.values.__getitem__):
         counts = list(run)
-        rows[f"{counts[0]}-{counts[-1]}" if len(counts) > 1 else str(counts[0])] = bool(value) if param.type == BOOL else value
+        rows[f"{counts[0]}-{counts[-1]}" if len(counts) > 1 else str(counts[0])] = (
+            bool(value) if param.type == BOOL else value
+        )
     return rows if len(rows) > 1 else next(iter(rows.values()))
 
 
@@ -49,7 +53,9 @@ def merged(rules: Rules, overrides: list[str]) -> dict[str, Any]:
             for field, value in as_mapping(details):
                 if field.text not in ITEM_KEYS and any(getattr(node, "style", "") == "cell" for node in walk(value)):
                     constant = kind.fields[field.text].values[kind.index[name.text]]
-                    data["kinds"][key.text]["items"][name.text][field.text] = constant_data(kind.fields[field.text].type, constant)
+                    data["kinds"][key.text]["items"][name.text][field.text] = constant_data(
+                        kind.fields[field.text].type, constant
+                    )
     return {key: data[key] for key in (*_ORDER.split(), *data) if key in data}
 
 
@@ -85,10 +91,14 @@ def _is_small(data: Any) -> bool:
 
 _Dumper.add_representer(str, _text_node)
 _Dumper.add_representer(type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", ""))
-_Dumper.add_representer(list, lambda dumper, data: dumper.represent_sequence("tag:yaml.org,2002:seq", data, _is_small(data)))
+_Dumper.add_representer(
+    list, lambda dumper, data: dumper.represent_sequence("tag:yaml.org,2002:seq", data, _is_small(data))
+)
 _Dumper.add_representer(
     dict,
-    lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data.items(), _is_small(data) and "None" not in str(data)),
+    lambda dumper, data: dumper.represent_mapping(
+        "tag:yaml.org,2002:map", data.items(), _is_small(data) and "None" not in str(data)
+    ),
 )
 
 
@@ -105,7 +115,14 @@ def as_yaml(data: dict[str, Any]) -> str:
 
 def param_rows(rules: Rules) -> list[dict[str, Any]]:
     return [
-        {"name": name, "value": param_data(param), "min": param.least, "max": param.most, "takes": allowed(param), "doc": param.doc}
+        {
+            "name": name,
+            "value": param_data(param),
+            "min": param.least,
+            "max": param.most,
+            "takes": allowed(param),
+            "doc": param.doc,
+        }
         for name, param in rules.params.items()
     ]
 

@@ -95,6 +95,8 @@ class Report:
         self.error_count = 0
         self.excused: set[str] = set()
         """Names whose declaration was already reported as broken: using them is no second mistake."""
+        self.overrides: list[tuple[Span, Span]] = []
+        """Each key with which a variant changes something, and where that is declared."""
         self.removed: dict[str, Span] = {}
         """Names that a variant removed, and where."""
 
@@ -118,7 +120,11 @@ class Report:
         if name in self.removed:
             hint = "Change or remove this use too, or keep what was removed."
             self.error(
-                "removed", span, f"`{name}` was removed, but is still used", hint, [(self.removed[name], "removed here")]
+                "removed",
+                span,
+                f"`{name}` was removed, but is still used",
+                hint,
+                [(self.removed[name], "removed here")],
             )
         elif name not in self.excused:
             self.error(code, span, message, suggest(name, known, hint))

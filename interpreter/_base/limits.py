@@ -1,11 +1,13 @@
 """Every limit, by name. A rule file may raise those that have a ceiling, under `limits:`."""
 
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 FORMAT = 1
+_ONE_AT_A_TIME = threading.RLock()
 
 
 class Limit(NamedTuple):
@@ -57,10 +59,11 @@ def how_to_raise(limit: Limit, value: int) -> str:
 
 @contextmanager
 def deep_stack() -> Iterator[None]:
-    """Room for the deepest rules that the limits above allow."""
-    before = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(before, 60_000))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(before)
+    """Room for the deepest rules that the limits above allow. Threads take turns, which also guards the lowerer."""
+    with _ONE_AT_A_TIME:
+        before = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(before, 60_000))
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(before)

@@ -11,7 +11,9 @@ def refuse_to_overwrite(path: Path, overwrite: bool = False) -> None:
     if not overwrite and os.path.isfile(path) and path.stat().st_size:
         raise UsageError(f"{path} already exists. Name another file, or add --overwrite.")
     if os.path.isdir(path) or not os.path.isdir(path.parent):
-        raise UsageError(f"{path} cannot be written: {'it is a folder' if path.is_dir() else 'its folder does not exist'}.")
+        raise UsageError(
+            f"{path} cannot be written: {'it is a folder' if path.is_dir() else 'its folder does not exist'}."
+        )
 
 
 def create(path: Path, overwrite: bool = False) -> BinaryIO:

@@ -35,7 +35,9 @@ def policy_of(game: Game, name: str) -> ir.Code | None:
     if name not in game._rules.strategies:
         known = [*BUILT_IN_BOTS[:3], *game._rules.strategies]
         choices = f"The bots are {listed(known, most=50)}, or FILE.py:Class for one of your own."
-        raise UsageError(f"{game.name} has no bot or strategy `{name}`. {suggest(name, known, ' ')} {choices}".replace("   ", " "))
+        raise UsageError(
+            f"{game.name} has no bot or strategy `{name}`. {suggest(name, known, ' ')} {choices}".replace("   ", " ")
+        )
     return game._strategy(name)
 
 

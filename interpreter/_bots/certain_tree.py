@@ -58,7 +58,9 @@ class CertainTree:
             node.children.append(node := _Node(state, move, mover))
             path.append(node)
             if state.over:
-                node.proved = [min(1.0, won * sharers) for won, sharers in zip(state.result.wins, self.sharers, strict=True)]
+                node.proved = [
+                    min(1.0, won * sharers) for won, sharers in zip(state.result.wins, self.sharers, strict=True)
+                ]
                 self.prove(path)
         values = node.proved or self.played_out(node.state, playouts)
         for step in path:
@@ -90,6 +92,10 @@ class CertainTree:
     def best(self) -> Move:
         def merit(child: _Node) -> tuple[int, float, float]:
             share = child.proved[child.mover] if child.proved else 0.5
-            return (share == 1) - (share == 0), share if self.root.proved and child.proved else 0, child.visits + child.mean
+            return (
+                (share == 1) - (share == 0),
+                share if self.root.proved and child.proved else 0,
+                child.visits + child.mean,
+            )
 
         return max(self.root.children, key=merit).move

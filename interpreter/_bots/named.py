@@ -3,7 +3,7 @@
 import re
 
 from .._base.diagnostics import UsageError
-from .._play.game import fresh_seed
+from .._play.game import Game, fresh_seed
 from .bot import Bot, PolicyBot
 
 _SEARCH = re.compile(r"mcts(?::(?:([0-9]{1,9})|([0-9]{0,5}\.?[0-9]{1,5})s)(?::(\w+))?)?")
@@ -29,4 +29,10 @@ def bot(name: str, seed: int | None = None) -> Bot:
             return Search(playouts, seconds, search[3] or "random", seed)
     elif name.isidentifier():
         return PolicyBot(name, seed)
-    raise UsageError(f"There is no bot `{name}`. Write random, greedy, a strategy's name, mcts:200, mcts:0.5s or mcts:200:STRATEGY.")
+    raise UsageError(
+        f"There is no bot `{name}`. Write random, greedy, a strategy's name, mcts:200, mcts:0.5s or mcts:200:STRATEGY."
+    )
+
+
+def usual_opponent(game: Game) -> str:
+    return next(iter(game._rules.strategies), "mcts:200")

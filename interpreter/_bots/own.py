@@ -39,7 +39,9 @@ class Entrant(NamedTuple):
 def entrants(names: list[str], game: Game, people: bool = False) -> list[Entrant]:
     """One for each seat. Raises UsageError now, rather than at a bot's first move."""
     if len(names) not in (1, game.players):
-        raise UsageError(f"--bots names {len(names)} for {counted(game.players, 'player')}. Name one for each seat, or one for all.")
+        raise UsageError(
+            f"--bots names {len(names)} for {counted(game.players, 'player')}. Name one for each seat, or one for all."
+        )
     found = [_entrant(name) for name in names]
     for entrant in found:
         if entrant.name == HUMAN and not people:
@@ -68,7 +70,9 @@ def _users_code(name: str) -> Iterator[None]:
     except RulesError:
         raise
     except Exception as error:
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == name.rpartition(":")[0]]
+        frames = [
+            frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == name.rpartition(":")[0]
+        ]
         lines = "".join(traceback.format_list(frames) + traceback.format_exception_only(error))
         raise UsageError(f"The bot {name} failed:\n{lines.rstrip()}") from None
 

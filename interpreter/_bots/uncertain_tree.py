@@ -88,7 +88,9 @@ class UncertainTree:
                 state.apply(move)
             totals = state._totals(playouts, derive(~self.seed, visit), self.policies)
         except (RulesError, IllegalMove):  # a sample may forget something that the rules rely on
-            self.worlds[visit % _MOST_SAMPLES] = state.game._resume(Resumed(self.sampler.world(self.stream)), self.native)
+            self.worlds[visit % _MOST_SAMPLES] = state.game._resume(
+                Resumed(self.sampler.world(self.stream)), self.native
+            )
             return True
         wins, margins = self.worth.parts(totals, playouts)
         self.root.visits += 1

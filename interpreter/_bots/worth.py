@@ -43,7 +43,10 @@ class Worth:
 
     def parts(self, totals: Totals, games: int) -> tuple[list[float], list[float]]:
         """Each seat's win rate and margin."""
-        wins = [min(1.0, won * sharers / (self.unit * games)) for won, sharers in zip(totals.wins, self.sharers, strict=True)]
+        wins = [
+            min(1.0, won * sharers / (self.unit * games))
+            for won, sharers in zip(totals.wins, self.sharers, strict=True)
+        ]
         leads = margins(self.game, [score / games for score in totals.scores], self.teams)
         self.lowest, self.highest = min(self.lowest, *leads), max(self.highest, *leads)
         return wins, leads

@@ -54,7 +54,9 @@ class Board:
         build = {"track": self.track, "graph": self.graph, "sites": self.sites}.get(shapes[0], self.cells)
         if links := build(self.declaration.key(shapes[0]), self.declaration.mapping(shapes[0])):
             neighbours = [tuple(sorted(set(linked) - {NO_ITEM})) for linked in links]
-            generated_field(self.kind, "neighbours", collection("set", self.kind.type), neighbours, "The places next to it.")
+            generated_field(
+                self.kind, "neighbours", collection("set", self.kind.type), neighbours, "The places next to it."
+            )
 
     def size(self, details: Mapping, name: str, key: Scalar) -> int:
         text = self.names.required(details, name, key, "3")
@@ -63,13 +65,17 @@ class Board:
         term = Expressions(self.names).text(text, Scope(), INT)
         value = _fixed_number(term)
         if term.type != ERROR and (value is None or value < 1):
-            hint = "Use numbers and parameters that are the same for every player count; `in_play` can leave places out."
+            hint = (
+                "Use numbers and parameters that are the same for every player count; `in_play` can leave places out."
+            )
             self.report.error("bad-value", text.span, f"`{name}` must be a fixed number of 1 or more", hint)
         return max(value or 0, 0)
 
     def refuse_too_many(self, count: int) -> None:
         if count > limits.ITEMS.value:
-            raise too_big(limits.ITEMS, self.key.span, f"`{self.kind.name}`, with {count:,} places,", "Use a smaller board.")
+            raise too_big(
+                limits.ITEMS, self.key.span, f"`{self.kind.name}`, with {count:,} places,", "Use a smaller board."
+            )
 
     def cells(self, key: Scalar, details: Mapping) -> list[list[int]]:
         columns, rows = self.size(details, "columns", key), self.size(details, "rows", key)
@@ -85,7 +91,9 @@ class Board:
         self.kind.topology = Topology(key.text, positions, steps, columns, rows)
         for column, row in cells:
             self.kind.add(Item(f"{column_name(column)}{row + 1}", self.key.span))
-        generated_field(self.kind, "column", INT, [column + 1 for column, _ in cells], "Its column, from 1 at the left.")
+        generated_field(
+            self.kind, "column", INT, [column + 1 for column, _ in cells], "Its column, from 1 at the left."
+        )
         generated_field(self.kind, "row", INT, [row + 1 for _, row in cells], "Its row, from 1 at the top.")
         diagonals = details.scalar("diagonals")
         return steps if is_hex or diagonals and diagonals.truth else [ways[::2] for ways in steps]
@@ -129,12 +137,16 @@ class Board:
                     message = f"there is no place called `{other.text}`"
                     self.report.unknown("unknown-place", other.span, other.text, message, index, hint)
                 elif place.text in index and other.text != place.text:
-                    self.names.refer(other.span, self.kind.items[index[other.text]].span, f"{self.kind.name} {other.text}")
+                    self.names.refer(
+                        other.span, self.kind.items[index[other.text]].span, f"{self.kind.name} {other.text}"
+                    )
                     links[index[place.text]].append(index[other.text])
                     links[index[other.text]].append(index[place.text])
         for item, linked_to in zip(self.kind.items, links, strict=True):
             if not linked_to and not self.report.error_count:
-                self.report.warning("unconnected-place", item.span, f"nothing connects to `{item.name}`", "Link or delete it.")
+                self.report.warning(
+                    "unconnected-place", item.span, f"nothing connects to `{item.name}`", "Link or delete it."
+                )
         turn, radius = 2 * math.pi / max(1, len(index)), max(1.2, len(index) / 4)
         positions = [(radius * math.sin(turn * at), -radius * math.cos(turn * at)) for at in range(len(index))]
         self.kind.topology = Topology("graph", positions)
@@ -167,14 +179,20 @@ class Board:
         positions = [(sum(x for x, _ in near) / len(near), sum(y for _, y in near) / len(near)) for near in points]
         self.kind.topology = Topology("sites", positions, base=base)
         generated_field(self.kind, "site", sort.type, [level for level, _ in sites], "Which sort of site it is.")
-        generated_field(self.kind, "cells", collection("set", base.type), [c for _, c in sites], "The cells that it touches.")
-        generated_field(base, "sites", collection("set", self.kind.type), list(map(tuple, touching)), "The sites that touch it.")
+        generated_field(
+            self.kind, "cells", collection("set", base.type), [c for _, c in sites], "The cells that it touches."
+        )
+        generated_field(
+            base, "sites", collection("set", self.kind.type), list(map(tuple, touching)), "The sites that touch it."
+        )
 
         def linked(one: int, other: int) -> bool:
             low, high = sorted((sites[one], sites[other]))
             return high[0] == low[0] + 1 and set(low[1]) < set(high[1])
 
-        return [[o for cell in cells for o in touching[cell] if linked(index, o)] for index, (_, cells) in enumerate(sites)]
+        return [
+            [o for cell in cells for o in touching[cell] if linked(index, o)] for index, (_, cells) in enumerate(sites)
+        ]
 
 
 def _touching(topology: Topology) -> list[list[tuple[int, ...]]]:

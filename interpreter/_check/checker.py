@@ -125,9 +125,13 @@ class Checker:
                 for step, text in node if isinstance(node, Mapping) else ():
                     if " " in step.text:
                         message = f"the effect under `{key.text}` is read as YAML, because no `|` follows the colon"
-                        self.report.error("unquoted-text", key.span, message, f"Write `{key.text}: |`. A step's name is one word.")
+                        self.report.error(
+                            "unquoted-text", key.span, message, f"Write `{key.text}: |`. A step's name is one word."
+                        )
                     elif self.names.is_name(step, "step", variable=False):
-                        phase.body.append(Run(step.span, declare(Routine(f"{key.text}.{step.text}", "step", step.span), text)))
+                        phase.body.append(
+                            Run(step.span, declare(Routine(f"{key.text}.{step.text}", "step", step.span), text))
+                        )
         for key, text in self.document.mapping("procedures"):
             if signature := self.signature(key, "procedure"):
                 declare(Routine(signature[0].text, "procedure", signature[0].span, signature[1]), text)
@@ -147,7 +151,9 @@ class Checker:
             term = self.expressions.text(team, scope)
             outcome.team = term if term.type.is_scalar else mismatch(term, "a number or an item", self.report)
         outcome.lowest_wins = result.text("best") == "lowest"
-        outcome.ties = [ranking_key(self.expressions.text(tie, scope), self.report) for tie in scalars(result.get("ties"))]
+        outcome.ties = [
+            ranking_key(self.expressions.text(tie, scope), self.report) for tie in scalars(result.get("ties"))
+        ]
         if not (outcome.score or outcome.wins or self.report.excused & {"result", "score", "wins"}):
             span = self.document.key("result" if "result" in self.document else "players").span
             hint = "Write `result: {score: ...}` or `result: {wins: ...}`, about each `player`."

@@ -153,7 +153,13 @@ class Expressions:
             hint = f"It is {a(self.rules.routines[name].role)}, and has no value."
         elif name in BUILT_INS:
             hint = f"It is a function: write `{BUILT_INS[name].usage}`."
-        known = [*scope.names, *(hoped.index if hoped else ()), *self.names.declared, *BUILT_IN_NAMES, *self.names.items]
+        known = [
+            *scope.names,
+            *(hoped.index if hoped else ()),
+            *self.names.declared,
+            *BUILT_IN_NAMES,
+            *self.names.items,
+        ]
         otherwise = hint or "Declare it under `params`, `state` or `functions`, or with `let`."
         known = [] if hint else [*known, "true", "false", "none"]
         self.report.unknown("unknown-name", node.span, name, f"nothing is called `{name}` here", known, otherwise)
@@ -413,7 +419,9 @@ class Expressions:
                 return mismatch(term, "an item" if wanted == "item" else "a place on a board", self.report)
             topology = term.type.kind.topology
             if wanted == "P" and not (topology and (topology.steps or function in ("group", "distance"))):
-                return mismatch(term, f"a place on a {'grid, hex board or track' if topology else 'board'}", self.report)
+                return mismatch(
+                    term, f"a place on a {'grid, hex board or track' if topology else 'board'}", self.report
+                )
             return term
         if wanted == "numbers":
             term = self.check(node, scope)
@@ -425,4 +433,8 @@ class Expressions:
             return term if term.type.element.shape == "item" else mismatch(term, "a collection of items", self.report)
         noun, inner = ("numbers", INT) if wanted == "ints" else ("conditions", BOOL)
         hint = f"Write `{function}(... for x in {term.span.text})`, with one of the {noun} at the dots."
-        return term if converted(term, collection("list", inner)) else mismatch(term, f"a list of {noun}", self.report, hint)
+        return (
+            term
+            if converted(term, collection("list", inner))
+            else mismatch(term, f"a list of {noun}", self.report, hint)
+        )

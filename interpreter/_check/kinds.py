@@ -96,7 +96,9 @@ class Kinds:
         for key, node in as_mapping(declaration.get("items") or Mapping(kind.span)):
             if key.text not in kind.index:
                 if key.text.isidentifier() and (kind.topology or "combine" in declaration):
-                    self.report.unknown("unknown-name", key.span, key.text, f"no {kind.name} is called `{key.text}`", kind.index)
+                    self.report.unknown(
+                        "unknown-name", key.span, key.text, f"no {kind.name} is called `{key.text}`", kind.index
+                    )
                 continue
             index, details = kind.index[key.text], as_mapping(node)
             self.details[kind][index] = details
@@ -114,7 +116,9 @@ class Kinds:
         for key, text in maps:
             if key.text not in written:
                 hint = f"Declare it first: `fields: {{{key.text}: int}}`."
-                self.report.unknown("unknown-name", key.span, key.text, f"{a(kind.name)} has no field `{key.text}`", written, hint)
+                self.report.unknown(
+                    "unknown-name", key.span, key.text, f"{a(kind.name)} has no field `{key.text}`", written, hint
+                )
                 misspelt |= set(kind.index.values())
             elif isinstance(text, Scalar):
                 cells = self.read_map(kind, key, text)
@@ -147,7 +151,9 @@ class Kinds:
             item = kind.items[lacking[0]]
             others = f", nor {'has' if len(lacking) == 2 else 'have'} {counted(len(lacking) - 1, 'other')}"
             hint = f"Give it one, or give the field a default: `{key.text}: {{type: {type_}, default: ...}}`."
-            self.report.error("missing-key", item.span, f"`{item.name}` has no `{key.text}`{others * (len(lacking) > 1)}", hint)
+            self.report.error(
+                "missing-key", item.span, f"`{item.name}` has no `{key.text}`{others * (len(lacking) > 1)}", hint
+            )
         values = [
             self.constant(written[at], type_, key.text) if at in written else 0 if fallback is None else fallback
             for at in range(len(kind.items))
@@ -222,7 +228,9 @@ class Kinds:
             wanted = name_from_label(name.text)
             index = next((at for item, at in kind.index.items() if item.lower() == wanted), None)
         if index is None:
-            self.report.unknown("unknown-name", name.span, name.text, f"no {kind.name} is called `{name.text}`", kind.index)
+            self.report.unknown(
+                "unknown-name", name.span, name.text, f"no {kind.name} is called `{name.text}`", kind.index
+            )
             return 0
         self.names.used.add((kind, index))
         self.names.refer(name.span, kind.items[index].span, f"{kind.name} {name.text}", kind.items[index].doc)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from .._base.source import Span
-from .._read.nodes import Mapping
+from .._read.nodes import Mapping, scalars
 from .terms import Function, Holding, Local, Term
 from .types import Field, Kind, Param
 
@@ -131,7 +131,9 @@ class Choice(NamedTuple):
     otherwise: Block | None
 
 
-Statement: TypeAlias = Let | Assign | If | For | While | Leave | Run | Trigger | Transfer | Draw | Shuffle | Show | Choice
+Statement: TypeAlias = (
+    Let | Assign | If | For | While | Leave | Run | Trigger | Transfer | Draw | Shuffle | Show | Choice
+)
 Block: TypeAlias = list[Statement]
 
 
@@ -210,6 +212,9 @@ class Rules:
 
     def display(self, section: str, name: str) -> str:
         return self.document.mapping("display").mapping(section).text(name)
+
+    def is_displayed(self, field: Field) -> bool:
+        return all(name.text != field.name for name in scalars(self.document.mapping("display").get("hide")))
 
     def label(self, name: str) -> str:
         return self.display("labels", name) or name.replace("_", " ")

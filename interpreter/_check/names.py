@@ -148,7 +148,9 @@ class Names:
                 break
             type_ = self.type(key.part(before[0].start(), before[-1].end())) if typed else ERROR
             if any(span.text == name[0] for span, _ in params):
-                self.report.error("duplicate", key.part(*name.span()), f"two arguments are called `{name[0]}`", "Rename one.")
+                self.report.error(
+                    "duplicate", key.part(*name.span()), f"two arguments are called `{name[0]}`", "Rename one."
+                )
             params.append((key.part(*name.span()), type_))
         if not found:
             hint = "Write `name(player p, card c)`: a type before each name." if typed else "Write `name(a, b)`."

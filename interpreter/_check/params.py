@@ -111,7 +111,9 @@ def override(names: Names, overrides: AnyMapping[str, object]) -> None:
         if name not in params:
             names.report.stop_on_errors()
             choices = f"The parameters are {listed(params, most=50)}." if params else "It has no parameters."
-            raise UsageError(f"The game has no parameter `{name}`. {suggest(str(name), params, ' ')} {choices}".replace("   ", " "))
+            raise UsageError(
+                f"The game has no parameter `{name}`. {suggest(str(name), params, ' ')} {choices}".replace("   ", " ")
+            )
         text = str(value).strip().lower()
         if problem := _problem(params[name], text, names.rules.limits["integer"]):
             raise UsageError(f"The parameter {problem}.")

@@ -83,7 +83,9 @@ class Powers:
             target.modifiers.append(Modifier(holding, owner, value, self.expressions.text(text, scope, type_)))
 
     def check_moves_and_effects(self) -> None:
-        added: list[tuple[Holding | None, Scalar, Node]] = [(None, *pair) for pair in self.rules.document.mapping("moves")]
+        added: list[tuple[Holding | None, Scalar, Node]] = [
+            (None, *pair) for pair in self.rules.document.mapping("moves")
+        ]
         added += self.written("moves")
         for holding, key, texts in added:
             if holding:
@@ -101,7 +103,9 @@ class Powers:
                 self.names.refer(key.span, choices[key.text].span, f"choice {key.text}")
             else:
                 hint = "" if choices else f"Name the choice: `p chooses as {key.text}:`."
-                self.report.unknown("unknown-name", key.span, key.text, f"no choice is called `{key.text}`", choices, hint)
+                self.report.unknown(
+                    "unknown-name", key.span, key.text, f"no choice is called `{key.text}`", choices, hint
+                )
         for choice in self.names.choices:
             self.refuse_twins(self.rules.options_of(choice))
 
@@ -122,10 +126,14 @@ class Powers:
             if moment not in _MOMENTS or not subject.text:
                 hint = f"Write `before {moment}`, `after {moment}` or, for an event, `on {moment}`."
                 known = _MOMENTS if subject.text else ()
-                self.report.unknown("unknown-key", key.part(*found.span(1)), moment, f"`{key.text}` does not say when", known, hint)
+                self.report.unknown(
+                    "unknown-key", key.part(*found.span(1)), moment, f"`{key.text}` does not say when", known, hint
+                )
             elif moment == "on":
                 self.names.used.add((holding.kind, holding.item))
-                self.rules.events.setdefault((holding.kind, subject.text), []).append(self.effect(holding, key, text, []))
+                self.rules.events.setdefault((holding.kind, subject.text), []).append(
+                    self.effect(holding, key, text, [])
+                )
                 events.append((holding, subject))
             elif routine := self.statements.routine(subject.text, subject.span):
                 self.needs_holder(holding, key)
@@ -195,7 +203,9 @@ def move_arguments(names: Names, key: Scalar, gathered: bool) -> list[Local] | N
         return [Local(span.text, type_, span) for (span, _), type_ in zip(params, forms.pop(), strict=True)]
     if forms:
         message = f"several moves are called `{name.text}`, with different arguments"
-        names.report.error("ambiguous-name", name.span, message, "Rename one of them.", [(fitting[-1].span, "one of them")])
+        names.report.error(
+            "ambiguous-name", name.span, message, "Rename one of them.", [(fitting[-1].span, "one of them")]
+        )
     else:
         form = ", ".join(argument.local.name for argument in options[0].arguments)
         message = f"`{name.text}` has {counted(len(options[0].arguments), 'argument')}, not {len(params)}"

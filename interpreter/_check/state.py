@@ -40,12 +40,16 @@ def _field(names: Names, holder: Kind | None, key: Scalar, node: Node) -> Field:
     type_ = names.type(text.part(0, len(text.text))) if text else ERROR
     field = Field(key.text, type_, key.span, holder, details.text("doc"))
     if type_.shape == "item" and not type_.optional and "start" not in details and "start" not in names.report.excused:
-        hint = f"Write `optional {type_}` to start with none, or `{{type: {type_}, start: {type_.kind.items[0].name}}}`."
+        hint = (
+            f"Write `optional {type_}` to start with none, or `{{type: {type_}, start: {type_.kind.items[0].name}}}`."
+        )
         names.report.error("missing-key", key.span, f"`{key.text}` has no value at the start", hint)
     if size := details.scalar("size"):
         field.size, most = size.number, limits.LIST_LENGTH.ceiling or 0
         if type_.shape not in ("list", "error") or not 1 <= (size.number or 0) <= most:
-            names.report.error("bad-value", size.span, f"`size` is for a list, and runs from 1 to {most:,}", "Change or delete it.")
+            names.report.error(
+                "bad-value", size.span, f"`size` is for a list, and runs from 1 to {most:,}", "Change or delete it."
+            )
     return field
 
 

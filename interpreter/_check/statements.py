@@ -70,7 +70,9 @@ class Statements:
         if target.rule == "NAME" and self._is_new(target.text, scope):
             known = [*scope.names, *self.rules.game_state]
             hint = f"To bring in a new name, write `let {target.text} = ...`."
-            self.report.unknown("unknown-name", target.span, target.text, f"nothing is called `{target.text}` here", known, hint)
+            self.report.unknown(
+                "unknown-name", target.span, target.text, f"nothing is called `{target.text}` here", known, hint
+            )
             self.names.bind(scope, target.text, ERROR, target.span)
             return []
         place = self.place(target, scope)
@@ -115,7 +117,9 @@ class Statements:
     def routine(self, name: str, span: Span) -> Routine | None:
         """A phase or a procedure, or a step by its full name or by a name that no other step has."""
         routines = self.rules.routines
-        found = [routines[name]] if name in routines else [r for full, r in routines.items() if full.endswith(f".{name}")]
+        found = (
+            [routines[name]] if name in routines else [r for full, r in routines.items() if full.endswith(f".{name}")]
+        )
         if len(found) > 1:
             hint = f"Write `{found[0].name}` or `{found[1].name}`."
             self.report.error("ambiguous-name", span, f"{len(found)} steps are called `{name}`", hint)
@@ -141,9 +145,13 @@ class Statements:
     def _start(self, name: Syntax, args: list[Syntax], span: Span, scope: Scope) -> Block:
         routine = self.routine(name.text, name.span)
         if routine is None:
-            hint = "It is a function, which changes nothing: use its value." if name.text in self.rules.functions else ""
+            hint = (
+                "It is a function, which changes nothing: use its value." if name.text in self.rules.functions else ""
+            )
             message = f"no phase or procedure is called `{name.text}`"
-            self.report.unknown("unknown-name", name.span, name.text, message, () if hint else self.rules.routines, hint)
+            self.report.unknown(
+                "unknown-name", name.span, name.text, message, () if hint else self.rules.routines, hint
+            )
             return []
         self.names.used.add(routine)
         terms = self.expressions.arguments(name, routine.params, args, scope)
@@ -201,7 +209,9 @@ class Statements:
             if each.type != player:
                 mismatch(source, "a collection of players", self.report)
         checked = self.options(options, scope)
-        choice = model.Choice(node.span, chooser, each, name.text, checked, self.block(otherwise, scope) if otherwise else None)
+        choice = model.Choice(
+            node.span, chooser, each, name.text, checked, self.block(otherwise, scope) if otherwise else None
+        )
         self.names.choices.append(choice)
         return [choice]
 
@@ -220,7 +230,11 @@ class Statements:
             if len(checked) > 1 and any(argument.several for argument in checked):
                 hint = "Ask for the rest in a choice of its own."
                 self.report.error("syntax", arguments.span, "an option that picks several takes nothing else", hint)
-            test = self.expressions.typed(guard, scope if checked and checked[0].several else inner, BOOL) if guard else None
+            test = (
+                self.expressions.typed(guard, scope if checked and checked[0].several else inner, BOOL)
+                if guard
+                else None
+            )
             options.append(Option(name.text, name.span, checked, test or true(name.span), self.block(body, inner)))
         self.rules.options += options
         return options
@@ -262,15 +276,21 @@ class Statements:
     def _amount(self, node: Syntax, source: Term | None, element: Type, scope: Scope) -> tuple[Term, Term | None]:
         if node.rule == "everything":
             if source is None:
-                self.report.error("syntax", node.span, "`add all` does not say all of what", "Write `move all from ...`.")
+                self.report.error(
+                    "syntax", node.span, "`add all` does not say all of what", "Write `move all from ...`."
+                )
             return source or failed(node.span), None
         if node.rule == "several":
-            return self.expressions.typed(node.children[1], scope, element), self.expressions.typed(node.children[0], scope, INT)
+            return self.expressions.typed(node.children[1], scope, element), self.expressions.typed(
+                node.children[0], scope, INT
+            )
         what = self.expressions.check(node, scope, collection("list", element) if node.rule == "brackets" else element)
         if what.type.is_collection and what.type.element == element:
             return what, None
         if what.type == INT and element != INT:
-            hint = f"Say of what, as in `{node.span.text} of x`. For random ones, write `deal {node.span.text} from ...`."
+            hint = (
+                f"Say of what, as in `{node.span.text} of x`. For random ones, write `deal {node.span.text} from ...`."
+            )
             return mismatch(what, element.words, self.report, hint), None
         return coerce(what, element, self.report), Term("const", INT, node.span, data=1)
 
@@ -299,14 +319,21 @@ class Statements:
     _roll = _draw
 
     def _deal(self, node: Syntax, scope: Scope) -> Block:
-        number, source, target = node.children[0], self.pile(node.children[1], scope), self.pile(node.children[2], scope)
+        number, source, target = (
+            node.children[0],
+            self.pile(node.children[1], scope),
+            self.pile(node.children[2], scope),
+        )
         if ERROR in (source.type, target.type):
             return []
         if source.type.element != target.type.element:
             mismatch(target, f"a collection of {source.type.element}", self.report)
         self._note_flow(source, target)
         local, one = Local("", source.type.element, node.span), Term("const", INT, node.span, data=1)
-        body: Block = [model.Draw(node.span, local, source, True), model.Transfer(node.span, read(local), one, None, target)]
+        body: Block = [
+            model.Draw(node.span, local, source, True),
+            model.Transfer(node.span, read(local), one, None, target),
+        ]
         return self._repeated(number, body, node.span, scope)
 
     def _shuffle(self, node: Syntax, scope: Scope) -> Block:
@@ -323,7 +350,9 @@ class Statements:
         if node.children[1]:
             audience = present(self.expressions.check(node.children[1], scope))
             player = self.rules.player.type
-            audience = coerce(audience, collection("set", player) if audience.type.is_collection else player, self.report)
+            audience = coerce(
+                audience, collection("set", player) if audience.type.is_collection else player, self.report
+            )
         return [model.Show(node.span, what, audience)]
 
     def _trigger(self, node: Syntax, scope: Scope) -> Block:

@@ -28,7 +28,9 @@ def check_strategies(names: Names) -> None:
             if name not in moves and name in report.removed:
                 details.pop(move.text)  # a strategy goes on working in a variant that takes a move away
             elif name not in moves:
-                report.unknown("unknown-name", move.part(0, len(name)), name, f"no move is called `{name}`", [*moves, "like"])
+                report.unknown(
+                    "unknown-name", move.part(0, len(name)), name, f"no move is called `{name}`", [*moves, "like"]
+                )
             elif (params := move_arguments(names, move, gathered=False)) is not None:
                 assert isinstance(text, Scalar)
                 scope = Scope()

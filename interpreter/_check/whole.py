@@ -4,6 +4,7 @@ from .._base import limits
 from .._base.diagnostics import too_big
 from .._base.source import Span
 from .._base.wording import a
+from .._read.nodes import Mapping, Sequence, as_mapping
 from .model import Block, Choice, Option, Routine, Rules, Run, Trigger, statements_in
 from .names import Names
 
@@ -68,12 +69,16 @@ def warn_of_unused(names: Names, item_kinds: list[object]) -> None:
             warn(param.span, "parameter", param.name)
         elif param.modifiers and (param, "of a player") not in used:
             message = f"this changes nothing: the rules never read `{param.name}` for a player"
-            names.report.warning("unused", param.modifiers[0].term.span, message, f"In the rules, write `p.{param.name}`.")
+            names.report.warning(
+                "unused", param.modifiers[0].term.span, message, f"In the rules, write `p.{param.name}`."
+            )
     for function in rules.functions.values():
         if function not in used:
             warn(function.span, "function", function.name)
     for routine in rules.routines.values():
-        if routine.role != "step" and not any(r in used for n, r in rules.routines.items() if n.split(".")[0] == routine.name):
+        if routine.role != "step" and not any(
+            r in used for n, r in rules.routines.items() if n.split(".")[0] == routine.name
+        ):
             warn(routine.span, routine.role, routine.name)
     for kind in rules.kinds.values():
         if kind in item_kinds and kind not in used and not kind.topology:
@@ -97,13 +102,18 @@ def check_display(names: Names) -> None:
     ]
     places = [name for kind in rules.kinds.values() if kind.topology for name in kind.index]
     wanted = {"colors": ("item or seat", list(names.items)), "positions": ("place", places)}
-    for section, _ in rules.document.mapping("display"):
+    wanted["hide"] = ("piece of state", [field.name for field in rules.state])
+    for section, node in (display := rules.document.mapping("display")):
         noun, known = wanted.get(section.text, ("move, phase, choice, piece of state or seat", things))
         is_known = set(known)
-        for key, _ in rules.document.mapping("display").mapping(section.text):
+        for key, _ in (entries := as_mapping(node)):
             is_seat = key.text[:1] == "p" and key.text[1:].isdigit()
             if key.text not in is_known and key.text in names.report.removed:
-                rules.document.mapping("display").mapping(section.text).pop(key.text)
+                entries.pop(key.text)
+                names_left = Sequence([name for name, _ in entries], node.span)
+                display.put(section, entries if isinstance(node, Mapping) else names_left)
             elif key.text not in is_known and not is_seat:
                 message = f"`{key.text}` is not {a(noun)}"
-                names.report.unknown("unknown-name", key.span, key.text, message, known, "An item has its own `label` and `doc`.")
+                names.report.unknown(
+                    "unknown-name", key.span, key.text, message, known, "An item has its own `label` and `doc`."
+                )

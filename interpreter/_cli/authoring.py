@@ -32,8 +32,15 @@ def show(options: Namespace) -> int:
     if options.format == "json":
         emit({"params": param_rows(rules)} if options.params else merged(rules, list(params)))
     elif options.params:
-        rows = [[row["name"], flat(row["value"]), row["takes"].removeprefix("a whole number of "), row["doc"]] for row in param_rows(rules)]
-        say_lines(columns([["parameter", "value", "takes", "meaning"], *rows], left=4) if rows else ["The game has no parameters."])
+        rows = [
+            [row["name"], flat(row["value"]), row["takes"].removeprefix("a whole number of "), row["doc"]]
+            for row in param_rows(rules)
+        ]
+        say_lines(
+            columns([["parameter", "value", "takes", "meaning"], *rows], left=4)
+            if rows
+            else ["The game has no parameters."]
+        )
     else:
         print(as_yaml(merged(rules, list(params))), end="")
     return 0
@@ -77,6 +84,8 @@ def games(options: Namespace) -> int:
         emit({"games": rows})
         return 0
     for is_variant, heading, last in ((False, "game", "doc"), (True, "variant", "title")):
-        table = [[str(row[key]) for key in ("name", "players", last)] for row in rows if row["is_variant"] == is_variant]
+        table = [
+            [str(row[key]) for key in ("name", "players", last)] for row in rows if row["is_variant"] == is_variant
+        ]
         say_lines([""] * is_variant + columns([[heading, "players", ""], *table], left=3))
     return 0

@@ -53,17 +53,38 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "--players": {"type": _whole, "metavar": "N", "help": "the player count (default: one for each bot, or the least)"},
     "--seed": {"type": _whole, "metavar": "N", "help": "the same seed gives the same games"},
     "--set": {"action": "append", "default": [], "metavar": "NAME=VALUE", "help": "change a parameter"},
-    "--with": {"action": "append", "default": [], "dest": "variants", "metavar": "VARIANT", "help": "apply a variant too"},
-    "--allow": {"action": "append", "default": [], "type": Path, "metavar": "FOLDER", "help": "let the rules read files there"},
+    "--with": {
+        "action": "append",
+        "default": [],
+        "dest": "variants",
+        "metavar": "VARIANT",
+        "help": "apply a variant too",
+    },
+    "--allow": {
+        "action": "append",
+        "default": [],
+        "type": Path,
+        "metavar": "FOLDER",
+        "help": "let the rules read files there",
+    },
     "--engine": {"choices": ["python", "native"], "help": "default: the one that finishes sooner"},
-    "--bots": {"type": _names, "metavar": "A,B,...", "help": "one for each seat, or one for all: random, greedy, mcts:N, a strategy or FILE.py:Class"},
+    "--bots": {
+        "type": _names,
+        "metavar": "A,B,...",
+        "help": "one for each seat, or one for all: random, greedy, mcts:N, a strategy or FILE.py:Class",
+    },
     "--quiet": {"action": "store_true", "help": "print only the result"},
     "--seat": {"type": str, "metavar": "SEAT", "help": "tell only what this seat saw, such as p2"},
     "--record": {"type": Path, "metavar": "FILE", "help": "save the game as it goes"},
     "--overwrite": {"action": "store_true", "help": "replace an output file that is already there"},
     "--jobs": {"type": _count(1), "metavar": "N", "help": "processes to use (default: one a core)"},
     "--cluster": {"metavar": "ADDRESS", "help": "play on a Dask cluster"},
-    "--require": {"action": "append", "default": [], "metavar": "RULE", "help": 'fail unless it holds, such as "order_wins <= 30%%"'},
+    "--require": {
+        "action": "append",
+        "default": [],
+        "metavar": "RULE",
+        "help": 'fail unless it holds, such as "order_wins <= 30%%"',
+    },
     "--csv": {"type": Path, "metavar": "FILE", "help": "write a row for each game"},
     "--html": {"type": Path, "metavar": "FILE", "help": "write a report with charts"},
 }
@@ -74,25 +95,45 @@ _GAME: dict[str, Any] = {"metavar": "GAME", "help": "a rule file, or a bundled g
 
 
 def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
-    top = _Parser(prog="charon", description="Check, play and measure board games that are written as rule files.", epilog=_EXAMPLES)
+    top = _Parser(
+        prog="charon",
+        description="Check, play and measure board games that are written as rule files.",
+        epilog=_EXAMPLES,
+    )
     top.add_argument("--version", action="version", version=f"charon {__version__}")
     commands = top.add_subparsers(dest="command", metavar="COMMAND", title="commands")
 
     def command(name: str, summary: str, example: str, flags: str = "", formats: str = "") -> argparse.ArgumentParser:
         description = f"{summary[0].upper()}{summary[1:]}."
-        sub = commands.add_parser(name, help=summary, description=description, epilog=f"example:\n  charon {name} {example}".rstrip())
+        sub = commands.add_parser(
+            name, help=summary, description=description, epilog=f"example:\n  charon {name} {example}".rstrip()
+        )
         for flag in flags.split():
             sub.add_argument(flag, **_FLAGS[flag])
         if formats:
             sub.add_argument("--format", choices=["text", *formats.split()], default="text", help="default: text")
         return sub
 
-    sub = command("run", "watch bots play one game", "charon --players 4 --bots steady", f"{_PLAYS} --bots --quiet --seat --record --overwrite", "json")
+    sub = command(
+        "run",
+        "watch bots play one game",
+        "charon --players 4 --bots steady",
+        f"{_PLAYS} --bots --quiet --seat --record --overwrite",
+        "json",
+    )
     sub.add_argument("game", **_GAME)
-    sub = command("play", "play in the terminal", "charon --bots human,steady,steady", f"{_PLAYS} --bots --record --overwrite")
+    sub = command(
+        "play", "play in the terminal", "charon --bots human,steady,steady", f"{_PLAYS} --bots --record --overwrite"
+    )
     sub.add_argument("game", nargs="?", **_GAME)
     sub.add_argument("--resume", type=Path, metavar="FILE", help="go on from a record")
-    sub = command("replay", "repeat a recorded game", "game.record --to 40 --seat p2", "--allow --engine --quiet --seat --overwrite", "json")
+    sub = command(
+        "replay",
+        "repeat a recorded game",
+        "game.record --to 40 --seat p2",
+        "--allow --engine --quiet --seat --overwrite",
+        "json",
+    )
     sub.add_argument("record", type=Path, metavar="FILE", help="a record")
     sub.add_argument("--to", type=_count(0), metavar="N", help="stop after this many moves and draws")
     sub.add_argument("--rules", metavar="GAME", help="replay it under other rules")
@@ -101,15 +142,23 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
     sub.add_argument("game", **_GAME)
     sub.add_argument("--port", type=_count(0), default=0, metavar="N", help="default: any that is free")
     sub.add_argument("--no-browser", action="store_true", help="only print the address")
-    sub = command("check", "find the mistakes in rule files", "--strict rules/", f"--players --seed {_RULES}", "json sarif github")
+    sub = command(
+        "check", "find the mistakes in rule files", "--strict rules/", f"--players --seed {_RULES}", "json sarif github"
+    )
     sub.add_argument("paths", nargs="+", metavar="PATH", help="files, folders or bundled games")
-    sub.add_argument("--games", type=_count(0), default=2, metavar="N", help="games to play at each player count (default: 2)")
+    sub.add_argument(
+        "--games", type=_count(0), default=2, metavar="N", help="games to play at each player count (default: 2)"
+    )
     sub.add_argument("--strict", action="store_true", help="fail on warnings too")
     sub = command("test", "run rule tests", "charon --coverage", "--allow --overwrite", "json")
-    sub.add_argument("paths", nargs="*", default=["."], metavar="PATH", help="test files, folders or games (default: this folder)")
+    sub.add_argument(
+        "paths", nargs="*", default=["."], metavar="PATH", help="test files, folders or games (default: this folder)"
+    )
     sub.add_argument("--coverage", action="store_true", help="list the lines of the rules that never ran")
     sub.add_argument("--junit", type=Path, metavar="FILE", help="write the results as JUnit XML")
-    command("explain", "explain a message's code", "unquoted-text").add_argument("code", nargs="?", metavar="CODE", help="default: list them all")
+    command("explain", "explain a message's code", "unquoted-text").add_argument(
+        "code", nargs="?", metavar="CODE", help="default: list them all"
+    )
     for name, summary, example in (
         ("simulate", "play many games and report on balance", "charon --players 4 --bots steady --html report.html"),
         ("compare", "play variants on the same seeds", "charon --players 4 --sweep trade_rate=2..4"),
@@ -118,7 +167,9 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
         sub.add_argument("--games", type=_count(1), default=1000, metavar="N", help="games to play (default: 1000)")
     commands.choices["simulate"].add_argument("game", **_GAME)
     sub.add_argument("rules", nargs="+", metavar="GAME", help="the base game, and then its variants")
-    sub.add_argument("--sweep", metavar="NAME=A..B", help="compare a parameter's values: a range, or a list with commas")
+    sub.add_argument(
+        "--sweep", metavar="NAME=A..B", help="compare a parameter's values: a range, or a list with commas"
+    )
     sub = command("new", "start a game or a variant", "longer --from charon")
     sub.add_argument("name", metavar="NAME", help="the folder to make")
     sub.add_argument("--from", dest="base", metavar="GAME", help="start a variant of this game")
@@ -127,14 +178,24 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
     sub.add_argument("--params", action="store_true", help="list the parameters instead")
     sub = command("diff", "say what differs between two games", "charon charon_short", _RULES, "json markdown")
     sub.add_argument("base", **_GAME)
-    sub.add_argument("game", nargs="?", metavar="OTHER", help="default: the first, with --set and --with, which apply to this one")
-    sub = command("export", "write a kind's items as a sheet", "charon card --output cards.csv", "--with --allow --overwrite")
+    sub.add_argument(
+        "game", nargs="?", metavar="OTHER", help="default: the first, with --set and --with, which apply to this one"
+    )
+    sub = command(
+        "export", "write a kind's items as a sheet", "charon card --output cards.csv", "--with --allow --overwrite"
+    )
     sub.add_argument("game", **_GAME)
     sub.add_argument("kind", metavar="KIND", help="such as card")
-    sub.add_argument("--output", type=Path, metavar="FILE", help="a .csv, .tsv or .xlsx file (default: CSV on standard output)")
+    sub.add_argument(
+        "--output", type=Path, metavar="FILE", help="a .csv, .tsv or .xlsx file (default: CSV on standard output)"
+    )
     command("games", "list the bundled games and variants", "", formats="json")
-    command("schema", "print the JSON Schema of rule files", "").add_argument("--tests", action="store_true", help="of rule tests instead")
-    command("lsp", "run the language server for an editor", "").add_argument("--stdio", action="store_true", help="the default, which some editors name")
+    command("schema", "print the JSON Schema of rule files", "").add_argument(
+        "--tests", action="store_true", help="of rule tests instead"
+    )
+    command("lsp", "run the language server for an editor", "").add_argument(
+        "--stdio", action="store_true", help="the default, which some editors name"
+    )
     return top, dict(commands.choices)
 
 
@@ -142,7 +203,9 @@ def parse(argv: list[str]) -> argparse.Namespace:
     top, commands = parser()
     if argv and argv[0] not in commands and not argv[0].startswith("-"):
         guess = closest(argv[0], commands)
-        raise UsageError(f"There is no command `{argv[0]}`. {f'Did you mean `{guess}`? ' if guess else ''}The commands are: {', '.join(commands)}.")
+        raise UsageError(
+            f"There is no command `{argv[0]}`. {f'Did you mean `{guess}`? ' if guess else ''}The commands are: {', '.join(commands)}."
+        )
     if not argv or argv[0] not in commands:
         top.parse_args(argv or ["--help"])
         top.error("name a command")

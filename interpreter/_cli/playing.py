@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from .._base import extras, output
 from .._base.diagnostics import RulesError, UsageError, refuse
 from .._base.wording import printable
+from .._bots.named import usual_opponent
 from .._bots.own import HUMAN, Entrant, entrants
 from .._merge.files import Files, find
 from .._play.checked import checked
@@ -18,16 +19,14 @@ from .._table.recorder import Recorder, as_rule_test
 from .common import emit, player_count, rules_of, settings, variants
 
 
-def _opponent(game: Game) -> str:
-    return next(iter(game._rules.strategies), "mcts:200")
-
-
 def _new_match(options: Namespace, people: bool) -> tuple[Match, Record]:
     game = Game(rules_of(options, options.game), player_count(options), options.engine)
-    usual = [HUMAN] + [_opponent(game)] * (game.players - 1) if people else ["random"]
+    usual = [HUMAN] + [usual_opponent(game)] * (game.players - 1) if people else ["random"]
     seats, seed = entrants(options.bots or usual, game, people), fresh_seed() if options.seed is None else options.seed
     names = [seat.name for seat in seats]
-    record = Record(find(options.game), variants(options), fingerprint(game._rules), game.players, seed, settings(options), names)
+    record = Record(
+        find(options.game), variants(options), fingerprint(game._rules), game.players, seed, settings(options), names
+    )
     return Match(game, seed, seats), record
 
 
@@ -55,7 +54,9 @@ def _finish(options: Namespace, match: Match, viewer: int | None) -> int:
     if state.over:
         screen.say_result(match)
     else:
-        screen.say(f"After {len(match.steps)} steps, {'a draw is due' if state.player is None else f'p{state.player + 1} is to move'}.")
+        screen.say(
+            f"After {len(match.steps)} steps, {'a draw is due' if state.player is None else f'p{state.player + 1} is to move'}."
+        )
     screen.say(f"Seed {match.seed}.")
     return 0
 
@@ -71,12 +72,16 @@ def run(options: Namespace) -> int:
     try:
         match.let_bots_play(narrator.catch_up if is_told else lambda: None)
     except RulesError as error:
-        raise RulesError(replace(found, hint=f"{found.hint}\nThe seed was {match.seed}.") for found in error.diagnostics) from None
+        raise RulesError(
+            replace(found, hint=f"{found.hint}\nThe seed was {match.seed}.") for found in error.diagnostics
+        ) from None
     return _finish(options, match, viewer)
 
 
 def _recorded_game(record: Record, options: Namespace) -> Game:
-    game = Game(checked(record.rules, record.variants, record.params, Files(options.allow)), record.players, options.engine)
+    game = Game(
+        checked(record.rules, record.variants, record.params, Files(options.allow)), record.players, options.engine
+    )
     if fingerprint(game._rules) != record.fingerprint:
         print("charon: These rules differ from those that the game was recorded with.", file=sys.stderr)
     return game
@@ -87,16 +92,29 @@ def replay(options: Namespace) -> int:
     game = _recorded_game(record, options)
     match, viewer = Match(game, record.seed, [Entrant(HUMAN)] * game.players), _viewer(options, game)
     match.seats = [Entrant(name) for name in record.bots]
-    narrator, is_told = screen.Narrator(match, viewer), options.format == "text" and not (options.quiet or options.as_test)
+    narrator, is_told = (
+        screen.Narrator(match, viewer),
+        options.format == "text" and not (options.quiet or options.as_test),
+    )
     if is_told:
         screen.say_strongly(_title(match))
         match.on_step = lambda _: match.is_at_draw or narrator.catch_up()
     match.follow_record(record, options.to)
     if is_told:
         narrator.catch_up()
-    if options.to is None and record.ending and match.ending() != record.ending and fingerprint(game._rules) == record.fingerprint:
+    if (
+        options.to is None
+        and record.ending
+        and match.ending() != record.ending
+        and fingerprint(game._rules) == record.fingerprint
+    ):
         now = "; ".join(match.ending()) or "the game is not over"
-        raise refuse("record", record.spans[-1], f"the record's result does not follow from its steps: {now}", "Use the record as it was saved.")
+        raise refuse(
+            "record",
+            record.spans[-1],
+            f"the record's result does not follow from its steps: {now}",
+            "Use the record as it was saved.",
+        )
     if options.as_test:
         text = as_rule_test(record, match, f"the game recorded in {options.record.name}", options.as_test.parent)
         output.write_text(options.as_test, text, options.overwrite)
@@ -112,7 +130,9 @@ def play(options: Namespace) -> int:
         if not options.game:
             raise UsageError("Name a game, as in `charon play charon`, or a record, with --resume.")
         match, record = _new_match(options, people=True)
-        Terminal(match, record, Recorder(options.record, record, match, options.overwrite) if options.record else None).play()
+        Terminal(
+            match, record, Recorder(options.record, record, match, options.overwrite) if options.record else None
+        ).play()
         return 0
     if options.set or options.variants or options.players is not None or options.seed is not None:
         raise UsageError("A record brings its own players, seed, parameters and variants. Leave those flags out.")
@@ -123,7 +143,11 @@ def play(options: Namespace) -> int:
     match = Match(game, record.seed, entrants(options.bots or record.bots, game, people=True))
     match.follow_record(record)
     record.bots, record.fingerprint = [seat.name for seat in match.seats], fingerprint(game._rules)
-    Terminal(match, record, Recorder(options.record or options.resume, record, match, options.overwrite or not options.record)).play()
+    Terminal(
+        match,
+        record,
+        Recorder(options.record or options.resume, record, match, options.overwrite or not options.record),
+    ).play()
     return 0
 
 
@@ -132,5 +156,14 @@ def serve(options: Namespace) -> int:
     from .._web.server import serve as run_server
     from .._web.workbench import Setup
 
-    setup = Setup(find(options.game), variants(options), options.allow, options.engine, player_count(options), options.seed, options.bots, settings(options))
+    setup = Setup(
+        find(options.game),
+        variants(options),
+        options.allow,
+        options.engine,
+        player_count(options),
+        options.seed,
+        options.bots,
+        settings(options),
+    )
     return run_server(setup, options.port, opens_browser=not options.no_browser)

@@ -46,14 +46,19 @@ def compare(options: Namespace) -> int:
     ends = re.fullmatch(r"\s*(-?[0-9]{1,9})\s*\.\.\s*(-?[0-9]{1,9})\s*", text)
     values: Any = range(int(ends[1]), int(ends[2]) + 1) if ends else [value.strip() for value in text.split(",")]
     if not 2 <= len(values) <= _MOST_SWEPT or len(options.rules) > 1:
-        raise UsageError(f"--sweep takes one game and 2 to {_MOST_SWEPT} values, as in `--sweep rounds=3..5` or `rounds=2,4,8`.")
+        raise UsageError(
+            f"--sweep takes one game and 2 to {_MOST_SWEPT} values, as in `--sweep rounds=3..5` or `rounds=2,4,8`."
+        )
     return _study(options, [_Contender(f"{name}={value}", options.rules[0], {name.strip(): value}) for value in values])
 
 
 def _study(options: Namespace, contenders: list[_Contender]) -> int:
     sources = [rules_of(options, one.name, **one.params) for one in contenders]
     players = player_count(options)
-    games = [Game(source, max(s.rules.players[0] for s in sources) if players is None else players, options.engine) for source in sources]
+    games = [
+        Game(source, max(s.rules.players[0] for s in sources) if players is None else players, options.engine)
+        for source in sources
+    ]
     shared = [name for name in games[0]._rules.strategies if all(name in game._rules.strategies for game in games)]
     seats = [entrants(options.bots or shared[:1] or ["random"], game) for game in games][0]
     requirements = [comparison.requirement(text, games) for text in options.require]
@@ -61,22 +66,30 @@ def _study(options: Namespace, contenders: list[_Contender]) -> int:
         output.refuse_to_overwrite(path, options.overwrite)
     if options.html:
         report.require_charts()
-    study = Study(games, seats, 1 if options.seed is None else options.seed, options.games, keeps_rows=bool(options.csv))
+    study = Study(
+        games, seats, 1 if options.seed is None else options.seed, options.games, keeps_rows=bool(options.csv)
+    )
     labels = [one.label for one in contenders]
     run, interrupted = _played(options, study, labels)
     data = comparison.compare(study, labels, run.sums) if len(games) > 1 else summarise(study, games[0], run.sums[0])
     failures = [failure for sums in run.sums for failure in sums.failures]
-    commands = [_command(options, contenders[failure.variant], study, failure.seed, failure.bots) for failure in failures]
+    commands = [
+        _command(options, contenders[failure.variant], study, failure.seed, failure.bots) for failure in failures
+    ]
     data |= {"seed": study.seed, "interrupted": interrupted}
     data["requirements"] = list(comparison.judged(requirements, data.get("variants", [data])))
-    data["failures"] = [f.mistake._json() | {"game": f.game, "command": command} for f, command in zip(failures, commands, strict=True)]
+    data["failures"] = [
+        f.mistake._json() | {"game": f.game, "command": command} for f, command in zip(failures, commands, strict=True)
+    ]
     if options.html:
         output.write_text(options.html, report.page(data), options.overwrite)
     if options.format == "json":
         emit(data)
     else:
         _print(data)
-        for mistake, command in {f.mistake.line: (f.mistake, c) for f, c in zip(failures[::-1], commands[::-1], strict=True)}.values():
+        for mistake, command in {
+            f.mistake.line: (f.mistake, c) for f, c in zip(failures[::-1], commands[::-1], strict=True)
+        }.values():
             say(f"\n{mistake}\n  To repeat it: {command}")
     return 130 if interrupted else int(bool(failures) or not all(one["holds"] for one in data["requirements"]))
 
@@ -84,11 +97,19 @@ def _study(options: Namespace, contenders: list[_Contender]) -> int:
 def _played(options: Namespace, study: Study, labels: list[str]) -> tuple[Run, bool]:
     with ExitStack() as stack:
         tqdm.monitor_interval = 0  # its thread would rule out forking
-        bar = stack.enter_context(tqdm(total=study.size, unit=" games", disable=None, leave=False, delay=0.5, file=sys.stderr))
+        bar = stack.enter_context(
+            tqdm(total=study.size, unit=" games", disable=None, leave=False, delay=0.5, file=sys.stderr)
+        )
         rows = None
         if options.csv:
-            file = stack.enter_context(io.TextIOWrapper(output.create(options.csv, options.overwrite), "utf-8", newline=""))
-            seats = [f"p{at + 1}_{part}" for at in range(len(study.seats)) for part in ("bot", "order", "score", "rank", "win")]
+            file = stack.enter_context(
+                io.TextIOWrapper(output.create(options.csv, options.overwrite), "utf-8", newline="")
+            )
+            seats = [
+                f"p{at + 1}_{part}"
+                for at in range(len(study.seats))
+                for part in ("bot", "order", "score", "rank", "win")
+            ]
             measures = {f"mean_{name}": None for game in study.games for name in game._rules.measures}
             rows = csv.DictWriter(file, ["rules", "game", "seed", "failed", "moves", *seats, *measures])
             rows.writeheader()
@@ -98,7 +119,12 @@ def _played(options: Namespace, study: Study, labels: list[str]) -> tuple[Run, b
             for variant, index, seed, bots, values in batch.rows:
                 assert rows
                 row = {"rules": labels[variant], "game": index, "seed": seed, "failed": int(not values), **values}
-                rows.writerow({key: harmless(cell) for key, cell in (row | {f"p{at}_bot": bot for at, bot in enumerate(bots, 1)}).items()})
+                rows.writerow(
+                    {
+                        key: harmless(cell)
+                        for key, cell in (row | {f"p{at}_bot": bot for at, bot in enumerate(bots, 1)}).items()
+                    }
+                )
 
         run = Run(study, on_batch)
         try:
@@ -109,7 +135,17 @@ def _played(options: Namespace, study: Study, labels: list[str]) -> tuple[Run, b
 
 
 def _command(options: Namespace, contender: _Contender, study: Study, seed: int, bots: tuple[str, ...]) -> str:
-    words = ["charon", "run", contender.name, "--players", str(len(study.seats)), "--seed", str(seed), "--bots", ",".join(bots)]
+    words = [
+        "charon",
+        "run",
+        contender.name,
+        "--players",
+        str(len(study.seats)),
+        "--seed",
+        str(seed),
+        "--bots",
+        ",".join(bots),
+    ]
     changes = [*options.set, *(f"{name}={value}" for name, value in contender.params.items())]
     for flag, values in (("--set", changes), ("--with", options.variants), ("--allow", options.allow)):
         words += [word for value in values for word in (flag, str(value))]

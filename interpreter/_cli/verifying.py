@@ -12,7 +12,10 @@ from .common import emit, settings, variants
 
 def check(options: Namespace) -> int:
     seed = 1 if options.seed is None else options.seed
-    done = Check(options.paths, Request(variants(options), settings(options), options.allow, options.players, options.games, seed))
+    done = Check(
+        options.paths,
+        Request(variants(options), settings(options), options.allow, options.players, options.games, seed),
+    )
     found = done.report.diagnostics
     errors = sum(one.severity == "error" for one in found)
     if options.format == "json":
@@ -48,7 +51,10 @@ def test(options: Namespace) -> int:
             for file, title, mistakes, _ in run.outcomes
         ]
         missed = [{"file": file, "line": line} for file, line, _ in run.never_ran]
-        emit({"tests": tests} | ({"coverage": {"lines": run.line_count, "never_ran": missed}} if options.coverage else {}))
+        emit(
+            {"tests": tests}
+            | ({"coverage": {"lines": run.line_count, "never_ran": missed}} if options.coverage else {})
+        )
     elif not run.outcomes:
         print(printable(f"No tests were found for {', '.join(options.paths)}. A test file has `rules:` and `tests:`."))
     else:
@@ -57,7 +63,9 @@ def test(options: Namespace) -> int:
         if options.coverage:
             for file, line, text in run.never_ran:
                 print(printable(f"{file}:{line}: never ran: {text}"))
-            print(f"The tests ran {run.line_count - len(run.never_ran)} of {counted(run.line_count, 'line')} of the rules.")
+            print(
+                f"The tests ran {run.line_count - len(run.never_ran)} of {counted(run.line_count, 'line')} of the rules."
+            )
         print(f"{len(run.outcomes) - len(failed)} passed, {len(failed)} failed")
     return int(bool(failed or not run.outcomes))
 

@@ -117,7 +117,9 @@ class Function:
         if isinstance(expr, Var):
             return self.do(f"load i{_width(expr)}, ptr {self.home(expr)}, align 8"), _width(expr)
         if area := expr.area:
-            return self.do(f"load i{64 * area.words}, ptr {self.cell(area, self.value(args[0]))}, align 8"), 64 * area.words
+            return self.do(
+                f"load i{64 * area.words}, ptr {self.cell(area, self.value(args[0]))}, align 8"
+            ), 64 * area.words
         if op == "argument":
             return "%argument", 64
         if op == "offered":
@@ -164,7 +166,9 @@ class Function:
         if expr.op == "bit":
             return self.do(f"shl i{width} 1, {shift}"), width
         low = self.cast(self.do(f"lshr i{width} {self.value(expr.args[0], width)}, {shift}"), width, 1)
-        return (low if expr.args[1].hi < width else self.do(f"and i1 {low}, {self.do(f'icmp ult i64 {index}, {width}')}")), 1
+        return (
+            low if expr.args[1].hi < width else self.do(f"and i1 {low}, {self.do(f'icmp ult i64 {index}, {width}')}")
+        ), 1
 
     def words(self, value: str, width: int) -> str:
         """A pointer to the words of a wide value."""
@@ -221,7 +225,9 @@ class Function:
                 if width == 64:
                     lines.append(f"call void @offer(i64 {first}, i64 {bits})")
                 else:
-                    lines.append(f"call void @wide_offer(i64 {first}, ptr {self.words(bits, width)}, i64 {width // 64})")
+                    lines.append(
+                        f"call void @wide_offer(i64 {first}, ptr {self.words(bits, width)}, i64 {width // 64})"
+                    )
             case ir.Wait():
                 stores = {ir.STOP: str(statement.stop), ir.SEAT: self.value(exprs[0])}
                 for slot, value in (stores if statement.is_draw else stores | {ir.TICKS: "0"}).items():
@@ -249,7 +255,9 @@ class Function:
         else:
             width = _width(loop.exprs[0])
             i, counter, last = f"i{width}", self.slot(width), self.value(loop.exprs[-1], width)
-            self._lines.append(f"store {i} {self.value(loop.exprs[0]) if loop.over == 'range' else last}, ptr {counter}")
+            self._lines.append(
+                f"store {i} {self.value(loop.exprs[0]) if loop.over == 'range' else last}, ptr {counter}"
+            )
             self.jump(f"br label %{head}", head)
             now = self.do(f"load {i}, ptr {counter}")
             goes_on = self.do(f"icmp sle i64 {now}, {last}" if loop.over == "range" else f"icmp ne {i} {now}, 0")

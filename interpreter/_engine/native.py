@@ -25,7 +25,17 @@ from .python import PythonEngine
 
 Memory: TypeAlias = "array[int]"
 ILLEGAL = FAILED + 1
-_PYTHON_CALLS = ("PyErr_CheckSignals", "PyList_New", "PyList_Append", "PyLong_FromLongLong", "PyDict_GetItem", "Py_DecRef", "PyLong_AsVoidPtr", "PyLong_AsLongLong", "PyErr_Occurred")
+_PYTHON_CALLS = (
+    "PyErr_CheckSignals",
+    "PyList_New",
+    "PyList_Append",
+    "PyLong_FromLongLong",
+    "PyDict_GetItem",
+    "Py_DecRef",
+    "PyLong_AsVoidPtr",
+    "PyLong_AsLongLong",
+    "PyErr_Occurred",
+)
 _METH_FASTCALL = 0x80
 _MOST_GAMES_A_CALL = 50_000
 """Keeps the totals within 64 bits."""
@@ -126,11 +136,9 @@ class NativeEngine:
         self._module = module = _Module(program_text(program))
         self.step, self.moves = module.built_in("step"), module.built_in("moves")
         self.advance, self.resume = (module.function(name, c_void_p, c_int64) for name in ("advance", "resume"))
-        self._reoffer = module.function("reoffer", c_void_p)
+        self._copy_offers = module.function("copy_offers", c_void_p, c_void_p, c_int64)
         self._play = module.function("play", c_void_p, c_uint64, c_void_p, c_void_p, c_void_p)
         self._playouts = module.function("playouts", c_void_p, c_void_p, c_uint64, c_int64, c_int64, c_void_p, c_void_p)
-        self._offers = ctypes.cast(module.address("offers"), ctypes.POINTER(c_uint64))
-        self._offer_count = c_int64.from_address(module.address("offer_count"))
         self._queries: dict[int, tuple[Any, ir.Code, _Module]] = {}
         self._policies: dict[tuple[int, ...], Memory] = {}
 
@@ -148,9 +156,11 @@ class NativeEngine:
             values[address : address + words] = [cell] + [0] * (words - 1)
         return values
 
-    def offers(self, memory: Memory) -> Offers:
-        self._reoffer(memory.buffer_info()[0])
-        cells = self._offers[: 2 * self._offer_count.value]
+    def offers(self, memory: Memory, room: int = 16) -> Offers:
+        cells = array("Q", bytes(16 * room))
+        if (count := self._copy_offers(memory.buffer_info()[0], cells.buffer_info()[0], room)) > room:
+            return self.offers(memory, count)
+        del cells[2 * count :]
         return [(first - (first >> 63 << 64), bits) for first, bits in zip(cells[::2], cells[1::2], strict=True)]
 
     def query(self, code: ir.Code) -> Any:

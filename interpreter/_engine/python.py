@@ -85,7 +85,9 @@ class PythonEngine:
             self._queries[id(code)] = (code, compile_query(code))
         return self._queries[id(code)][1]
 
-    def play(self, memory: list[int], seed: int, policies: Sequence[ir.Code | None], tally: Tally | None = None) -> None:
+    def play(
+        self, memory: list[int], seed: int, policies: Sequence[ir.Code | None], tally: Tally | None = None
+    ) -> None:
         """Plays on from a decision to the end. `seed` gives the seats their streams."""
         streams = [derive(seed, seat) for seat in range(len(policies))]
         offers = self.offers(memory)

@@ -9,8 +9,8 @@ declare ptr @PyLong_AsVoidPtr(ptr)
 declare i64 @PyLong_AsLongLong(ptr)
 declare ptr @PyErr_Occurred()
 
-@offers = global [$OFFERS x [2 x i64]] zeroinitializer
-@offer_count = global i64 0
+@offers = private global [$OFFERS x [2 x i64]] zeroinitializer
+@offer_count = private global i64 0
 @slots = private constant [$SIGNATURE_COUNT x [5 x i64]] $SLOTS
 @secret_stops = private constant [$STOP_COUNT x i8] $SECRET_STOPS
 
@@ -90,11 +90,21 @@ none:
   ret i64 -1
 }
 
-define i64 @reoffer(ptr %m) {
+define private i64 @reoffer(ptr %m) {
   %stop = call i64 @at(ptr %m, i64 $STOP)
   %entry = shl i64 %stop, 1
   %status = call i64 @advance(ptr %m, i64 %entry)
   ret i64 %status
+}
+
+; Copies up to %room offers to %out, and gives how many there are.
+define i64 @copy_offers(ptr %m, ptr %out, i64 %room) {
+  call i64 @reoffer(ptr %m)
+  %count = load i64, ptr @offer_count
+  %copied = call i64 @llvm.umin.i64(i64 %count, i64 %room)
+  %bytes = shl i64 %copied, 4
+  call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr @offers, i64 %bytes, i1 false)
+  ret i64 %count
 }
 
 ; Gives the seat to move, or FAILED.

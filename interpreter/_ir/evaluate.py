@@ -67,7 +67,9 @@ class Evaluator:
                 self.areas.pop(statement.area, None)
             elif isinstance(statement, Copy):
                 start, source, count = values
-                self.cells(statement.area)[start : start + count] = self.cells(statement.source)[source : source + count]
+                self.cells(statement.area)[start : start + count] = self.cells(statement.source)[
+                    source : source + count
+                ]
             if left:
                 return left
         return None

@@ -56,7 +56,9 @@ class Expr:
 
     def __sub__(self, other: Expr | int) -> Expr:
         other = lift(other)
-        return self + -other.lo if other.is_const else _make("sub", (self, other), self.lo - other.hi, self.hi - other.lo)
+        return (
+            self + -other.lo if other.is_const else _make("sub", (self, other), self.lo - other.hi, self.hi - other.lo)
+        )
 
     def __mul__(self, other: Expr | int) -> Expr:
         other = lift(other)
@@ -74,7 +76,7 @@ class Expr:
 
     def __mod__(self, other: Expr | int) -> Expr:
         other = lift(other)
-        if 0 <= self.lo and self.hi < other.lo:
+        if self.lo >= 0 and self.hi < other.lo:
             return self
         return _make("mod", (self, other), min(0, other.lo + 1), max(0, other.hi - 1))
 

@@ -87,7 +87,9 @@ class _Liveness:
                 live = frozenset()
                 continue
             if isinstance(statement, Goto | Wait):
-                live = self.live[statement.block if isinstance(statement, Goto) else self.blocks.resumes[statement.stop]]
+                live = self.live[
+                    statement.block if isinstance(statement, Goto) else self.blocks.resumes[statement.stop]
+                ]
             elif isinstance(statement, Break):
                 live = self.after[statement.loop]
             elif isinstance(statement, Loop):

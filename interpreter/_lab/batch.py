@@ -100,7 +100,9 @@ class _Table:
     def values(self, memory: Any, seats: list[Entrant]) -> dict[Key, int]:
         """Wins are in units that can be shared exactly. A `lead` is a win less the mean win, times the players."""
         game, players, layout = self.game, self.game.players, self.game._program.layout
-        scores, self.ranks, won = (game._program.by_seat(memory, area) for area in (layout.scores, layout.ranks, layout.wins))
+        scores, self.ranks, won = (
+            game._program.by_seat(memory, area) for area in (layout.scores, layout.ranks, layout.wins)
+        )
         values: dict[Key, int] = defaultdict(int)
         for name, term in game._rules.measures.items():
             values["measure", name] = sum([game._measure(term)(memory, seat) for seat in range(players)])
@@ -136,10 +138,21 @@ class _Table:
     def row(self, values: dict[Key, int]) -> dict[str, Any]:
         row: dict[str, Any] = {"moves": values["game", "moves"]}
         for seat in range(self.game.players):
-            parts = {"score": values["seat score", seat], "rank": self.ranks[seat], "win": values["seat wins", seat] / self.unit}
-            row |= {f"p{seat + 1}_{name}": value for name, value in (parts | {"order": self.tally.order[seat] or ""}).items()}
+            parts = {
+                "score": values["seat score", seat],
+                "rank": self.ranks[seat],
+                "win": values["seat wins", seat] / self.unit,
+            }
+            row |= {
+                f"p{seat + 1}_{name}": value
+                for name, value in (parts | {"order": self.tally.order[seat] or ""}).items()
+            }
         return row | {f"mean_{name}": values["measure", name] / self.game.players for name in self.game._rules.measures}
 
     def finished(self) -> Sums:
-        self.sums.moments, self.sums.paired, self.sums.usage = moments_of(self.columns), moments_of(self.paired), self.usage.usage()
+        self.sums.moments, self.sums.paired, self.sums.usage = (
+            moments_of(self.columns),
+            moments_of(self.paired),
+            self.usage.usage(),
+        )
         return self.sums

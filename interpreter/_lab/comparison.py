@@ -24,13 +24,21 @@ def number(value: float, is_rate: bool) -> str:
 
 
 def compare(study: Study, labels: list[str], sums: list[Sums]) -> Data:
-    variants = [summarise(study, game, own) | {"label": label} for game, own, label in zip(study.games, sums, labels, strict=True)]
+    variants = [
+        summarise(study, game, own) | {"label": label}
+        for game, own, label in zip(study.games, sums, labels, strict=True)
+    ]
     unit, base = win_unit(len(study.seats)), study.games[0]
     figures = list(whole_game_figures(base).values())
     for group, section in GROUPS.items():
-        if len(variants[0][section]) > 1 and (group != "order" or any(variant["turn_order_varies"] for variant in variants)):
+        if len(variants[0][section]) > 1 and (
+            group != "order" or any(variant["turn_order_varies"] for variant in variants)
+        ):
             label = {"bot": "wins of {}", "seat": "wins in seat {}", "order": "wins when moving {}"}[group]
-            figures += [Figure((f"{group} wins", key), label.format(name), unit * seats, True) for key, name, seats in members(study, group)]
+            figures += [
+                Figure((f"{group} wins", key), label.format(name), unit * seats, True)
+                for key, name, seats in members(study, group)
+            ]
     rows, p_values = [], []
     for variant, game, own in list(zip(variants, study.games, sums, strict=True))[1:]:
         variant["rule_changes"] = [found.text for found in differences(base._rules, game._rules)]
@@ -38,7 +46,9 @@ def compare(study: Study, labels: list[str], sums: list[Sums]) -> Data:
         for figure in (figure for figure in figures if figure.key in own.paired):
             paired = own.paired.get(figure.key, Moments())
             row = {"label": figure.label, "is_rate": figure.is_rate, "base": estimate(sums[0], figure).value}
-            row |= {"value": estimate(own, figure).value} | with_interval("difference", statistics.mean(paired, figure.scale))
+            row |= {"value": estimate(own, figure).value} | with_interval(
+                "difference", statistics.mean(paired, figure.scale)
+            )
             variant["differences"].append(row)
             rows.append((variant, row))
             is_enough = paired.games >= statistics.FEWEST_GAMES_FOR_A_FINDING
@@ -68,10 +78,15 @@ class Requirement(NamedTuple):
 def requirement(text: str, games: list[Game]) -> Requirement:
     found = re.fullmatch(r"\s*(.+?)\s*(<=|>=|<|>)\s*(-?[0-9]*\.?[0-9]+)\s*(%?)\s*", text)
     if not found:
-        raise UsageError(f'--require takes a figure, a sign and a number, in quotes, as in "order_wins <= 30%"; not `{text}`.')
+        raise UsageError(
+            f'--require takes a figure, a sign and a number, in quotes, as in "order_wins <= 30%"; not `{text}`.'
+        )
     for game in games:
         figures = whole_game_figures(game)
-        if (name := found[1] if found[1] in (*figures, *_WIN_RATES) else f"measure:{found[1]}") not in (*figures, *_WIN_RATES):
+        if (name := found[1] if found[1] in (*figures, *_WIN_RATES) else f"measure:{found[1]}") not in (
+            *figures,
+            *_WIN_RATES,
+        ):
             known = [*_WIN_RATES, *(name.removeprefix("measure:") for name in figures)]
             raise UsageError(f"--require knows no figure `{found[1]}` in {game.name}. {suggest(found[1], known)}")
     bound = float(found[3]) / (100 if found[4] else 1)
@@ -84,8 +99,16 @@ def judged(requirements: list[Requirement], variants: list[Data]) -> Iterator[Da
     for text, name, sign, bound in requirements:
         breaches = []
         for variant in variants:
-            rows = [(row["name"], row["win_rate"], True) for row in variant[_WIN_RATES[name]]] if name in _WIN_RATES else []
+            rows = (
+                [(row["name"], row["win_rate"], True) for row in variant[_WIN_RATES[name]]]
+                if name in _WIN_RATES
+                else []
+            )
             rows += [(row["label"], row["value"], row["is_rate"]) for row in variant["figures"] if row["name"] == name]
             where = f" in {variant['label']}" if "label" in variant else ""
-            breaches += [f"{who} is at {number(value, is_rate)}{where}" for who, value, is_rate in rows if not _SIGNS[sign](value, bound)]
+            breaches += [
+                f"{who} is at {number(value, is_rate)}{where}"
+                for who, value, is_rate in rows
+                if not _SIGNS[sign](value, bound)
+            ]
         yield {"rule": text, "holds": not breaches, "breaches": breaches}

@@ -31,9 +31,22 @@ def _bars(series: list[tuple[str, list[str], list[Data]]], key: str, title: str,
     for at, (name, labels, rows) in enumerate(series):
         values = [row[key] for row in rows]
         below, above = ([abs(row[f"{key}_interval"][end] - row[key]) for row in rows] for end in (0, 1))
-        error = {"type": "data", "array": above, "arrayminus": below, "color": "#23262d", "thickness": 1, "width": 3 * (len(rows) < 20)}
+        error = {
+            "type": "data",
+            "array": above,
+            "arrayminus": below,
+            "color": "#23262d",
+            "thickness": 1,
+            "width": 3 * (len(rows) < 20),
+        }
         # Plotly reads a few HTML tags in its labels.
-        figure.add_bar(name=escape(name), x=[escape(text) for text in labels], y=values, error_y=error, marker_color=_COLOURS[at % len(_COLOURS)])
+        figure.add_bar(
+            name=escape(name),
+            x=[escape(text) for text in labels],
+            y=values,
+            error_y=error,
+            marker_color=_COLOURS[at % len(_COLOURS)],
+        )
     if even:
         figure.add_hline(y=even, line_dash="dash", line_color="#6a6256", line_width=1)
     figure.update_layout(
@@ -51,7 +64,10 @@ def _bars(series: list[tuple[str, list[str], list[Data]]], key: str, title: str,
 
 def _table(table: tables.Table) -> str:
     head, *body = table.rows
-    rows = ["".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) for tag, row in [("th", head), *(("td", row) for row in body)]]
+    rows = [
+        "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
+        for tag, row in [("th", head), *(("td", row) for row in body)]
+    ]
     return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
 
@@ -96,15 +112,26 @@ def page(data: Data) -> str:
     parts.append(_section("Findings", _list(finding["text"] for finding in data["findings"]), style="findings"))
     for variant in variants[1:]:
         table = tables.difference_table(variant, first["label"])
-        parts.append(_section(table.title, _list(variant["rule_changes"] or ["The rules are the same."]), _table(table)))
+        parts.append(
+            _section(table.title, _list(variant["rule_changes"] or ["The rules are the same."]), _table(table))
+        )
     for title, rows in tables.win_sections(first):
-        parts.append(_section(title, _win_chart(variants, title), _table(tables.win_table(title, rows)) * (len(variants) == 1)))
+        parts.append(
+            _section(title, _win_chart(variants, title), _table(tables.win_table(title, rows)) * (len(variants) == 1))
+        )
     if len(variants) == 1:
         parts += [_section("The game", _table(tables.figure_table(first))), *_option_sections(first)]
     else:
-        parts += [_section(f"Findings in {v['label']}", _list(finding["text"] for finding in v["findings"])) for v in variants]
+        parts += [
+            _section(f"Findings in {v['label']}", _list(finding["text"] for finding in v["findings"])) for v in variants
+        ]
     if data["failures"]:
-        parts.append(_section("Mistakes in the rules", _list(f"{f['file']}:{f['line']}: {f['message']}. {f['command']}" for f in data["failures"])))
+        parts.append(
+            _section(
+                "Mistakes in the rules",
+                _list(f"{f['file']}:{f['line']}: {f['message']}. {f['command']}" for f in data["failures"]),
+            )
+        )
     style, name = (Path(__file__).parent / "report.css").read_text(encoding="utf-8"), escape(first["name"])
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'

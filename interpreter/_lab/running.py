@@ -43,7 +43,9 @@ def _processes(study: Study, jobs: int) -> Iterator[tuple[Submit, int]]:
     try:
         yield (lambda *arguments: pool.submit(*task, *arguments)), jobs  # type: ignore[arg-type]
     except BrokenExecutor:
-        raise UsageError("A worker process was ended from outside, perhaps for lack of memory. Try fewer --jobs.") from None
+        raise UsageError(
+            "A worker process was ended from outside, perhaps for lack of memory. Try fewer --jobs."
+        ) from None
     finally:
         for worker in set(multiprocessing.active_children()) - others:
             worker.terminate()
@@ -65,7 +67,10 @@ def _cluster(study: Study, address: str) -> Iterator[tuple[Submit, int]]:
     packed = pickle.dumps(study)
     with client:
         try:
-            yield (lambda *arguments: client.submit(play_packed, packed, *arguments, pure=False)), sum(client.nthreads().values())
+            yield (
+                (lambda *arguments: client.submit(play_packed, packed, *arguments, pure=False)),
+                sum(client.nthreads().values()),
+            )
         except (library.KilledWorker, library.client.FutureCancelledError) as error:
             raise UsageError(f"The cluster at {address} failed: {error}") from None
 

@@ -27,7 +27,9 @@ def rate(successes: float, trials: float) -> Estimate:
         return Estimate(0.0, 0.0, 1.0)
     share, pull = successes / trials, _Z * _Z / trials
     centre, reach = share + pull / 2, math.sqrt(pull * (share * (1 - share) + pull / 4))
-    return Estimate(share, max(0.0, min(share, (centre - reach) / (1 + pull))), min(1.0, max(share, (centre + reach) / (1 + pull))))
+    return Estimate(
+        share, max(0.0, min(share, (centre - reach) / (1 + pull))), min(1.0, max(share, (centre + reach) / (1 + pull)))
+    )
 
 
 def _standard_error(moments: Moments) -> float:
@@ -49,7 +51,11 @@ def clustered_rate(chosen: int, wins: float, chosen_squared: int, product: float
     """A win rate over seats, of which several may be in one game. The seats count as fewer if they win together."""
     share = wins / chosen if chosen else 0.0
     spread = wins_squared - 2 * share * product + share * share * chosen_squared
-    effective = min(chosen, share * (1 - share) * chosen * chosen / spread) if spread > 1e-9 else chosen * chosen / (chosen_squared or 1)
+    effective = (
+        min(chosen, share * (1 - share) * chosen * chosen / spread)
+        if spread > 1e-9
+        else chosen * chosen / (chosen_squared or 1)
+    )
     return rate(share * effective, effective)._replace(value=share)
 
 

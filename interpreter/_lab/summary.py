@@ -51,7 +51,11 @@ def whole_game_figures(game: Game) -> dict[str, Figure]:
 
 def estimate(sums: Sums, figure: Figure) -> Estimate:
     moments = sums.moments.get(figure.key, Moments())
-    return statistics.rate(moments.total / figure.scale, moments.games) if figure.is_rate else statistics.mean(moments, figure.scale)
+    return (
+        statistics.rate(moments.total / figure.scale, moments.games)
+        if figure.is_rate
+        else statistics.mean(moments, figure.scale)
+    )
 
 
 def with_interval(name: str, found: Estimate) -> Data:
@@ -74,7 +78,8 @@ def summarise(study: Study, game: Game, sums: Sums) -> Data:
         ]
     data["turn_order_varies"] = bool(sums.moments.get(("game", "reordered"), Moments()).total)
     data["figures"] = [
-        {"name": name, "label": figure.label, "is_rate": figure.is_rate} | with_interval("value", estimate(sums, figure))
+        {"name": name, "label": figure.label, "is_rate": figure.is_rate}
+        | with_interval("value", estimate(sums, figure))
         for name, figure in whole_game_figures(game).items()
     ]
     data["options"], data["never_used"] = _options(game, sums)
@@ -85,10 +90,14 @@ def summarise(study: Study, game: Game, sums: Sums) -> Data:
 def _options(game: Game, sums: Sums) -> tuple[list[Data], list[str]]:
     """Counted once a seat and game. An item is unused if it was on offer and never chosen."""
     unit, seats, rows, unused = win_unit(game.players), sums.games * game.players, [], []
-    for (option, _, item), column in zip(Tally(game._program).names, zip(*sums.usage.columns, strict=True), strict=False):
+    for (option, _, item), column in zip(
+        Tally(game._program).names, zip(*sums.usage.columns, strict=True), strict=False
+    ):
         offered, chosen, wins, chosen_squared, product, wins_squared = column
         if offered or not item:
-            fared = statistics.clustered_rate(chosen, wins / unit, chosen_squared, product / unit, wins_squared / unit**2)
+            fared = statistics.clustered_rate(
+                chosen, wins / unit, chosen_squared, product / unit, wins_squared / unit**2
+            )
             rows.append(
                 {"option": option, "item": item or None, "offered": offered, "chosen": chosen}
                 | with_interval("offered_rate", statistics.rate(offered / game.players, seats / game.players))
@@ -97,7 +106,9 @@ def _options(game: Game, sums: Sums) -> tuple[list[Data], list[str]]:
             )
             unused += [f"{option} {item}".strip()] * (not chosen)
     tallied = {row["option"] for row in rows}
-    return rows, unused + [name for name in dict.fromkeys(option.name for option in game._rules.options) if name not in tallied]
+    return rows, unused + [
+        name for name in dict.fromkeys(option.name for option in game._rules.options) if name not in tallied
+    ]
 
 
 def _chosen_rate(game: Game, offered: int, chosen: int) -> Estimate:
@@ -120,14 +131,24 @@ def _findings(study: Study, sums: Sums, data: Data) -> Iterator[Data]:
                 variance = max(spread * seats * (players - seats) / (players - 1), lead.squares - lead.total**2 / games)
                 if len(data[section]) > 2 or lead.total >= 0:  # of two, one's lead is the other's lag
                     tests.append((group, row, lead.total, statistics.p_value(lead.total, variance)))
-    real, even = statistics.surviving([test[3] for test in tests]), sums.moments["game", "won"].total / (games * players)
+    real, even = (
+        statistics.surviving([test[3] for test in tests]),
+        sums.moments["game", "won"].total / (games * players),
+    )
     subjects = {"bot": "The bot {}", "seat": "Seat {}", "order": "The player who moves {}"}
     for group, row, lead_total, _ in (tests[at] for at in sorted(real)):
         low, high = map(percent, row["win_rate_interval"])
         text = f"{subjects[group].format(row['name'])} wins {'more' if lead_total > 0 else 'less'} than an even share"
-        yield {"topic": GROUPS[group], "text": f"{text}: {percent(row['win_rate'])} ({low} to {high}) against {percent(even)}."}
+        yield {
+            "topic": GROUPS[group],
+            "text": f"{text}: {percent(row['win_rate'])} ({low} to {high}) against {percent(even)}.",
+        }
     nouns = {"bot": "bot", "seat": "seat", "order": "place in the turn order"}
-    if quiet := [nouns[g] for g in GROUPS if any(t[0] == g for t in tests) and not any(tests[at][0] == g for at in real) and spread]:
+    if quiet := [
+        nouns[g]
+        for g in GROUPS
+        if any(t[0] == g for t in tests) and not any(tests[at][0] == g for at in real) and spread
+    ]:
         yield {"topic": "note", "text": f"No {listed(quiet, 'or')} has an advantage that {games:,} games can show."}
     for figure in data["figures"]:
         if figure["name"] == "won":

@@ -69,10 +69,22 @@ class UsageCounter:
             return array("I", packed.to_bytes(4 * self.slots, "little")).tolist()
 
         def weighted(part: int, power: int) -> list[int]:
-            rows = [[(self.unit // winners) ** power * n for n in lanes(sums[part])] for winners, sums in self.by_winners.items()]
+            rows = [
+                [(self.unit // winners) ** power * n for n in lanes(sums[part])]
+                for winners, sums in self.by_winners.items()
+            ]
             return [sum(column) for column in zip([0] * self.slots, *rows, strict=True)]
 
-        return Usage([lanes(self.offered), lanes(self.chosen), weighted(0, 1), lanes(self.chosen_squared), weighted(1, 1), weighted(2, 2)])
+        return Usage(
+            [
+                lanes(self.offered),
+                lanes(self.chosen),
+                weighted(0, 1),
+                lanes(self.chosen_squared),
+                weighted(1, 1),
+                weighted(2, 2),
+            ]
+        )
 
 
 @dataclass
@@ -97,4 +109,7 @@ class Sums:
 
 
 def moments_of(columns: dict[Key, list[int]]) -> dict[Key, Moments]:
-    return {key: Moments(len(values), sum(values), sum([value * value for value in values])) for key, values in columns.items()}
+    return {
+        key: Moments(len(values), sum(values), sum([value * value for value in values]))
+        for key, values in columns.items()
+    }

@@ -34,7 +34,13 @@ def win_table(title: str, rows: list[Data]) -> Table:
 
 
 def figure_table(data: Data) -> Table:
-    return Table("The game", [["", "value", "95% interval"], *([row["label"], *_cells(row, "value", row["is_rate"])] for row in data["figures"])])
+    return Table(
+        "The game",
+        [
+            ["", "value", "95% interval"],
+            *([row["label"], *_cells(row, "value", row["is_rate"])] for row in data["figures"]),
+        ],
+    )
 
 
 def option_table(title: str, options: list[Data]) -> Table:
@@ -42,13 +48,24 @@ def option_table(title: str, options: list[Data]) -> Table:
     for row in options:
         name = f"{row['option']} {row['item']}" if row["item"] else row["option"]
         chosen = _cells(row, "chosen_rate", True) if row["offered"] else ["", ""]
-        rows.append([name, *_cells(row, "offered_rate", True), *chosen, *(_cells(row, "win_rate", True) if row["chosen"] else ["", ""])])
+        rows.append(
+            [
+                name,
+                *_cells(row, "offered_rate", True),
+                *chosen,
+                *(_cells(row, "win_rate", True) if row["chosen"] else ["", ""]),
+            ]
+        )
     return Table(title, rows)
 
 
 def brief_options(data: Data) -> list[Data]:
     """Every option, and its items where they are few."""
-    counts = {row["option"]: sum(other["option"] == row["option"] for other in data["options"]) for row in data["options"] if not row["item"]}
+    counts = {
+        row["option"]: sum(other["option"] == row["option"] for other in data["options"])
+        for row in data["options"]
+        if not row["item"]
+    }
     return [row for row in data["options"] if not row["item"] or counts[row["option"]] <= _MOST_ITEMS_IN_BRIEF + 1]
 
 
@@ -56,7 +73,9 @@ def difference_table(variant: Data, base: str) -> Table:
     rows = [["", "base", "variant", "difference", "95% interval", "real"]]
     for row in variant["differences"]:
         values = [number(row[key], row["is_rate"]) for key in ("base", "value")]
-        rows.append([row["label"], *values, *_cells(row, "difference", row["is_rate"], signed=True), "yes" * row["is_real"]])
+        rows.append(
+            [row["label"], *values, *_cells(row, "difference", row["is_rate"], signed=True), "yes" * row["is_real"]]
+        )
     return Table(f"{variant['label']}, against {base}", rows)
 
 
@@ -70,4 +89,8 @@ def warnings(data: Data) -> list[str]:
     failed = sum(variant["failed_games"] for variant in data.get("variants", [data]))
     lines = ["Stopped early: these figures cover the games finished so far."] * data["interrupted"]
     lines += [f"{failed:,} games hit a mistake in the rules, and are left out of the figures."] * bool(failed)
-    return lines + [f"Required, and broken: {one['rule']} ({'; '.join(one['breaches'])})." for one in data["requirements"] if not one["holds"]]
+    return lines + [
+        f"Required, and broken: {one['rule']} ({'; '.join(one['breaches'])})."
+        for one in data["requirements"]
+        if not one["holds"]
+    ]

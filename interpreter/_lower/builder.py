@@ -41,7 +41,9 @@ class Builder:
     def emit(self, statement: ir.Statement) -> None:
         self.spend()
         self.code.append(statement)
-        if isinstance(statement, ir.Mark | ir.Wait):  # working a value out again is cheaper than keeping it in the state
+        if isinstance(
+            statement, ir.Mark | ir.Wait
+        ):  # working a value out again is cheaper than keeping it in the state
             self._held = [{} for _ in self._held]
 
     @contextmanager
@@ -145,7 +147,9 @@ class Builder:
         def explain(turns: Sequence[int]) -> Diagnostic:
             culprit = loops[turns.index(max(turns))][0] if loops and max(turns) > 50 else span
             hint = f"Make sure that it reaches a `break` or a decision. {limits.how_to_raise(limits.STEPS, most)}"
-            return diagnostic("endless-loop", culprit, f"this loop does not end: it is {limits.over(limits.STEPS, most)}", hint)
+            return diagnostic(
+                "endless-loop", culprit, f"this loop does not end: it is {limits.over(limits.STEPS, most)}", hint
+            )
 
         ticks = x.load(ir.HEADER, ir.TICKS, 0, 1 << 60)
         self.store(ir.HEADER, ir.TICKS, ticks + steps)

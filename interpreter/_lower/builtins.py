@@ -50,7 +50,11 @@ class BuiltIns(Streams):
             total = total.args[1] if total.op == "let" else total.data.body
         if total.op != "sum" or not total.dynamic:
             return super()._le(term)
-        bound, so_far, holds = self.held(term.args[1]), self.variable(0, -_LARGEST_SUM, _LARGEST_SUM), self.variable(0, 0, 1)
+        bound, so_far, holds = (
+            self.held(term.args[1]),
+            self.variable(0, -_LARGEST_SUM, _LARGEST_SUM),
+            self.variable(0, 0, 1),
+        )
         exits: list[tuple[ir.If, int]] = []
 
         def add(number: Expr) -> None:
@@ -107,11 +111,15 @@ class BuiltIns(Streams):
 
             there = x.ne(bits, 0)
             if rest:
-                there = self.search(lambda found: self.each_member(bits, lambda item: consider(found, item), True), 0, 1)
+                there = self.search(
+                    lambda found: self.each_member(bits, lambda item: consider(found, item), True), 0, 1
+                )
         elif is_test or things.op in ("each", "flat"):
 
             def look(found: _Found) -> None:
-                self.each(things, lambda entry: found(x.ONE if not is_test else entry if wanted else x.not_(entry), x.ONE))
+                self.each(
+                    things, lambda entry: found(x.ONE if not is_test else entry if wanted else x.not_(entry), x.ONE)
+                )
 
             there = self.search(look, 0, 1)
         else:
@@ -173,7 +181,9 @@ class BuiltIns(Streams):
 
     def _copies(self, term: Term) -> Value:
         table, bag = self.table([item.copies for item in term.type.kind.items]), self.new_bag(term.type)
-        self.members(self.source_bits(term.args[0]), lambda item: self.change_amount(bag, item, self.look_up(table, item)))
+        self.members(
+            self.source_bits(term.args[0]), lambda item: self.change_amount(bag, item, self.look_up(table, item))
+        )
         return bag
 
     def _position(self, term: Term) -> Value:
@@ -192,7 +202,9 @@ class BuiltIns(Streams):
             return (item + steps) % len(present)
         self.fail_if(x.const(int(not present)), "not-there", f"no {kind.name} is in play", "Change `in_play`.")
         ranks = [(self.in_play(kind) & (2 << at) - 1).bit_count() - 1 for at in range(len(kind.items))]
-        return self.look_up(self.table(present or [0]), (self.look_up(self.table(ranks), item) + steps) % max(1, len(present)))
+        return self.look_up(
+            self.table(present or [0]), (self.look_up(self.table(ranks), item) + steps) % max(1, len(present))
+        )
 
     def key_parts(self, term: Term, entry: Expr) -> list[Expr]:
         with self.binding([(term.data, entry)]):

@@ -45,7 +45,9 @@ class Choices(Statements):
             self.program.signatures.append(signature)
             self._numbers_used += math.prod(domain.size for domain in domains)
             if self._numbers_used > _MOST_MOVE_NUMBERS:
-                raise too_big(limits.LEGAL_MOVES, self.span, f"what `{name}` may offer", "Ask for its arguments in turn.")
+                raise too_big(
+                    limits.LEGAL_MOVES, self.span, f"what `{name}` may offer", "Ask for its arguments in turn."
+                )
         return self._signatures[name, domains]
 
     def do_choice(self, choice: Choice) -> None:
@@ -53,7 +55,9 @@ class Choices(Statements):
         if choice.each is None:
             seat = self.held(choice.chooser)
             picks = self.room_for_picks(options, 1)
-            self.ask(choice, seat, picks, x.ZERO, lambda answer, offered: self.dispatch(offered, answer, seat, picks, x.ZERO))
+            self.ask(
+                choice, seat, picks, x.ZERO, lambda answer, offered: self.dispatch(offered, answer, seat, picks, x.ZERO)
+            )
             return
         asked, seats = self.snapshot(self.value(choice.chooser)), len(self.rules.player.items)
         self.emit(ir.Clear(answers := self.area(seats), seats))
@@ -88,7 +92,11 @@ class Choices(Statements):
             if option.arguments and (argument := option.arguments[0]).several:
                 number = argument.several
                 room = max(1, number.data) if number.op == "const" else self.layout.room_for(argument.entry.type)
-                room = room if number.op == "const" or argument.source.type.shape == "set" else max(room, self.limits["list_length"])
+                room = (
+                    room
+                    if number.op == "const" or argument.source.type.shape == "set"
+                    else max(room, self.limits["list_length"])
+                )
                 room = min(room, limits.LIST_LENGTH.ceiling or 0)
                 area = self.area(seats * (room + 1))
                 picks[option] = List(area, x.ZERO, room, *self.layout.bounds(argument.entry.type))
@@ -110,7 +118,9 @@ class Choices(Statements):
     ) -> None:
         names = self.rules.player.items
         hint = "Use the players in `players`."
-        self.fail_if(x.le(self.players, seat), "not-there", lambda at: f"{names[at].name} is not in this game", hint, [seat])
+        self.fail_if(
+            x.le(self.players, seat), "not-there", lambda at: f"{names[at].name} is not in this game", hint, [seat]
+        )
         stop = Stop(choice.span, self.within, choice.name, secret=choice.each is not None)
         number, options = self.new_stop(stop), self.rules.options_of(choice)
         self._offers = []
@@ -123,7 +133,9 @@ class Choices(Statements):
             answer = self.wait(number, seat)
             for option, rows in picks.items():
                 if signature := offered.get(option):
-                    chosen = x.and_(x.le(signature.first, answer), x.lt(answer, signature.first + signature.domains[0].size))
+                    chosen = x.and_(
+                        x.le(signature.first, answer), x.lt(answer, signature.first + signature.domains[0].size)
+                    )
                     rest = partial(self.pick_the_rest, option, signature, answer, stop, seat, self.picks_of(rows, row))
                     self.branch(chosen, rest)
             then(answer, offered)
@@ -135,7 +147,9 @@ class Choices(Statements):
         values = [value for local in shown if isinstance(value := self.bound[local], Expr)]
 
         def message(at: int, *found: int) -> str:
-            known = ", ".join(f"{local.name} is {describe(local.type, v)}" for local, v in zip(shown, found, strict=True))
+            known = ", ".join(
+                f"{local.name} is {describe(local.type, v)}" for local, v in zip(shown, found, strict=True)
+            )
             return f"{names[at].name} has no legal move here{f' ({known})' * bool(known)}"
 
         hint = f"No {listed((f'`{o.name}`' for o in options), 'or')} is possible. Add an option such as `pass`, or an `else:`."
@@ -147,7 +161,12 @@ class Choices(Statements):
         moves, most = x.load(ir.HEADER, ir.MOVES, 0, 1 << 60), self.limits["game_length"]
         hint = f"Make sure that the rules reach an end. {limits.how_to_raise(limits.GAME_LENGTH, most)}"
         self.store(ir.HEADER, ir.MOVES, moves + 1)
-        self.fail_if(x.lt(most, moves), "endless-game", f"the game does not end: it is {limits.over(limits.GAME_LENGTH, most)}", hint)
+        self.fail_if(
+            x.lt(most, moves),
+            "endless-game",
+            f"the game does not end: it is {limits.over(limits.GAME_LENGTH, most)}",
+            hint,
+        )
         return self.hold(x.load(ir.HEADER, ir.ANSWER, 0, _MOST_MOVE_NUMBERS))
 
     def limit_offers(self) -> None:
@@ -156,7 +175,9 @@ class Choices(Statements):
         if sum(turns * members.hi.bit_length() for _, members, turns in self._offers) <= most:
             return
         count = Var(0, 1 << 60)
-        self.code.insert(max(at for at, s in enumerate(self.code) if isinstance(s, ir.Mark)) + 1, ir.Assign(count, x.ZERO))
+        self.code.insert(
+            max(at for at, s in enumerate(self.code) if isinstance(s, ir.Mark)) + 1, ir.Assign(count, x.ZERO)
+        )
         for code, members, _ in self._offers:
             with self.into([]) as counting:
                 self.assign(count, count + x.size(members))
@@ -185,8 +206,15 @@ class Choices(Statements):
             argument = option.arguments[len(values)]
             is_last = argument is option.arguments[-1]
             conditions = conjuncts(argument.condition) + late * is_last
-            if is_last and argument.source.type.shape == "range" and all(c.op == "const" and c.data for c in conditions):
-                self.offer_range(argument, lambda domain, first, bits, runs: emit([*values, first], [*domains, domain], bits, turns * runs))
+            if (
+                is_last
+                and argument.source.type.shape == "range"
+                and all(c.op == "const" and c.data for c in conditions)
+            ):
+                self.offer_range(
+                    argument,
+                    lambda domain, first, bits, runs: emit([*values, first], [*domains, domain], bits, turns * runs),
+                )
                 return
             domain, candidates = self.candidates(argument, conditions)
             if isinstance(candidates, Expr) and is_last:
@@ -264,7 +292,9 @@ class Choices(Statements):
         lo, hi = domain.lo, domain.lo + domain.size - 1
 
         def stream(body: Body) -> None:
-            previous = self.variable(self.largest + 1, -self.largest, self.largest + 1) if isinstance(things, List) else None
+            previous = (
+                self.variable(self.largest + 1, -self.largest, self.largest + 1) if isinstance(things, List) else None
+            )
 
             def consider(number: Expr) -> None:
                 with self.binding([(argument.entry, number)]):
@@ -287,7 +317,9 @@ class Choices(Statements):
             return self.variable(self.scalar(fitting), *self.layout.bounds(source.type))
         return self.gather(collection("bag", entry.type), partial(self.each, fitting))
 
-    def pick_the_rest(self, option: Option, signature: Signature, answer: Expr, stop: Stop, seat: Expr, picks: List) -> None:
+    def pick_the_rest(
+        self, option: Option, signature: Signature, answer: Expr, stop: Stop, seat: Expr, picks: List
+    ) -> None:
         argument = option.arguments[0]
         assert argument.several
         with self.binding([(option.owner, seat)] if option.owner else []):
@@ -316,7 +348,9 @@ class Choices(Statements):
             rest = rest // domain.size
         return values[::-1]
 
-    def dispatch(self, offered: dict[Option, Signature], number: Expr, seat: Expr, picks: dict[Option, List], row: Expr) -> None:
+    def dispatch(
+        self, offered: dict[Option, Signature], number: Expr, seat: Expr, picks: dict[Option, List], row: Expr
+    ) -> None:
         def case(option: Option, signature: Signature) -> None:
             if option in picks:
                 picked, type_ = self.picks_of(picks[option], row), option.arguments[0].local.type

@@ -23,7 +23,9 @@ class Evidence(NamedTuple):
 
 
 def tell(evidence: Sequence[Evidence], found: Sequence[Any]) -> str:
-    return ", ".join(f"{part.text} is {describe(part.type, value)}" for part, value in zip(evidence, found, strict=True))
+    return ", ".join(
+        f"{part.text} is {describe(part.type, value)}" for part, value in zip(evidence, found, strict=True)
+    )
 
 
 class Conditions(BuiltIns):

@@ -42,7 +42,9 @@ class Containers(Builder):
     def area(self, size: int, words: int = 1) -> Area:
         self._cells_made += size * words
         if self._cells_made > 4 * limits.STATE_SIZE.value:
-            raise too_big(limits.STATE_SIZE, self.span, "what the rules work with", "Use sets rather than bags or lists.")
+            raise too_big(
+                limits.STATE_SIZE, self.span, "what the rules work with", "Use sets rather than bags or lists."
+            )
         return Area(size, words)
 
     def table(self, values: list[int]) -> Area:
@@ -103,7 +105,9 @@ class Containers(Builder):
             return self.hold(bits)
 
         def present(body: Body) -> None:
-            self.count(0, x.const(value.items - 1), lambda item: self.branch(x.ne(value.amount(item), 0), lambda: body(item)))
+            self.count(
+                0, x.const(value.items - 1), lambda item: self.branch(x.ne(value.amount(item), 0), lambda: body(item))
+            )
 
         return self.gather_bits(type_, present)
 
@@ -130,7 +134,9 @@ class Containers(Builder):
             entry = self.limited(entry)
             bounds.extend((entry.lo, entry.hi))
             message = f"this list is {limits.over(limits.LIST_LENGTH, most)}"
-            self.fail_if(Expr("le", (capacity, length), 0, 1), "limit", message, limits.how_to_raise(limits.LIST_LENGTH, most))
+            self.fail_if(
+                Expr("le", (capacity, length), 0, 1), "limit", message, limits.how_to_raise(limits.LIST_LENGTH, most)
+            )
             self.assign(length, length + 1)
             self.store(area, length, entry)
 
@@ -164,13 +170,17 @@ class Containers(Builder):
         hint = f"Declare it with a larger `size`, as in `size: {2 * target.capacity}`."
         if target.area.address is None:
             hint = limits.how_to_raise(limits.LIST_LENGTH, self.limits["list_length"])
-        self.fail_if(x.lt(target.capacity, length), "limit", f"{name} is full: it holds {target.capacity} entries", hint)
+        self.fail_if(
+            x.lt(target.capacity, length), "limit", f"{name} is full: it holds {target.capacity} entries", hint
+        )
 
     def change_amount(self, bag: Bag, item: Expr, change: Expr) -> None:
         self.store(bag.area, bag.start, self.limited(bag.total + change) if change.hi > 0 else bag.total + change)
         self.store(bag.area, bag.start + item + 1, bag.amount(item) + change)
 
-    def search(self, stream: Callable[[Callable[[Expr, Expr], None]], object], missing: int, hi: int, lo: int = 0) -> Expr:
+    def search(
+        self, stream: Callable[[Callable[[Expr, Expr], None]], object], missing: int, hi: int, lo: int = 0
+    ) -> Expr:
         """The stream calls `found(test, value)`. Gives the first value whose test holds, or else `missing`."""
         result = self.variable(missing, min(lo, missing), max(hi, missing))
 
@@ -217,7 +227,12 @@ class Containers(Builder):
             return
         assert isinstance(source, Expr | Bag)
         if checked:
-            self.refuse_lack(place, x.lt(x.has(source, item) if isinstance(source, Expr) else source.amount(item), number), item, number)
+            self.refuse_lack(
+                place,
+                x.lt(x.has(source, item) if isinstance(source, Expr) else source.amount(item), number),
+                item,
+                number,
+            )
         if isinstance(source, Bag):
             self.store(source.area, source.start, source.total - number)
             self.store(source.area, source.start + item + 1, source.amount(item) - number)
@@ -276,7 +291,9 @@ class Containers(Builder):
 
         def look(found: Callable[[Expr, Expr], None]) -> None:
             shorter = x.least(one.length, other.length)
-            self.count(1, shorter, lambda at: found(x.ne(one.entry(at), other.entry(at)), x.lt(one.entry(at), other.entry(at))))
+            self.count(
+                1, shorter, lambda at: found(x.ne(one.entry(at), other.entry(at)), x.lt(one.entry(at), other.entry(at)))
+            )
             found(x.ONE, x.lt(one.length, other.length))
 
         return self.search(look, 0, 1)

@@ -15,7 +15,7 @@ from .._ir.expr import Area, Expr, Var
 from .containers import Body, Containers
 from .values import Bag, List, Range, Ranking, Value
 
-_WORTH_A_TABLE = frozenset("call each count sum any all next distance group line position best first last".split())
+_WORTH_A_TABLE = frozenset(["call", "each", "count", "sum", "any", "all", "next", "distance", "group", "line", "position", "best", "first", "last"])
 _FUEL_FOR_A_TABLE, _FUEL_FOR_ALL_TABLES, _FUEL_FOR_A_CONSTANT = 100_000, 600_000, 1_000_000
 _DEEPEST_EXPRESSION = 20
 _SAFE_PRODUCT = 1 << 62
@@ -85,7 +85,7 @@ class Expressions(Containers):
 
     def table_of(self, term: Term, local: Local | None) -> Area | None:
         """The term's value for each item that the local can be. All its other locals are constants."""
-        key = (term, local, frozenset((other, getattr(self.bound[other], "lo")) for other in term.free - {local}))
+        key = (term, local, frozenset((other, self.bound[other].lo) for other in term.free - {local}))
         if key not in self.tables:
             evaluator = Evaluator(fuel := min(_FUEL_FOR_A_TABLE, self._table_fuel))
             try:
@@ -209,7 +209,9 @@ class Expressions(Containers):
             return self.modify(self.scalar(body), term.type, term.data.modifiers, player)
 
     def _modified(self, term: Term) -> Value:
-        return self.modify(x.const(term.data.values[self.players]), term.type, term.data.modifiers, self.held(term.args[0]))
+        return self.modify(
+            x.const(term.data.values[self.players]), term.type, term.data.modifiers, self.held(term.args[0])
+        )
 
     def modify(self, base: Expr, type_: Type, modifiers: list[Modifier], player: Expr) -> Expr:
         if not modifiers:

@@ -40,7 +40,9 @@ class Layout:
         area.address = self.size
         self.size += area.size * area.words
         if self.size > limits.STATE_SIZE.value:
-            raise too_big(limits.STATE_SIZE, span, "the state", "Use sets rather than bags or lists, or give lists a `size`.")
+            raise too_big(
+                limits.STATE_SIZE, span, "the state", "Use sets rather than bags or lists, or give lists a `size`."
+            )
         if area.words > 1:
             self.wide += [(address, area.words) for address in range(area.address, self.size, area.words)]
         return area

@@ -102,7 +102,10 @@ class Lowerer(Choices):
 
         def is_behind(seat: Expr, other: Expr, found: Callable[[Expr, Expr], None]) -> None:
             if outcome.wins:
-                found(x.ne(at(layout.wins, seat), at(layout.wins, other)), x.lt(at(layout.wins, seat), at(layout.wins, other)))
+                found(
+                    x.ne(at(layout.wins, seat), at(layout.wins, other)),
+                    x.lt(at(layout.wins, seat), at(layout.wins, other)),
+                )
             mine, theirs = (at(totals if outcome.team else layout.scores, one) for one in (seat, other))
             found(x.ne(mine, theirs), x.lt(theirs, mine) if outcome.lowest_wins else x.lt(mine, theirs))
             if outcome.team:
@@ -119,7 +122,10 @@ class Lowerer(Choices):
             place = self.variable(1, 1, self.players + 1)
 
             def compare(other: Expr) -> None:
-                self.branch(x.ne(other, seat), lambda: self.assign(place, place + self.search(partial(is_behind, seat, other), 0, 1)))
+                self.branch(
+                    x.ne(other, seat),
+                    lambda: self.assign(place, place + self.search(partial(is_behind, seat, other), 0, 1)),
+                )
 
             self.members(seats, compare)
             self.store(layout.ranks, seat, place)
@@ -132,14 +138,16 @@ class Lowerer(Choices):
 
     def query(self, span: Span, write: Callable[[], Expr | None]) -> ir.Code:
         """Code that runs beside the game, on any of its states, and gives a number."""
-        self.span, self.size = span, 0
         with limits.deep_stack(), self.into([]) as code:
+            self.span, self.size = span, 0
             self.store(ir.HEADER, ir.TICKS, 0)
             result = self.hold(write() or x.ZERO)
             self.store(ir.HEADER, ir.TICKS, 0)
             self.emit(ir.Return(result))
             if is_too_deep(code):
-                raise too_big(limits.NESTING, span, "the nesting here, with every function written out,", "Simplify it.")
+                raise too_big(
+                    limits.NESTING, span, "the nesting here, with every function written out,", "Simplify it."
+                )
         return code
 
     def visibility(self, field: Field) -> ir.Code:
@@ -149,7 +157,9 @@ class Lowerer(Choices):
         number = x.within(ARGUMENT, 0, (len(field.holder.items) if field.holder else 1) * self.players - 1)
 
         def write() -> Expr:
-            with self.binding([(holder, self.hold(number // self.players)), (viewer, self.hold(number % self.players))]):
+            with self.binding(
+                [(holder, self.hold(number // self.players)), (viewer, self.hold(number % self.players))]
+            ):
                 return self.scalar(term)
 
         return self.query(term.span, write)
@@ -159,7 +169,7 @@ class Lowerer(Choices):
         term = field.chosen_from
         if term is None or term.dynamic or term.free:
             return None
-        with self.into([]):
+        with limits.deep_stack(), self.into([]):
             first, last = map(self.scalar, term.args)
         return range(first.lo, last.lo + 1) if first.is_const and last.is_const else None
 

@@ -38,7 +38,9 @@ class Statements(Conditions):
     def run(self, routine: Routine, args: Sequence[Value] = ()) -> None:
         outer, self.within = self.within, (*self.within, routine)
         self.effects(routine.before)
-        self.note("enter", self.within, *(arg for arg in args[:1] if routine.role == "effect" and isinstance(arg, Expr)))
+        self.note(
+            "enter", self.within, *(arg for arg in args[:1] if routine.role == "effect" and isinstance(arg, Expr))
+        )
         with self.binding(zip(routine.params, args, strict=False)):
             self.block(routine.body)
         self.effects(routine.after)
@@ -169,7 +171,9 @@ class Statements(Conditions):
     def not_negative(self, number: Expr) -> Expr:
         number = self.hold(self.limited(number))
         hint = "Write `max(0, ...)` round it."
-        self.fail_if(x.lt(number, 0), "not-there", lambda found: f"there cannot be {found} of something", hint, [number])
+        self.fail_if(
+            x.lt(number, 0), "not-there", lambda found: f"there cannot be {found} of something", hint, [number]
+        )
         return x.within(number, 0, self.largest)
 
     def do_transfer(self, statement: model.Transfer) -> None:
@@ -234,12 +238,16 @@ class Statements(Conditions):
     def pick(self, things: Value, type_: Type) -> Expr:
         """One of the entries of a collection that has some, by the caller's hand or at random."""
         lo, hi = self.layout.bounds(type_.element)
-        result = Var(things.first.lo, max(things.first.lo, things.last.hi)) if isinstance(things, Range) else Var(lo, hi)
+        result = (
+            Var(things.first.lo, max(things.first.lo, things.last.hi)) if isinstance(things, Range) else Var(lo, hi)
+        )
         result.secret, result.changes = True, False
         if isinstance(things, Range):
             most = self.limits["legal_moves"]
             message = f"this draw is {limits.over(limits.LEGAL_MOVES, most)}"
-            self.fail_if(x.lt(most, self.size_of(things)), "limit", message, limits.how_to_raise(limits.LEGAL_MOVES, most))
+            self.fail_if(
+                x.lt(most, self.size_of(things)), "limit", message, limits.how_to_raise(limits.LEGAL_MOVES, most)
+            )
 
         def by_hand() -> None:
             stop = self.new_stop(Stop(self.span, self.within, drawn=type_.element))

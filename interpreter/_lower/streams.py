@@ -51,7 +51,9 @@ class Streams(Expressions):
 
     def each_member(self, bits: Expr, body: Body, unroll: bool) -> None:
         count = bits.lo.bit_count()
-        if not (unroll and bits.is_const and count <= min(_LONGEST_UNROLLED, _MOST_COPIES_OF_A_BODY // self._copies_of_body)):
+        if not (
+            unroll and bits.is_const and count <= min(_LONGEST_UNROLLED, _MOST_COPIES_OF_A_BODY // self._copies_of_body)
+        ):
             self.members(bits, body)
             return
         outer, self._copies_of_body = self._copies_of_body, self._copies_of_body * max(count, 1)
@@ -90,7 +92,9 @@ class Streams(Expressions):
         if term.type.shape not in ("bag", "list"):
             return super()._choose(term)
         test, then, otherwise = self.scalar(term.args[0]), *term.args[1:]
-        return self.gather(term.type, lambda body: self.branch(test, lambda: self.each(then, body), lambda: self.each(otherwise, body)))
+        return self.gather(
+            term.type, lambda body: self.branch(test, lambda: self.each(then, body), lambda: self.each(otherwise, body))
+        )
 
     def _list(self, term: Term) -> Value:
         if term.type.shape == "set":
@@ -177,7 +181,13 @@ class Streams(Expressions):
             if len(parts) < len(term.args):
                 return None
             parts = [self.hold(part) if part.depth > 8 else part for part in parts]
-            return x.without(everything, parts[0]) if term.op == "not" else parts[0] & parts[1] if term.op == "and" else parts[0] | parts[1]
+            return (
+                x.without(everything, parts[0])
+                if term.op == "not"
+                else parts[0] & parts[1]
+                if term.op == "and"
+                else parts[0] | parts[1]
+            )
         if term.op == "call" and not term.data.modifiers:
             return self._mask_of_call(term, local)
         if term.op == "in" and _is(term.args[0], local) and local not in term.args[1].free:

@@ -55,7 +55,9 @@ class _Merger:
         where = named_at.span if named_at else start_of(shown(path))
         if path.resolve() in self.open:
             chain = " → ".join(file.name for file in [*self.open[self.open.index(path.resolve()) :], path])
-            raise refuse("file-cycle", where, f"these files lead back to themselves: {chain}", "Delete one of the links.")
+            raise refuse(
+                "file-cycle", where, f"these files lead back to themselves: {chain}", "Delete one of the links."
+            )
         source = self.files.source(path)
         if (role := role_of(source)) in ("other", "tests"):
             hint = "A rule file starts with `format: 1`." if role == "other" else "Run these tests with `charon test`."
@@ -70,7 +72,9 @@ class _Merger:
         self.merged.add(path.resolve())
         for key, value in root:
             if key.text.lower() in ("extends", "include", "add", "remove") and not key.text.islower():
-                self.report.unknown("unknown-key", key.span, key.text, f"there is no key `{key.text}`", [key.text.lower()])
+                self.report.unknown(
+                    "unknown-key", key.span, key.text, f"there is no key `{key.text}`", [key.text.lower()]
+                )
                 root.pop(key.text)
                 root.put(Scalar(key.text.lower(), key.span), value)
         return root

@@ -95,7 +95,10 @@ class Files:
     """
 
     def __init__(
-        self, allowed: Iterable[str | os.PathLike[str]] = (), confined: bool = False, unsaved: Mapping[Path, str] | None = None
+        self,
+        allowed: Iterable[str | os.PathLike[str]] = (),
+        confined: bool = False,
+        unsaved: Mapping[Path, str] | None = None,
     ) -> None:
         self.allowed = [Path(folder).resolve() for folder in allowed]
         self.confined = confined
@@ -118,7 +121,9 @@ class Files:
         if found := bundled_path(text):
             return found
         if not text.lower().endswith(YAML_SUFFIXES):
-            hint = suggest(text, bundled(), f"Write a path that ends in .yaml, or one of: {listed(bundled(), 'or', 50)}.")
+            hint = suggest(
+                text, bundled(), f"Write a path that ends in .yaml, or one of: {listed(bundled(), 'or', 50)}."
+            )
             raise refuse("missing-file", name.span, f"no bundled game is called `{text}`", hint)
         roots = [beside.resolve().parent, Path.cwd().resolve(), BUNDLED] if self.confined else None
         return self._reach(name, beside, roots, YAML_SUFFIXES)

@@ -55,7 +55,9 @@ def _type_of(field: Node) -> str:
     return field.text("type") if isinstance(field, Mapping) else field.text if isinstance(field, Scalar) else ""
 
 
-def _find_header(tables: Iterable[list[Row]], file: str, kind: str, types: dict[str, str]) -> tuple[Row, list[Row], int]:
+def _find_header(
+    tables: Iterable[list[Row]], file: str, kind: str, types: dict[str, str]
+) -> tuple[Row, list[Row], int]:
     """The row with a name column and the most known headings, over every way to read the file."""
     names = [name for name in ("name", f"{kind}_name", kind, "id") if name not in types]
     found: list[tuple[int, Row, list[Row], int]] = []

@@ -22,7 +22,9 @@ class Variant:
     def apply(self, base: Mapping, variant: Mapping) -> None:
         removals, additions = variant.pop("remove"), variant.pop("add")
         if removals and not is_empty(removals) and len(scalars(removals)) < _length(removals):
-            self.report.error("wrong-shape", removals.span, "`remove` takes a list of paths", "Write `[params.rounds]`.")
+            self.report.error(
+                "wrong-shape", removals.span, "`remove` takes a list of paths", "Write `[params.rounds]`."
+            )
         for path in scalars(removals):
             self.remove(base, path)
         if isinstance(additions, Mapping):
@@ -40,7 +42,9 @@ class Variant:
             if name is None and noun:
                 hint = f"To bring in a new {noun}, write it under `add:`."
                 message = f"the base game has no {noun} called `{bare(key.text)}`"
-                self.report.error("nothing-to-change", key.span, message, suggest(here[-1], map(bare, base.entries), hint))
+                self.report.error(
+                    "nothing-to-change", key.span, message, suggest(here[-1], map(bare, base.entries), hint)
+                )
                 self.report.excused.add(here[-1])
             elif name is None:
                 if len(path) == 2 and path[0] == "board" and key.text in _TOPOLOGIES:
@@ -54,6 +58,7 @@ class Variant:
                 base.put(key, fresh)
             else:
                 old_key, old = base.entries[name]
+                self.report.overrides += [(key.span, old_key.span)] * bool(noun)
                 _rewrite(base, name, key if "(" in key.text else old_key, self.changed(old, new, key, here))
 
     def changed(self, old: Node, new: Node, key: Scalar, path: KeyPath) -> Node:
@@ -127,7 +132,9 @@ class Variant:
         noun, here = declares(path), (*path, bare(key.text))
         if isinstance(new, Mapping) and (noun in (None, "phase") or path == ("kinds",) and "items" not in new):
             if noun == "phase" and any(isinstance(step, Mapping) and "do" in step for _, step in new):
-                self.report.unknown("unknown-name", key.span, key.text, f"no phase is called `{key.text}`", base.entries)
+                self.report.unknown(
+                    "unknown-name", key.span, key.text, f"no phase is called `{key.text}`", base.entries
+                )
                 return
             self.add(fresh := Mapping(new.span), new, here)
             base.put(key, fresh)
@@ -183,7 +190,7 @@ class Variant:
         self.report.removed[keys[-1]] = path.span
         for node in walk(gone):
             if isinstance(node, Scalar):
-                self.report.removed |= {name: path.span for name in re.findall(r"(?m)^ *(\w+)\(.* in ", node.text)}
+                self.report.removed |= dict.fromkeys(re.findall(r"(?m)^ *(\w+)\(.* in ", node.text), path.span)
 
     def remove_values(self, base: Mapping, keys: KeyPath) -> None:
         """A field takes its values with it, and a place its links."""

@@ -36,7 +36,23 @@ _FORMS = {
     "trigger": "trigger built on b for p",
 }
 _FOREIGN = {"elif": "else if", "elseif": "else if", "is": "==", "null": "none", "foreach": "for", "var": "let"}
-_CONNECTIVES = (")", "]", ":", "then", "from", "to", "in", "else", "chooses", "secretly", "game", "on", "=", "of", "for")
+_CONNECTIVES = (
+    ")",
+    "]",
+    ":",
+    "then",
+    "from",
+    "to",
+    "in",
+    "else",
+    "chooses",
+    "secretly",
+    "game",
+    "on",
+    "=",
+    "of",
+    "for",
+)
 
 
 @cache
@@ -143,7 +159,9 @@ def _mistake(effect: Scalar, words: list[Word], index: int, start: str) -> Rules
     if not at_end and word.text in ("<", "<=", ">", ">=", "==") and index > 1 and words[index - 2].text[0] in "<>=":
         return refuse("syntax", span, "comparisons cannot be chained", "Write `a < b and b < c`.")
     following = [text for text in (*_CONNECTIVES, "x") if _fits([*words[:index], Word(text, 0, 0)], start, False)]
-    wanted = ["a value"] if following[-1:] == ["x"] and index else [f"`{text}`" for text in following if text != "in"][:2]
+    wanted = (
+        ["a value"] if following[-1:] == ["x"] and index else [f"`{text}`" for text in following if text != "in"][:2]
+    )
     wanted = wanted or [f"`{text}`" for text in following]
     form = "name(c in p.hand where condition) if condition: statement" if start == "option" else None
     form = next((_FORMS[w.text] for w in reversed(words[: index + 1]) if w.text in _FORMS and w.text != "for"), form)

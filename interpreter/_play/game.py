@@ -130,7 +130,12 @@ class Game:
             state._memory = memory = self._first_memory(*origin)
             state._offers = self._python.start(memory)
         seat = memory[ir.SEAT]
-        state.game, state._log, state.player, state.over = self, (None, origin), seat if seat >= 0 else None, seat == ir.OVER
+        state.game, state._log, state.player, state.over = (
+            self,
+            (None, origin),
+            seat if seat >= 0 else None,
+            seat == ir.OVER,
+        )
         return state
 
     def _resume(self, origin: Resumed, native: bool = False) -> State:
@@ -139,7 +144,12 @@ class Game:
         if type(state) is State:
             state._offers = self._python.offers(state._memory)
         seat = origin.memory[ir.SEAT]
-        state.game, state._log, state.player, state.over = self, (None, origin), seat if seat >= 0 else None, seat == ir.OVER
+        state.game, state._log, state.player, state.over = (
+            self,
+            (None, origin),
+            seat if seat >= 0 else None,
+            seat == ir.OVER,
+        )
         return state
 
     def _first_memory(self, seed: int, manual: bool) -> list[int]:
@@ -234,7 +244,9 @@ class Game:
             return self._engine != "python"
         return self._time_in_python + seconds_ahead > self._compile_time and find_spec("llvmlite") is not None
 
-    def _playouts(self, memory: list[int], seed: int, n: int, policies: Sequence[ir.Code | None], expected: int = 0) -> Totals:
+    def _playouts(
+        self, memory: list[int], seed: int, n: int, policies: Sequence[ir.Code | None], expected: int = 0
+    ) -> Totals:
         totals, done, each = Totals([0] * self.players, [0] * self.players), 0, 0.0
         while done < n:
             if self._goes_native(each * (max(n, expected) - done)):

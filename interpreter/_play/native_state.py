@@ -26,7 +26,9 @@ class NativeState(State):
         if self.player is None:
             return []
         table = self.game._moves
-        return self._engine.moves(self._address, table.by_number) or [table.move(n) for n in numbers_in(self._offered())]
+        return self._engine.moves(self._address, table.by_number) or [
+            table.move(n) for n in numbers_in(self._offered())
+        ]
 
     def apply(self, move: str) -> None:
         try:

@@ -51,7 +51,9 @@ class Sampler:
         self.blank, self.supplies = game._dealer.forgotten(memory, seat)
         self.blank[ir.ANSWER] = self.blank[ir.TICKS] = self.blank[ir.RANDOM] = 0
         stop = memory[ir.STOP]
-        for local in game._secrets.at_stop[stop].dead if stop >= 0 and not self.from_start else game._program.blocks.kept:
+        for local in (
+            game._secrets.at_stop[stop].dead if stop >= 0 and not self.from_start else game._program.blocks.kept
+        ):
             assert local.address
             size = local.size if isinstance(local, Area) else 1
             self.blank[local.address : local.address + size] = [0] * size
@@ -72,7 +74,9 @@ class Sampler:
             if not same_moves or self.legal in (None, legal):
                 return memory
             fallback = fallback or memory
-            wanted, got = (self.named_in(self.game._moves.move(n).split(" ") for n in ns) for ns in (self.legal or [], legal))
+            wanted, got = (
+                self.named_in(self.game._moves.move(n).split(" ") for n in ns) for ns in (self.legal or [], legal)
+            )
             deal = deal if _repair(deal, [], wanted, got, stream) else None
         if fallback:
             return fallback
@@ -114,7 +118,9 @@ class Sampler:
                 return None
         return None
 
-    def follow(self, witness: Witness, draws: list[_Token], stream: Stream) -> tuple[Counter[_Token], Counter[_Token]] | None:
+    def follow(
+        self, witness: Witness, draws: list[_Token], stream: Stream
+    ) -> tuple[Counter[_Token], Counter[_Token]] | None:
         """Plays until the events are used up. At the first that differs, gives what it should and does hold."""
         matched = read = drawn = 0
         while True:
@@ -194,7 +200,9 @@ def _repair(deal: Deal, draws: list[_Token], wanted: Counter[_Token], found: Cou
 def _exchange(deal: Deal, draws: list[_Token], right: _Token, wrong: _Token | None, stream: Stream) -> None:
     """Swaps two values in the deal and the draws. With no `wrong`, `right` goes to some other hidden place."""
     type_ = right[0]
-    piles = [(f.type.shape == "set", pile) for (f, _), pile in deal.items() if type_ in (f.type.required, *f.type.parts)]
+    piles = [
+        (f.type.shape == "set", pile) for (f, _), pile in deal.items() if type_ in (f.type.required, *f.type.parts)
+    ]
     spots = [(is_set, pile, at) for is_set, pile in piles for at in range(len(pile))]
     others = [pile[at] for _, pile, at in spots] + [value for other, value in draws if other == type_]
     if wrong is None and not others:

@@ -41,7 +41,9 @@ class Sight:
         self._conditions: dict[Field, Query] = {}
 
     def places(self, fields: list[Field] | None = None) -> Iterator[tuple[Field, int]]:
-        return ((field, holder) for field in (self.holders if fields is None else fields) for holder in self.holders[field])
+        return (
+            (field, holder) for field in (self.holders if fields is None else fields) for holder in self.holders[field]
+        )
 
     def sees(self, memory: list[int], viewer: Viewer, field: Field, holder: int) -> bool:
         if viewer is None or field.secrecy == "everyone":
@@ -72,7 +74,11 @@ class Sight:
         for field, holder in self.places():
             if kind := field.holder:
                 is_player = kind is self.rules.player
-                into = players[holder] if is_player else items.setdefault(kind.name, {}).setdefault(kind.items[holder].name, {})
+                into = (
+                    players[holder]
+                    if is_player
+                    else items.setdefault(kind.name, {}).setdefault(kind.items[holder].name, {})
+                )
             else:
                 into = game
             into[field.name] = as_json(field.type, self.read(memory, viewer, field, holder))

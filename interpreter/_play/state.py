@@ -198,7 +198,9 @@ class State:
             raise UsageError("The game has no result yet: check `state.over` first.")
         program, stated = self.game._program, self.game._rules.outcome
         layout, players = program.layout, program.players
-        scores, ranks, won = (program.by_seat(self._memory, area) for area in (layout.scores, layout.ranks, layout.wins))
+        scores, ranks, won = (
+            program.by_seat(self._memory, area) for area in (layout.scores, layout.ranks, layout.wins)
+        )
         winners = sum(won)
         if stated.payoff:
             payoffs = [float(payoff) for payoff in program.by_seat(self._memory, layout.payoffs)]

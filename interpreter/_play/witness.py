@@ -122,7 +122,10 @@ class Witness:
     def _arrive(self, offers: Offers) -> None:
         self._flush()
         self.offers = offers
-        if self.memory[ir.SEAT] == ir.OVER or self.game._secrets.at_stop[self.memory[ir.STOP]].secrets <= self._gathering:
+        if (
+            self.memory[ir.SEAT] == ir.OVER
+            or self.game._secrets.at_stop[self.memory[ir.STOP]].secrets <= self._gathering
+        ):
             self.base = Base(self.memory[:], len(self.events))
         self._gathering = set()
 

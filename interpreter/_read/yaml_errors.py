@@ -24,7 +24,9 @@ def refuse_odd_characters(source: Source) -> None:
     """Characters that YAML would refuse without a line, or take for part of a key."""
     if found := _CONTROL.search(source.text):
         span = Span(source, found.start(), found.end())
-        raise refuse("odd-character", span, f"there is an invisible character (U+{ord(found[0]):04X}) here", "Delete it.")
+        raise refuse(
+            "odd-character", span, f"there is an invisible character (U+{ord(found[0]):04X}) here", "Delete it."
+        )
     errors = [
         refuse(
             "odd-character",
@@ -56,7 +58,9 @@ def explain(error: yaml.MarkedYAMLError, source: Source) -> RulesError:
             return at("yaml", line, column, "a backslash has a meaning in double quotes", "Use `/`, or single quotes.")
         return at("yaml", opened.line, opened.column, "this quote is never closed", "Add the closing quote.")
     if "block scalar" in context:
-        return at("yaml", line, column, "nothing may follow `|` on its line", "Start the text on the next line, indented.")
+        return at(
+            "yaml", line, column, "nothing may follow `|` on its line", "Start the text on the next line, indented."
+        )
     if key := _key_without_bar(source, line):
         message = f"the effect under `{key[1]}` is read as YAML, because no `|` follows the colon"
         return at("unquoted-text", key[0], len(source.lines[key[0]].rstrip()) - 1, message, f"Write `{key[1]}: |`.")

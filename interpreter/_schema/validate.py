@@ -12,7 +12,7 @@ from .._base.wording import closest, listed, suggest
 from .._read.nodes import Mapping, Node, Scalar, Sequence, walk
 from .._read.yaml_errors import block_form
 
-_EFFECT_TITLES = ("an expression", "an effect", "options", "a step")
+EFFECT_TITLES = ("an expression", "an effect", "options", "a step")
 
 
 def schema_text(name: str) -> str:
@@ -113,7 +113,7 @@ def _wrong_shape(schema: dict[str, Any], key: Scalar, node: Node) -> tuple[str, 
             return f"`{key.text}` takes {wanted}, not {found}", f"Write `{truth}`."
         if "number" in wanted and re.fullmatch(r"[-+]?\d+[.,]\d*", node.text):
             return f"`{key.text}` takes {wanted}, not {found}", "Write digits alone, with no point or comma."
-    elif wanted in _EFFECT_TITLES:
+    elif wanted in EFFECT_TITLES:
         hint = block_form(key.text, node.span.text) if wanted != "a step" else "Put the step in quotes."
         if _is_block(node) and wanted != "a step":
             hint = f"Write `{key.text}: |`, and the text below it, indented."

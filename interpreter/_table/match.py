@@ -23,7 +23,9 @@ class Match:
         self.game = game
         self.seed = seed
         self.seats = seats
-        self.bots: list[Bot | None] = [None if e.name == HUMAN else e.make(derive(seed, at)) for at, e in enumerate(seats)]
+        self.bots: list[Bot | None] = [
+            None if e.name == HUMAN else e.make(derive(seed, at)) for at, e in enumerate(seats)
+        ]
         self.on_step: Callable[[str], object] = lambda step: None
         self.restart()
 
@@ -72,7 +74,13 @@ class Match:
             who, _, move = step.partition(" ")
             due = "chance" if self.state.player is None else f"p{self.state.player + 1}"
             if self.state.over or who != due:
-                return "The game is over by now." if self.state.over else "A draw is due." if due == "chance" else f"{due} is to move."
+                return (
+                    "The game is over by now."
+                    if self.state.over
+                    else "A draw is due."
+                    if due == "chance"
+                    else f"{due} is to move."
+                )
             try:
                 self.apply(step if who == "chance" else move)
             except IllegalMove as error:
@@ -86,7 +94,9 @@ class Match:
             if span.end == len(span.within.text):  # without its line end, it was cut off while being written
                 return
             message = f"step {len(self.steps) + 1}, `{span.text}`, does not fit these rules"
-            raise RulesError([diagnostic("record", span, message, f"{reason}\n`--to {len(self.steps)}` replays the game up to it.")])
+            raise RulesError(
+                [diagnostic("record", span, message, f"{reason}\n`--to {len(self.steps)}` replays the game up to it.")]
+            )
 
     def rewind(self, count: int) -> None:
         """Keeps the first `count` steps."""

@@ -33,7 +33,9 @@ def item_summary(rules: Rules, kind_name: str, name: str) -> str:
     parts = [kind.items[item].label]
     for field, value in facts(kind, item):
         if field.type.shape == "item" and isinstance(value, int):
-            parts.append(item_summary_of_field(rules, field.type.kind.name, value) if field.type.kind is not kind else "")
+            parts.append(
+                item_summary_of_field(rules, field.type.kind.name, value) if field.type.kind is not kind else ""
+            )
         elif value:
             parts.append(rules.label(field.name) + f" {value_words(field.type, value)}" * (field.type.shape != "bool"))
     return "; ".join(part for part in (*parts, kind.items[item].doc) if part)
@@ -92,7 +94,9 @@ class Picker:
     def type(self, text: str) -> str | None:
         """Takes what was typed, or else says what is wrong with it and changes nothing."""
         before, typed = (self.words, self.prefix), text.split()
-        if typed[0].casefold() in (name.casefold() for name in self.names([])) and (len(typed) > 1 or typed[0] not in self.names()):
+        if typed[0].casefold() in (name.casefold() for name in self.names([])) and (
+            len(typed) > 1 or typed[0] not in self.names()
+        ):
             self.words, self.prefix = [], ""
         for word in typed:
             if problem := "That is more than the move needs." if self.move else self._take(word):
@@ -108,8 +112,12 @@ class Picker:
                 return f"Pick a number from 1 to {len(choices)}."
             word = choices[int(word) - 1]
         start = word.removesuffix("…")
-        exact = [name for name in names if name == word] or [name for name in names if name.casefold() == word.casefold()]
-        fitting = exact or [name for name in names if name.casefold().startswith(start.casefold()) and not self.are_numbers]
+        exact = [name for name in names if name == word] or [
+            name for name in names if name.casefold() == word.casefold()
+        ]
+        fitting = exact or [
+            name for name in names if name.casefold().startswith(start.casefold()) and not self.are_numbers
+        ]
         if not fitting:
             guess = closest(word, names)
             return f"`{word}` is not a choice here.{f' Did you mean `{guess}`?' if guess else ''} Type `help` for help."

@@ -57,16 +57,25 @@ def read_record(path: Path, rules: Path | None = None) -> Record:
     if not os.path.isfile(path):
         raise UsageError(f"There is no record called {path}. `charon run GAME --record FILE` writes one.")
     if path.stat().st_size > limits.RECORD_SIZE.value:
-        raise refuse("limit", start_of(shown(path)), f"this record is {limits.over(limits.RECORD_SIZE)}", "Record a shorter game.")
+        raise refuse(
+            "limit",
+            start_of(shown(path)),
+            f"this record is {limits.over(limits.RECORD_SIZE)}",
+            "Record a shorter game.",
+        )
     source = decode(path.read_bytes(), shown(path))
     lines = _lines(source)
     version = lines[0].text.removeprefix(f"{_OPENING} ") if lines else ""
     if not (version.isascii() and version.isdigit() and len(version) < 9 and lines[0].text.startswith(_OPENING)):
-        raise refuse("record", start_of(source.name), "this is not a game record", f"A record starts with `{_OPENING} 1`.")
+        raise refuse(
+            "record", start_of(source.name), "this is not a game record", f"A record starts with `{_OPENING} 1`."
+        )
     if int(version) > limits.FORMAT:
         message = f"this record is written in format {version}, and this charon reads format {limits.FORMAT}"
         raise refuse("newer-format", lines[0], message, "Upgrade charon.")
-    found: dict[str, list[Span]] = {key: [] for key in (*_SINGLE_KEYS, "with", "set", "seat", "scores", "ranks", "steps")}
+    found: dict[str, list[Span]] = {
+        key: [] for key in (*_SINGLE_KEYS, "with", "set", "seat", "scores", "ranks", "steps")
+    }
     for line in lines[1:]:
         key = line.text.partition(" ")[0]
         is_step = key == "chance" or key[:1] == "p" and key[1:].isdigit()
@@ -94,7 +103,9 @@ def read_record(path: Path, rules: Path | None = None) -> Record:
 
 def _lines(source: Source) -> list[Span]:
     pairs = zip(source.starts, source.lines, strict=False)
-    return [Span(source, at, at + len(line)) for at, line in pairs if line.strip() and not line.lstrip().startswith("#")]
+    return [
+        Span(source, at, at + len(line)) for at, line in pairs if line.strip() and not line.lstrip().startswith("#")
+    ]
 
 
 def _rest(line: Span) -> str:
@@ -113,4 +124,6 @@ def _rules_file(record: Path, line: Span) -> Path:
     try:
         return bundled_path(name) or find(record.parent / name)
     except UsageError:
-        raise refuse("missing-file", line, f"there are no rules at `{name}`", "Name them with `--rules FILE`.") from None
+        raise refuse(
+            "missing-file", line, f"there are no rules at `{name}`", "Name them with `--rules FILE`."
+        ) from None

@@ -44,7 +44,10 @@ class Terminal:
         self.picker = Picker([])
 
     def play(self) -> None:
-        say_strongly(f"{self.rules.name}: " + ", ".join(f"{seat_words(self.rules, s)} {e.name}" for s, e in enumerate(self.match.seats)))
+        say_strongly(
+            f"{self.rules.name}: "
+            + ", ".join(f"{seat_words(self.rules, s)} {e.name}" for s, e in enumerate(self.match.seats))
+        )
         say("Type `help` for help.")
         try:
             self.match.let_bots_play()
@@ -102,7 +105,9 @@ class Terminal:
         picker, state, choices = self.picker, self.match.state, self.picker.choices()
         topic = question(state)
         say()
-        say_strongly(f"{seat_words(self.rules, seat)}{f', {topic}' * bool(topic)}: {' '.join(picker.words) + ' which?' if picker.words else 'what do you do?'}")
+        say_strongly(
+            f"{seat_words(self.rules, seat)}{f', {topic}' * bool(topic)}: {' '.join(picker.words) + ' which?' if picker.words else 'what do you do?'}"
+        )
         if picker.words and (text := about(state, picker.words[:1])):
             say_wrapped(text, 2, 0)
         if picker.are_numbers:
@@ -158,7 +163,9 @@ class Terminal:
             self.recorder.rewrite()
         else:
             names = (Path(f"{self.record.rules.stem}-{number}.record") for number in count(1))
-            self.recorder = Recorder(path or next(name for name in names if not name.exists()), self.record, self.match, False)
+            self.recorder = Recorder(
+                path or next(name for name in names if not name.exists()), self.record, self.match, False
+            )
         say(f"The game is saved. To go on: charon play --resume {shlex.quote(str(self.recorder.path))}")
 
     def read(self, prompt: str) -> str:
@@ -181,5 +188,7 @@ class Terminal:
                         yield Completion(name, -len(word))
 
         # A session remembers what was typed, which the next person must not see.
-        session: PromptSession[str] = PromptSession(completer=Names(), complete_while_typing=False, reserve_space_for_menu=4)
+        session: PromptSession[str] = PromptSession(
+            completer=Names(), complete_while_typing=False, reserve_space_for_menu=4
+        )
         return session.prompt(printable(prompt))

@@ -22,7 +22,9 @@ class Scene:
         self.game = game
         self.rules = game._rules
         self.held: dict[Kind | None, dict[int, Holdings]] = {}
-        for field, holder in game._sight.places():
+        for field, holder in game._sight.places(
+            [field for field in self.rules.state if self.rules.is_displayed(field)]
+        ):
             seen = game._sight.read(memory, viewer, field, holder)
             self.held.setdefault(field.holder, {}).setdefault(holder, []).append((field, seen))
 
@@ -46,7 +48,11 @@ class Scene:
 
     def spots(self, kind: Kind) -> list[Spot]:
         assert kind.topology
-        given = self.rules.document.mapping("display").mapping("positions") if kind.topology.shape in ("graph", "track") else None
+        given = (
+            self.rules.document.mapping("display").mapping("positions")
+            if kind.topology.shape in ("graph", "track")
+            else None
+        )
         spots = []
         for item in self.in_play(kind):
             x, y = kind.topology.positions[item]

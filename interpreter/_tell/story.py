@@ -47,7 +47,10 @@ class Story:
         pairs = [(event, [span] if span else []) for event, span in zip(events, spans, strict=True)]
         for is_change, run in groupby(pairs, key=lambda pair: isinstance(pair[0], Changed)):
             if is_change:
-                changes = [(change, where) for event, where in run if isinstance(event, Changed) for change in event.changes]
+                changes = [
+                    (change, where) for event, where in run if isinstance(event, Changed) for change in event.changes
+                ]
+                changes = [pair for pair in changes if self.rules.is_displayed(pair[0].field)]
                 lines += self.changes(changes, lines[-1] if lines and lines[-1].role in ("move", "round") else None)
             else:
                 lines += [line for event, where in run for line in self.line(event, where)]
@@ -61,7 +64,11 @@ class Story:
             text = f"{event.routine.name.partition(' ')[0]} works for {seat_words(rules, event.owner)}"
             yield Line("step", text, [event.routine.span], event.owner)
         elif isinstance(event, Entered):
-            yield Line("phase" if event.depth == 1 else "step", rules.label(event.routine.name).capitalize(), [event.routine.span])
+            yield Line(
+                "phase" if event.depth == 1 else "step",
+                rules.label(event.routine.name).capitalize(),
+                [event.routine.span],
+            )
         elif isinstance(event, Moved):
             who, move = seat_words(rules, event.seat), event.text.replace(HIDDEN, "(secret)")
             text = f"{who} chooses in secret" if event.text == HIDDEN else f"{who}{' chose' * event.revealed}: {move}"
@@ -88,8 +95,12 @@ class Story:
             alike = list(group)
             flows = [step for step in alike if isinstance(step, _Flow)]
             settings = [step for step in alike if not isinstance(step, _Flow)]
-            where = list(dict.fromkeys(span for step in alike for span in (step.spans if isinstance(step, _Flow) else step[1])))
-            yield Line("event", self.flow_words(flows) if flows else self.setting_words([c for c, _ in settings]), where)
+            where = list(
+                dict.fromkeys(span for step in alike for span in (step.spans if isinstance(step, _Flow) else step[1]))
+            )
+            yield Line(
+                "event", self.flow_words(flows) if flows else self.setting_words([c for c, _ in settings]), where
+            )
 
     def goes_without_saying(self, step: _Flow | tuple[Change, list[Span]], move: Line) -> bool:
         """Such as a piece that appears where the move put it."""
@@ -112,7 +123,9 @@ class Story:
         first = flows[0]
         source, target = (place_words(self.rules, *end) if end else "" for end in (first.source, first.target))
         if len(flows) > 1 and first.target:
-            parts = ", ".join(f"{things(flow)} on {holder_words(self.rules, *flow.target)}" for flow in flows if flow.target)
+            parts = ", ".join(
+                f"{things(flow)} on {holder_words(self.rules, *flow.target)}" for flow in flows if flow.target
+            )
             return f"{self.rules.label(first.target[0].name)}: {parts}"
         if source and target:
             return f"{things(first)} from {source} to {target}"
@@ -126,7 +139,9 @@ class Story:
         holders = [holder_words(self.rules, *change[:2]) for change in changes]
         if len(set(values)) == 1:
             return f"{self.rules.label(field_.name)}: {values[0]} for {', '.join(holders)}"
-        return f"{self.rules.label(field_.name)}: " + "; ".join(f"{h} {v}" for h, v in zip(holders, values, strict=True))
+        return f"{self.rules.label(field_.name)}: " + "; ".join(
+            f"{h} {v}" for h, v in zip(holders, values, strict=True)
+        )
 
 
 def _topic(step: _Flow | tuple[Change, list[Span]]) -> object:
@@ -142,7 +157,9 @@ def _flows(change: Change, spans: list[Span]) -> list[_Flow] | None:
     type_, place, ends = change.field.type, change[:2], (change.before, change.after)
     if not type_.is_collection or isinstance(ends[0], Hidden) != isinstance(ends[1], Hidden):
         return None
-    before, after = (Counter({_UNSEEN: end.count or 0} if isinstance(end, Hidden) else amounts(type_, end)) for end in ends)
+    before, after = (
+        Counter({_UNSEEN: end.count or 0} if isinstance(end, Hidden) else amounts(type_, end)) for end in ends
+    )
     lost, gained = before - after, after - before
     is_seating = type_.shape == "list" and type_.element.of_kind and type_.kind.name == "player"
     if is_seating or type_.shape == "list" and bool(lost) == bool(gained) and size_of(type_, change.after):
@@ -154,7 +171,12 @@ def _flows(change: Change, spans: list[Span]) -> list[_Flow] | None:
 def _join(steps: list[_Flow | tuple[Change, list[Span]]], flow: _Flow) -> None:
     """What leaves one place and then reaches another is one flow, and so are flows between the same places."""
     last = steps[-1] if steps else None
-    if isinstance(last, _Flow) and last.element == flow.element and (last.target, flow.source) == (None, None) and last.source != flow.target:
+    if (
+        isinstance(last, _Flow)
+        and last.element == flow.element
+        and (last.target, flow.source) == (None, None)
+        and last.source != flow.target
+    ):
         is_unseen = _UNSEEN in last.things or _UNSEEN in flow.things
         if last.things.total() == flow.things.total() if is_unseen else last.things.keys() == flow.things.keys():
             steps.pop()

@@ -46,7 +46,9 @@ def board_lines(scene: Scene, kind: Kind, sites: list[Kind]) -> list[str]:
         for spot in spots:
             near = links[spot.item]
             names = ", ".join(item_words(kind, other) for other in near) if isinstance(near, tuple) else ""
-            rows.append([item_words(kind, spot.item), holdings_words(spot.holdings, rules), f"to {names}" if names else ""])
+            rows.append(
+                [item_words(kind, spot.item), holdings_words(spot.holdings, rules), f"to {names}" if names else ""]
+            )
         return columns(rows, left=3)
     texts = {spot.item: _short(spot.holdings, rules) for spot in spots}
     is_plain = bool(topology.columns) and not sites
@@ -68,7 +70,13 @@ def board_lines(scene: Scene, kind: Kind, sites: list[Kind]) -> list[str]:
     for layer in sites:
         for spot in scene.spots(layer):
             cells = layer.fields["cells"].values[spot.item]
-            empty = "o" if isinstance(cells, tuple) and len(cells) == 1 else "+" if isinstance(cells, tuple) and len(cells) > 2 else "."
+            empty = (
+                "o"
+                if isinstance(cells, tuple) and len(cells) == 1
+                else "+"
+                if isinstance(cells, tuple) and len(cells) > 2
+                else "."
+            )
             labels.append(at(spot.x, spot.y, _short(spot.holdings, rules) or empty))
     return _drawn(labels)
 
@@ -90,7 +98,9 @@ def verdict(rules: Rules, result: Result) -> str:
     winners = [seat_words(rules, seat) for seat, share in enumerate(result.wins) if share]
     if len(winners) == len(result.wins) > 1:
         return "Everyone wins." if rules.outcome.wins else "The game is drawn."
-    return f"{listed(winners, most=32)} {'wins' if len(winners) == 1 else 'share the win'}." if winners else "Nobody wins."
+    return (
+        f"{listed(winners, most=32)} {'wins' if len(winners) == 1 else 'share the win'}." if winners else "Nobody wins."
+    )
 
 
 def result_lines(rules: Rules, result: Result, bots: Sequence[str]) -> list[str]:

@@ -20,7 +20,13 @@ def seat_words(rules: Rules, seat: int) -> str:
 
 def value_words(type_: Type, value: Seen) -> str:
     if isinstance(value, Hidden):
-        return "hidden" if value.count is None or type_.optional and value.count else f"{value.count} hidden" if value.count else "none"
+        return (
+            "hidden"
+            if value.count is None or type_.optional and value.count
+            else f"{value.count} hidden"
+            if value.count
+            else "none"
+        )
     if type_.shape == "bag":
         return amount_words(type_.element, amounts(type_, value))
     if type_.is_collection:
@@ -32,7 +38,10 @@ def value_words(type_: Type, value: Seen) -> str:
 
 def amount_words(element: Type, counts: Mapping[int, int], always_count: bool = True) -> str:
     numbered = element.shape == "item" and always_count
-    parts = (f"{n} {'× ' * (not element.of_kind)}" * (n != 1 or numbered) + value_words(element, e) for e, n in counts.items())
+    parts = (
+        f"{n} {'× ' * (not element.of_kind)}" * (n != 1 or numbered) + value_words(element, e)
+        for e, n in counts.items()
+    )
     return ", ".join(parts) or "none"
 
 
@@ -46,7 +55,13 @@ def is_blank(type_: Type, value: Seen) -> bool:
 
 
 def holder_words(rules: Rules, field: Field, holder: int) -> str:
-    return "" if field.holder is None else seat_words(rules, holder) if field.holder is rules.player else item_words(field.holder, holder)
+    return (
+        ""
+        if field.holder is None
+        else seat_words(rules, holder)
+        if field.holder is rules.player
+        else item_words(field.holder, holder)
+    )
 
 
 def place_words(rules: Rules, field: Field, holder: int) -> str:

@@ -11,7 +11,7 @@ from .._base.source import start_of
 from .._merge.files import YAML_SUFFIXES, Files, shown
 from .._play.checked import Checked, examine
 from .._play.game import Game
-from .finding import folders_above, named, role, yaml_files
+from .finding import games_near, named, role, yaml_files
 from .playing import mistakes_in_play
 
 USUAL_GAMES = 2
@@ -61,7 +61,10 @@ class Check:
         self.checked: list[Path] = []
         files, self.folders = named(names)
         found = [path for folder in self.folders for path in yaml_files(folder)]
-        roles = {path: role(path) if path.suffix.lower() not in (".csv", ".tsv", ".xlsx") else "part" for path in files + found}
+        roles = {
+            path: role(path) if path.suffix.lower() not in (".csv", ".tsv", ".xlsx") else "part"
+            for path in files + found
+        }
         for path, kind in roles.items():
             if kind == "game" or kind == "other" and path in files:
                 self.game(path)
@@ -74,7 +77,9 @@ class Check:
             if roles[path] == "part" and path.resolve() not in self.read and not self.report.error_count:
                 self.orphan(path)
         if not self.checked:
-            raise UsageError(f"There is no rule file in {', '.join(names)}. A game's file ends in .yaml and has `players` or `extends`.")
+            raise UsageError(
+                f"There is no rule file in {', '.join(names)}. A game's file ends in .yaml and has `players` or `extends`."
+            )
 
     def files(self) -> Files:
         return Files([*self.folders, *self.request.allowed], confined=True)
@@ -96,11 +101,10 @@ class Check:
 
     def part(self, path: Path) -> None:
         """A file that is meant to be included is checked through the games beside or above it that include it."""
-        for other in (other for folder in folders_above(path) for other in yaml_files(folder, deep=False)):
-            if role(other) == "game":
-                examine(other, (), {}, files := self.files())
-                if path.resolve() in files.read:
-                    self.game(other)
+        for other in games_near(path):
+            examine(other, (), {}, files := self.files())
+            if path.resolve() in files.read:
+                self.game(other)
         if path.resolve() not in self.read:
             if path.suffix.lower() not in YAML_SUFFIXES:
                 raise UsageError(f"No game beside or above {path} reads it. Name the game's rule file.")
@@ -110,4 +114,6 @@ class Check:
         if b"format:" in path.read_bytes()[:2000]:
             hint = "`include` it in a game; or, if it is a game, give it `players` and `play`."
             self.checked.append(path.resolve())
-            self.report.add(diagnostic("unused", start_of(shown(path)), "no game includes this file", hint, severity="warning"))
+            self.report.add(
+                diagnostic("unused", start_of(shown(path)), "no game includes this file", hint, severity="warning")
+            )

@@ -34,6 +34,10 @@ def explanation(name: str) -> str:
     if name not in codes():
         raise UsageError(f"There is no code `{name}`. {suggest(name, codes())}")
     code = codes()[name]
-    parts = [*((f"With {file}", text) for file, text in code.files.items()), ("Wrong", code.wrong), ("Right", code.right)]
+    parts = [
+        *((f"With {file}", text) for file, text in code.files.items()),
+        ("Wrong", code.wrong),
+        ("Right", code.right),
+    ]
     examples = [f"{title}:\n" + "\n".join(f"    {line}" for line in text.splitlines()) for title, text in parts]
     return "\n\n".join([f"{name}: {code.says}", *examples])

@@ -45,7 +45,8 @@ def named(names: Iterable[str]) -> tuple[list[Path], list[Path]]:
     return [path for path in paths if not path.is_dir()], [path for path in paths if path.is_dir()]
 
 
-def folders_above(path: Path) -> list[Path]:
-    """A file's folder, and those above it up to the working folder."""
-    parents = list(path.resolve().parents)
-    return parents[:1] + [folder for folder in parents[1:] if folder.is_relative_to(Path.cwd().resolve())]
+def games_near(path: Path, top: Path | None = None) -> list[Path]:
+    """The games in a file's folder, and in those above it up to `top` or the working folder."""
+    home, *above = path.resolve().parents
+    folders = [home, *(folder for folder in above if folder.is_relative_to((top or Path.cwd()).resolve()))]
+    return [other for folder in folders for other in yaml_files(folder, deep=False) if role(other) == "game"]

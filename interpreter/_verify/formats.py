@@ -14,7 +14,12 @@ _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/sche
 
 def _location(found: Diagnostic) -> dict[str, Any]:
     uri = Path(found.file).as_uri() if Path(found.file).is_absolute() else quote(found.file)
-    region = {"startLine": found.line, "startColumn": found.column, "endLine": found.line, "endColumn": found.column + found._width}
+    region = {
+        "startLine": found.line,
+        "startColumn": found.column,
+        "endLine": found.line,
+        "endColumn": found.column + found._width,
+    }
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
 
 
@@ -44,7 +49,8 @@ def sarif(diagnostics: Sequence[Diagnostic], version: str) -> dict[str, Any]:
             "message": _sarif_text(f"{found.message}. {found.hint}".strip()),
             "locations": [_location(found)],
             "relatedLocations": [
-                _location(note) | {"id": at, "message": _sarif_text(note.message)} for at, note in enumerate(found.related)
+                _location(note) | {"id": at, "message": _sarif_text(note.message)}
+                for at, note in enumerate(found.related)
             ],
         }
         for found in diagnostics
@@ -60,7 +66,15 @@ def annotation(found: Diagnostic) -> str:
     def data(text: str) -> str:
         return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
-    values = {"file": found.file, "line": found.line, "col": found.column, "endColumn": found.column + found._width, "title": found.code}
-    properties = ",".join(f"{key}={data(str(value)).replace(':', '%3A').replace(',', '%2C')}" for key, value in values.items())
+    values = {
+        "file": found.file,
+        "line": found.line,
+        "col": found.column,
+        "endColumn": found.column + found._width,
+        "title": found.code,
+    }
+    properties = ",".join(
+        f"{key}={data(str(value)).replace(':', '%3A').replace(',', '%2C')}" for key, value in values.items()
+    )
     text = f"{found.message}\n{found.hint}"
     return f"::{found.severity} {properties}::{data(text.strip())}"

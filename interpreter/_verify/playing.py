@@ -25,7 +25,10 @@ def mistakes_in_play(game: Game, seeds: range, command: Callable[[str, int], str
             _play(game, seed, offers_read)
         except RulesError as error:
             return [
-                replace(found, hint=f"{found.hint}\nTo repeat it: {command('check' if found.code == 'peeking' else 'run', seed)}")
+                replace(
+                    found,
+                    hint=f"{found.hint}\nTo repeat it: {command('check' if found.code == 'peeking' else 'run', seed)}",
+                )
                 for found in error.diagnostics
             ]
     return []

@@ -44,7 +44,9 @@ def read_tests(path: Path, files: Files) -> TestFile:
             validate(document, "tests", report)
     report.stop_on_errors()
     if not isinstance(document, Mapping) or not (rules := document.scalar("rules")):
-        raise refuse("missing-key", start_of(shown(path)), "these tests do not name their rules", "Write `rules: game.yaml`.")
+        raise refuse(
+            "missing-key", start_of(shown(path)), "these tests do not name their rules", "Write `rules: game.yaml`."
+        )
     variants = [files.base(name, path) for name in scalars(document.get("with"))]
     return TestFile(files.base(rules, path), variants, document.mapping("tests"))
 
@@ -71,7 +73,11 @@ class TestRun:
         self._ran: set[tuple[str, int, int]] = set()
         files, folders = named(names)
         self.allowed = [*folders, *allowed, *(path.resolve().parent for path in files)]
-        paths = [test for path in files for test in ([path] if role(path) in ("tests", "other") else _tests_of(path, allowed))]
+        paths = [
+            test
+            for path in files
+            for test in ([path] if role(path) in ("tests", "other") else _tests_of(path, allowed))
+        ]
         paths += [path for folder in folders for path in yaml_files(folder) if role(path) == "tests"]
         for path in {path.resolve(): path for path in paths}.values():
             try:
@@ -81,7 +87,12 @@ class TestRun:
 
     def file(self, path: Path) -> None:
         if role(path) != "tests":
-            raise refuse("not-rules", start_of(shown(path)), "this is not a file of rule tests", "It needs `rules:` and `tests:`.")
+            raise refuse(
+                "not-rules",
+                start_of(shown(path)),
+                "this is not a file of rule tests",
+                "It needs `rules:` and `tests:`.",
+            )
         rules, variants, tests = read_tests(path, Files(self.allowed, confined=True))
         files = Files(self.allowed, confined=True)
         document = checked(rules, variants, {}, files).rules.document
@@ -98,7 +109,11 @@ class TestRun:
                 (script := Script(document, title, as_mapping(test))).run(self.covering)
             except RulesError as error:
                 mistakes = error.diagnostics
-            self._ran |= {(source.name, line, column) for source, line, column in (s.position for s in script.ran)} if script else set()
+            self._ran |= (
+                {(source.name, line, column) for source, line, column in (s.position for s in script.ran)}
+                if script
+                else set()
+            )
             self.outcomes.append(Outcome(shown(path), title.text, mistakes, time.perf_counter() - began))
 
     @property
@@ -108,18 +123,30 @@ class TestRun:
     @property
     def never_ran(self) -> list[tuple[str, int, str]]:
         """Each line that has a statement which no test reached."""
-        return sorted({(file, line, text) for (file, line, column), text in self._lines.items() if (file, line, column) not in self._ran})
+        return sorted(
+            {
+                (file, line, text)
+                for (file, line, column), text in self._lines.items()
+                if (file, line, column) not in self._ran
+            }
+        )
 
     def junit(self) -> str:
         root = ElementTree.Element("testsuites")
         for file in dict.fromkeys(outcome.file for outcome in self.outcomes):
             own = [outcome for outcome in self.outcomes if outcome.file == file]
             failures = sum(bool(outcome.mistakes) for outcome in own)
-            suite = ElementTree.SubElement(root, "testsuite", name=printable(file), tests=str(len(own)), failures=str(failures), errors="0")
+            suite = ElementTree.SubElement(
+                root, "testsuite", name=printable(file), tests=str(len(own)), failures=str(failures), errors="0"
+            )
             for _, title, mistakes, seconds in own:
-                case = ElementTree.SubElement(suite, "testcase", classname=printable(file), name=printable(title), time=f"{seconds:.3f}")
+                case = ElementTree.SubElement(
+                    suite, "testcase", classname=printable(file), name=printable(title), time=f"{seconds:.3f}"
+                )
                 if mistakes:
-                    failure = ElementTree.SubElement(case, "failure", message=printable(mistakes[0].message), type=mistakes[0].code)
+                    failure = ElementTree.SubElement(
+                        case, "failure", message=printable(mistakes[0].message), type=mistakes[0].code
+                    )
                     failure.text = "\n\n".join(map(str, mistakes))
         ElementTree.indent(root)
         return ElementTree.tostring(root, encoding="unicode", xml_declaration=True) + "\n"

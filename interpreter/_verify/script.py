@@ -31,15 +31,23 @@ class Script:
         self.steps = scalars(test.get("steps"))
         self.ran: set[Span] = set()
         if not self.steps:
-            raise refuse("missing-key", title.span, "this test has no steps, so it cannot fail", "Add `steps`, with an `expect`.")
-        params: dict[str, object] = {key.text: value.text for key, value in test.mapping("params") if isinstance(value, Scalar)}
+            raise refuse(
+                "missing-key", title.span, "this test has no steps, so it cannot fail", "Add `steps`, with an `expect`."
+            )
+        params: dict[str, object] = {
+            key.text: value.text for key, value in test.mapping("params") if isinstance(value, Scalar)
+        }
         try:
             self.checker = checker_of(document, params)
             rules = self.checker.rules
             self.is_whole = not (test.scalar("given") or scalars(test.get("run")))
             if not self.is_whole:
                 is_scored = any(_first_word(step) in ("scores", "ranks") for step in self.steps)
-                rules = replace(rules, play=self.table(title, test), outcome=rules.outcome if is_scored else Outcome(rules.outcome.player))
+                rules = replace(
+                    rules,
+                    play=self.table(title, test),
+                    outcome=rules.outcome if is_scored else Outcome(rules.outcome.player),
+                )
             players = test.scalar("players")
             self.game = Game(Checked(rules, params), players.number if players else None, "python")
         except UsageError as error:
@@ -57,9 +65,13 @@ class Script:
             routine = statements.routine(name.text, name.span)
             if routine is None:
                 known = self.checker.rules.routines
-                raise refuse("unknown-name", name.span, f"no phase or step is called `{name.text}`", suggest(name.text, known))
+                raise refuse(
+                    "unknown-name", name.span, f"no phase or step is called `{name.text}`", suggest(name.text, known)
+                )
             if routine.params:
-                raise refuse("argument-count", name.span, f"`{name.text}` takes arguments", "Call it at the end of `given`.")
+                raise refuse(
+                    "argument-count", name.span, f"`{name.text}` takes arguments", "Call it at the end of `given`."
+                )
             play.body.append(Run(name.span, routine))
         self.stop_on_errors()
         return play
@@ -74,7 +86,9 @@ class Script:
         self.state = self.game.start(0, manual_chance=True)
         try:
             for at, step in enumerate(self.steps):
-                self.settle(next((later for later in self.steps[at:] if _first_word(later) not in ("expect", "do")), None))
+                self.settle(
+                    next((later for later in self.steps[at:] if _first_word(later) not in ("expect", "do")), None)
+                )
                 self.take(step)
             self.settle(None)
         finally:
@@ -118,7 +132,11 @@ class Script:
             if words[2:]:
                 found_odds = next(value for outcome, value in odds.items() if outcome.split() == words[:2])
                 is_fraction = re.fullmatch(r"[0-9]{1,9}(/[1-9][0-9]{0,8})?", words[2])
-                self.demand(bool(is_fraction) and found_odds == Fraction(words[2]), step, f"its probability is {found_odds}, not {words[2]}")
+                self.demand(
+                    bool(is_fraction) and found_odds == Fraction(words[2]),
+                    step,
+                    f"its probability is {found_odds}, not {words[2]}",
+                )
         elif (move := self.after_seat(step, words)) != ["to", "move"]:
             self.move(step, move)
 
@@ -130,7 +148,13 @@ class Script:
 
     def now(self) -> str:
         state = self.state
-        return "the game is over" if state.over else "a draw is due" if state.player is None else f"p{state.player + 1} is to move"
+        return (
+            "the game is over"
+            if state.over
+            else "a draw is due"
+            if state.player is None
+            else f"p{state.player + 1} is to move"
+        )
 
     def demand(self, holds: bool, step: Scalar, message: str, hint: str = _HINT) -> None:
         if not holds:
@@ -157,15 +181,21 @@ class Script:
     def expect(self, text: Scalar) -> None:
         term = self.checker.expressions.text(text, Scope(), BOOL)
         self.stop_on_errors()
-        compile_query(self.game._lowerer.assertion(term, "test-failed", "this does not hold", _HINT))(self.state._values(), 0)
+        compile_query(self.game._lowerer.assertion(term, "test-failed", "this does not hold", _HINT))(
+            self.state._values(), 0
+        )
 
     def do(self, text: Scalar) -> None:
         block = self.checker.statements.text(text, Scope())
         self.stop_on_errors()
         code = self.game._lowerer.action(block, text.span)
         ends = any(isinstance(statement, Leave) and statement.whole_game for statement in statements_in(block))
-        if ends or any(isinstance(s, ir.Wait) or getattr(s, "loop", None) is self.game._lowerer.game for s in ir.walk(code)):
-            raise refuse("syntax", text.span, "a `do` step cannot draw, ask or end the game", "Put that under `given` or `run`.")
+        if ends or any(
+            isinstance(s, ir.Wait) or getattr(s, "loop", None) is self.game._lowerer.game for s in ir.walk(code)
+        ):
+            raise refuse(
+                "syntax", text.span, "a `do` step cannot draw, ask or end the game", "Put that under `given` or `run`."
+            )
         self.note_coverage()
         compile_query(code)(memory := self.state._values()[:], 0)
         self.state, self.holding = self.game._resume(Resumed(memory)), set()

@@ -36,7 +36,9 @@ class Actions:
             self.compact.append(Signature(signature.name, tuple(domains), self.count))
             self.count += math.prod(domain.size for domain in domains)
         if self.count > _MOST_ACTIONS:
-            raise UsageError(f"{game.name} would need {self.count:,} actions. Ask for a move's arguments in turn, or lower `largest_number`.")
+            raise UsageError(
+                f"{game.name} would need {self.count:,} actions. Ask for a move's arguments in turn, or lower `largest_number`."
+            )
         self.count = max(1, self.count)
 
     def legal(self, state: State) -> list[int]:
@@ -52,7 +54,9 @@ class Actions:
         if not (self.compact and 0 <= action < self.count):
             raise IllegalMove(f"There is no action {action}. The actions are 0 to {self.count - 1}.")
         index = bisect_right(self.compact, action, key=lambda signature: signature.first) - 1
-        return self.game._moves.move(_number(self.game._program.signatures[index], self.compact[index].arguments(action)) or 0)
+        return self.game._moves.move(
+            _number(self.game._program.signatures[index], self.compact[index].arguments(action)) or 0
+        )
 
 
 def _number(signature: Signature, arguments: list[int]) -> int | None:
@@ -73,8 +77,12 @@ class Features:
 
     def __init__(self, game: Game) -> None:
         self.game = game
-        self.phases = list(dict.fromkeys(name.rpartition(".")[2] for name, r in game._rules.routines.items() if r.role != "procedure"))
-        self.widths = {field: self._width(field.type, slot.stride) for field, slot in game._program.layout.slots.items()}
+        self.phases = list(
+            dict.fromkeys(name.rpartition(".")[2] for name, r in game._rules.routines.items() if r.role != "procedure")
+        )
+        self.widths = {
+            field: self._width(field.type, slot.stride) for field, slot in game._program.layout.slots.items()
+        }
         self.size = len(self.of(game.start(0), 0))
 
     @staticmethod
@@ -84,7 +92,9 @@ class Features:
     def of(self, state: State, seat: int) -> list[int]:
         sight, memory, seats = self.game._sight, state._values(), range(self.game.players)
         running = sight.phase(memory)
-        row = [int(other == one) for one in (seat, state.player) for other in seats] + [int(name in running) for name in self.phases]
+        row = [int(other == one) for one in (seat, state.player) for other in seats] + [
+            int(name in running) for name in self.phases
+        ]
         for field, holder in sight.places():
             seen, type_, cells = sight.read(memory, seat, field, holder), field.type, [0] * self.widths[field]
             if field.secrecy != "everyone":

@@ -26,7 +26,11 @@ def game(game: Game, *, zero_sum: bool | None = None, largest_number: int = LARG
     say `zero_sum=True`.
     """
     outcome = game._rules.outcome
-    return _Game(game, not (outcome.payoff or outcome.wins) and game.players > 1 if zero_sum is None else zero_sum, largest_number)
+    return _Game(
+        game,
+        not (outcome.payoff or outcome.wins) and game.players > 1 if zero_sum is None else zero_sum,
+        largest_number,
+    )
 
 
 class _Game(pyspiel.Game):  # type: ignore[misc]
@@ -34,14 +38,20 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         self.rules = rules
         self.actions, self.features = Actions(rules, largest_number), Features(rules)
         limits, kinds = rules._rules.limits, pyspiel.GameType
-        outcomes = [len(s.drawn.kind.items) if s.drawn.of_kind else limits["legal_moves"] for s in rules._program.stops if s.drawn]
+        outcomes = [
+            len(s.drawn.kind.items) if s.drawn.of_kind else limits["legal_moves"]
+            for s in rules._program.stops
+            if s.drawn
+        ]
         largest = float(limits["integer"]) if rules._rules.outcome.payoff else 1.0
         kind = kinds(
             short_name="charon",
             long_name=rules.name,
             dynamics=kinds.Dynamics.SEQUENTIAL,
             chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC if outcomes else kinds.ChanceMode.DETERMINISTIC,
-            information=kinds.Information.IMPERFECT_INFORMATION if rules._has_secrets else kinds.Information.PERFECT_INFORMATION,
+            information=kinds.Information.IMPERFECT_INFORMATION
+            if rules._has_secrets
+            else kinds.Information.PERFECT_INFORMATION,
             utility=kinds.Utility.ZERO_SUM if zero_sum else kinds.Utility.GENERAL_SUM,
             reward_model=kinds.RewardModel.TERMINAL,
             max_num_players=rules.players,
@@ -66,7 +76,9 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         return _State(self, self.rules.start(0, manual_chance=True))
 
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer | None":
-        if iig_obs_type and (not iig_obs_type.public_info or iig_obs_type.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER):
+        if iig_obs_type and (
+            not iig_obs_type.public_info or iig_obs_type.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER
+        ):
             return None
         return _Observer(self.features, bool(iig_obs_type and iig_obs_type.perfect_recall))
 
@@ -78,7 +90,13 @@ class _State(pyspiel.State):  # type: ignore[misc]
 
     def current_player(self) -> Any:
         state = self._state
-        return pyspiel.PlayerId.TERMINAL if state.over else pyspiel.PlayerId.CHANCE if state.player is None else state.player
+        return (
+            pyspiel.PlayerId.TERMINAL
+            if state.over
+            else pyspiel.PlayerId.CHANCE
+            if state.player is None
+            else state.player
+        )
 
     def is_terminal(self) -> bool:
         return self._state.over
@@ -93,7 +111,9 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return {value if drawn and drawn.of_kind else at: move for at, (move, (value, _)) in weights}
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        return [(action, float(odds)) for action, (_, odds) in zip(self._outcomes(), self._state.chances(), strict=True)]
+        return [
+            (action, float(odds)) for action, (_, odds) in zip(self._outcomes(), self._state.chances(), strict=True)
+        ]
 
     def _legal_actions(self, player: int) -> list[int]:
         actions: Actions = self.get_game().actions

@@ -20,7 +20,9 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper  # noqa: E402
 __all__ = ["env"]
 
 
-def env(game: Game, *, render_mode: str | None = None, max_moves: int | None = None, largest_number: int = LARGEST_NUMBER) -> Any:
+def env(
+    game: Game, *, render_mode: str | None = None, max_moves: int | None = None, largest_number: int = LARGEST_NUMBER
+) -> Any:
     """An AEC environment whose agents are `player_0`, `player_1` and so on.
 
     An observation is a dict of `observation` and `action_mask`, and the rewards are the game's payoffs, at its end.
@@ -43,7 +45,9 @@ class _Env(AECEnv):  # type: ignore[misc]
         self._actions, self._features = Actions(game, largest_number), Features(game)
         self._seeds = Stream(fresh_seed())
         largest = game._rules.limits["integer"]
-        self.action_spaces: dict[str, Any] = {agent: spaces.Discrete(self._actions.count) for agent in self.possible_agents}
+        self.action_spaces: dict[str, Any] = {
+            agent: spaces.Discrete(self._actions.count) for agent in self.possible_agents
+        }
         self.observation_spaces = {
             agent: spaces.Dict(
                 observation=spaces.Box(-largest, largest, (self._features.size,), np.float32),

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+JOBS ?= auto
+
+.PHONY: run test lint docs bench extension
+
+run: $(VENV)/.core
+	$(BIN)/charon run charon --players 4
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -n $(JOBS) $(TESTS)
+
+# The package's folder is not named after it, so mypy is given a copy under the right name.
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf build/typed && mkdir -p build/typed && cp -R interpreter build/typed/charon && cp -R grammar rules build/typed/charon/
+	cd build/typed && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache charon
+
+docs: $(VENV)/.dev
+	$(BIN)/python docs/generate.py
+
+bench: $(VENV)/.dev
+	status=0; for name in speed scaling strength; do $(BIN)/python benchmarks/$$name.py || status=1; done; exit $$status
+
+extension:
+	cd editors/vscode && npm install --no-audit --no-fund && npm test && npm run build
+
+$(VENV)/.core: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "charon needs Python 3.11 or later: make PYTHON=python3.12 ...")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.core
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
