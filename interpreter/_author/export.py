@@ -14,7 +14,7 @@ from .._read.nodes import Mapping, scalars
 from .._read.sheets import FORMULA_STARTS
 from .show import constant_data, flat
 
-Cell = str | int
+Cell = object
 
 
 def harmless(cell: Any) -> Any:

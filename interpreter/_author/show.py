@@ -1,5 +1,6 @@
 """`charon show`: the merged rules as one file, and what can be changed in them."""
 
+import io
 from itertools import groupby
 from typing import Any
 
@@ -43,10 +44,10 @@ def param_data(param: Param) -> Any:
 def merged(rules: Rules, overrides: list[str]) -> dict[str, Any]:
     """The document as plain data, with nothing left that points to another file."""
     data: dict[str, Any] = _data(rules.document) | {"format": limits.FORMAT}
-    for name in overrides:
-        details = data["params"][name] if isinstance(data["params"][name], dict) else {}
+    for param in overrides:
+        details = data["params"][param] if isinstance(data["params"][param], dict) else {}
         kept = {key: value for key, value in details.items() if key not in ("default", "by_players")}
-        data["params"][name] = {"default": param_data(rules.params[name])} | kept
+        data["params"][param] = {"default": param_data(rules.params[param])} | kept
     for key, declaration in rules.document.mapping("kinds"):
         kind = rules.kinds[key.text]
         for name, details in as_mapping(declaration).mapping("items"):
@@ -106,7 +107,7 @@ def as_yaml(data: dict[str, Any]) -> str:
     """A top-level key at a time, with a blank line before each long one."""
     parts = []
     for key, value in data.items():
-        node = _Dumper(None).represent_data({key: value})
+        node = _Dumper(io.StringIO()).represent_data({key: value})
         assert isinstance(node, yaml.MappingNode)
         node.flow_style = False
         parts.append(yaml.serialize(node, Dumper=_Dumper, allow_unicode=True, width=10_000))

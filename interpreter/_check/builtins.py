@@ -1,4 +1,4 @@
-"""The built-in functions. This table feeds the checker, completion and the reference; lowering has a method for each."""
+"""The built-in functions. This table feeds the checker, completion and the manual; lowering has a method for each."""
 
 from typing import NamedTuple
 
@@ -19,26 +19,56 @@ def _entry(forms: str, usage: str, doc: str) -> BuiltIn:
 BUILT_INS = {
     "count": _entry("C -> int", "count(things)", "How many there are, copies included."),
     "sum": _entry("ints -> int", "sum(numbers)", "The total; 0 for no numbers."),
-    "min": _entry("numbers -> int", "min(a, b, ...)", "The least. Each argument is a number or a collection of numbers."),
+    "min": _entry(
+        "numbers -> int", "min(a, b, ...)", "The least. Each argument is a number or a collection of numbers."
+    ),
     "max": _entry("numbers -> int", "max(a, b, ...)", "The greatest. Write `max(0, numbers)` if there may be none."),
     "abs": _entry("int -> int", "abs(n)", "The number without its sign."),
     "any": _entry("C -> bool", "any(things)", "Whether there is one. Of conditions: whether one holds."),
     "all": _entry("bools -> bool", "all(conditions)", "Whether every one holds."),
-    "first": _entry("C -> T?; C int -> list", "first(things), first(things, n)", "The first, or `none`; or the first n. A pile's top is first."),
+    "first": _entry(
+        "C -> T?; C int -> list",
+        "first(things), first(things, n)",
+        "The first, or `none`; or the first n. A pile's top is first.",
+    ),
     "last": _entry("C -> T?", "last(things)", "The last, or `none`."),
     "reversed": _entry("C -> list", "reversed(things)", "A list of them, last first."),
     "distinct": _entry("K -> set", "distinct(items)", "A set with one of each."),
     "copies": _entry("K -> bag", "copies(items)", "A bag with every declared copy of each."),
-    "position": _entry("item -> int; T C -> int", "position(item), position(x, things)", "Its place in its kind, or among the things, from 1; 0 if it is not there."),
-    "next": _entry("item -> T; item int -> T", "next(item), next(item, n)", "The item in play one or n further on in its kind, going round. For a player: the next seat."),
-    "starting_with": _entry("T C -> list", "starting_with(x, things)", "A list of the things that starts at x and goes round."),
+    "position": _entry(
+        "item -> int; T C -> int",
+        "position(item), position(x, things)",
+        "Its place in its kind, or among the things, from 1; 0 if it is not there.",
+    ),
+    "next": _entry(
+        "item -> T; item int -> T",
+        "next(item), next(item, n)",
+        "The item in play one or n further on in its kind, going round. For a player: the next seat.",
+    ),
+    "starting_with": _entry(
+        "T C -> list", "starting_with(x, things)", "A list of the things that starts at x and goes round."
+    ),
     "sorted": _entry("key -> list", "sorted(x in things by key)", "A list, lowest key first. Equals keep their order."),
     "best": _entry("key -> T?", "best(x in things by key)", "The first with the highest key, or `none`."),
-    "sole_best": _entry("key -> T?", "sole_best(x in things by key)", "The one with the highest key, or `none` on a tie."),
-    "descending": _entry("ints -> descending", "descending(numbers)", "A key that compares the highest numbers, then the next highest, and so on."),
+    "sole_best": _entry(
+        "key -> T?", "sole_best(x in things by key)", "The one with the highest key, or `none` on a tie."
+    ),
+    "descending": _entry(
+        "ints -> descending",
+        "descending(numbers)",
+        "A key that compares the highest numbers, then the next highest, and so on.",
+    ),
     "step": _entry("P direction -> T?", "step(place, direction)", "The next place that way, or `none`."),
-    "ray": _entry("P direction -> list", "ray(place, direction)", "The places that way, nearest first, up to the edge."),
-    "line": _entry("P places -> int", "line(place, places)", "The longest straight run of the places that passes through this one."),
-    "group": _entry("P places -> set", "group(place, places)", "Those of the places that connect to this one through each other."),
-    "distance": _entry("P P -> int", "distance(a, b)", "The fewest steps between neighbours; with no way, the number of places."),
-}  # fmt: skip
+    "ray": _entry(
+        "P direction -> list", "ray(place, direction)", "The places that way, nearest first, up to the edge."
+    ),
+    "line": _entry(
+        "P places -> int", "line(place, places)", "The longest straight run of the places that passes through this one."
+    ),
+    "group": _entry(
+        "P places -> set", "group(place, places)", "Those of the places that connect to this one through each other."
+    ),
+    "distance": _entry(
+        "P P -> int", "distance(a, b)", "The fewest steps between neighbours; with no way, the number of places."
+    ),
+}

@@ -72,8 +72,9 @@ class Expressions:
         hint = f"To count up to it, write `1..{term.span.text}`." if term.type == INT else ""
         return term if term.type.is_collection else mismatch(term, "a collection", self.report, hint)
 
-    def binding(self, name: Syntax, source: Syntax, condition: Syntax, scope: Scope) -> tuple[Local, Term, Term]:
+    def binding(self, parts: list[Syntax], scope: Scope) -> tuple[Local, Term, Term]:
         """`name in source where condition`. The name is added to the scope."""
+        name, source, condition = parts
         things = self.collection(source, scope)
         local = self.names.bind(scope, name.text, things.type.element if things.type != ERROR else ERROR, name.span)
         return local, things, self.typed(condition, scope, BOOL) if condition else true(name.span)
@@ -172,14 +173,14 @@ class Expressions:
 
     def _field(self, node: Syntax, scope: Scope, hoped: Type | None) -> Term:
         subject, name = node.children
-        if subject.rule == "NAME" and subject.text not in scope.names and subject.text != "player":
-            if named := self.rules.kinds.get(subject.text):
-                if name.text in named.index:
-                    return self.item(named, name.text, node.span)
-                message = f"no {named.name} is called `{name.text}`"
-                hint = f"`{named.name}` is the whole kind. Take one, as in `for x in {named.name}:`."
-                self.report.unknown("unknown-name", name.span, name.text, message, named.index, hint)
-                return failed(node.span)
+        is_free = subject.rule == "NAME" and subject.text not in scope.names and subject.text != "player"
+        if is_free and (named := self.rules.kinds.get(subject.text)):
+            if name.text in named.index:
+                return self.item(named, name.text, node.span)
+            message = f"no {named.name} is called `{name.text}`"
+            hint = f"`{named.name}` is the whole kind. Take one, as in `for x in {named.name}:`."
+            self.report.unknown("unknown-name", name.span, name.text, message, named.index, hint)
+            return failed(node.span)
         holder = present(self.check(subject, scope))
         if holder.type.shape != "item":
             hint = f"Go through them, as in `[x.{name.text} for x in {holder.span.text}]`."
@@ -315,7 +316,7 @@ class Expressions:
     def _comprehension(self, node: Syntax, scope: Scope, hoped: Type | None) -> Term:
         scope = Scope(scope)
         self.names.scopes.append((node.span, scope))
-        *outer, (local, source, condition) = [self.binding(*c.children, scope=scope) for c in node.children[1:]]
+        *outer, (local, source, condition) = [self.binding(c.children, scope) for c in node.children[1:]]
         element = self._entry(self.check(node.children[0], scope, hoped))
         type_ = collection("list", element.type)
         term = Term("each", type_, node.span, (source, condition, element), local)
@@ -330,7 +331,7 @@ class Expressions:
             hint = "Write `x in things where condition`, or `x in things by key`."
             self.report.error("syntax", subject.span, "`name in things` is needed here", hint)
             return None
-        local, source, test = self.binding(subject.children[0], subject.children[1], condition, scope)
+        local, source, test = self.binding([*subject.children, condition], scope)
         return local, self.selected(local, source, test, subject.span.to((condition or subject).span))
 
     def _selection(self, node: Syntax, scope: Scope, hoped: Type | None) -> Term:

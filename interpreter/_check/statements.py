@@ -167,7 +167,7 @@ class Statements:
     def _for(self, node: Syntax, scope: Scope) -> Block:
         binding, body = node.children
         name = binding.children[0]
-        local, source, condition = self.expressions.binding(*binding.children, scope=(inner := Scope(scope)))
+        local, source, condition = self.expressions.binding(binding.children, inner := Scope(scope))
         kept: Block = []
         if name.text in self.rules.game_state and name.text not in scope.names:
             place = self.place(name, scope)
@@ -204,7 +204,7 @@ class Statements:
         if node.rule == "chooses":
             chooser = self.expressions.typed(who, scope, player)
         else:
-            each, source, condition = self.expressions.binding(*who.children, scope=(scope := Scope(scope)))
+            each, source, condition = self.expressions.binding(who.children, scope := Scope(scope))
             chooser = self.expressions.selected(each, source, condition, who.span)
             if each.type != player:
                 mismatch(source, "a collection of players", self.report)
@@ -242,7 +242,7 @@ class Statements:
     def _argument(self, node: Syntax, scope: Scope) -> Argument:
         secret, name, first, second, condition = node.children
         several = self.expressions.typed(first, scope, INT) if second else None
-        entry, source, test = self.expressions.binding(name, second or first, condition, scope)
+        entry, source, test = self.expressions.binding([name, second or first, condition], scope)
         if entry.type == BOOL or several and entry.type == INT:
             source = mismatch(source, "a collection of items", self.report, "Write an option for each case instead.")
         if source.type == RANGE:
@@ -339,7 +339,7 @@ class Statements:
     def _shuffle(self, node: Syntax, scope: Scope) -> Block:
         place = self.pile(node.children[0], scope)
         if place.type.shape != "list":
-            hint = f"{a(place.type.shape).capitalize()} has no order, and `draw` picks from it at random. Delete this line."
+            hint = f"{a(place.type.shape).capitalize()} has no order, and `draw` picks at random. Delete this line."
             mismatch(place, "a list", self.report, hint)
         return [model.Shuffle(node.span, place)]
 

@@ -65,11 +65,11 @@ class _Secrecy:
             for holder in size_of.args:
                 self.visit(holder, mine)
             return
-        if term.op == "state" and term.data.secrecy != "everyone":
-            if not (term.data.secrecy == "owner" and _is_mine(term.args[0], mine)):
-                hint = "A strategy may read its own hidden things, through `me`, and the `count` of the others."
-                message = f"a strategy reads `{term.span.text}`, which its seat may not see"
-                self.report.error("peeking", term.span, message, hint, [(self.move.span, "for this move")])
+        secrecy = term.data.secrecy if term.op == "state" else "everyone"
+        if secrecy != "everyone" and not (secrecy == "owner" and _is_mine(term.args[0], mine)):
+            hint = "A strategy may read its own hidden things, through `me`, and the `count` of the others."
+            message = f"a strategy reads `{term.span.text}`, which its seat may not see"
+            self.report.error("peeking", term.span, message, hint, [(self.move.span, "for this move")])
         for arg in term.args:
             self.visit(arg, mine)
         if term.op in ("call", "modified"):

@@ -203,9 +203,8 @@ def parse(argv: list[str]) -> argparse.Namespace:
     top, commands = parser()
     if argv and argv[0] not in commands and not argv[0].startswith("-"):
         guess = closest(argv[0], commands)
-        raise UsageError(
-            f"There is no command `{argv[0]}`. {f'Did you mean `{guess}`? ' if guess else ''}The commands are: {', '.join(commands)}."
-        )
+        hint = f"Did you mean `{guess}`? " if guess else ""
+        raise UsageError(f"There is no command `{argv[0]}`. {hint}The commands are: {', '.join(commands)}.")
     if not argv or argv[0] not in commands:
         top.parse_args(argv or ["--help"])
         top.error("name a command")

@@ -54,9 +54,7 @@ def _finish(options: Namespace, match: Match, viewer: int | None) -> int:
     if state.over:
         screen.say_result(match)
     else:
-        screen.say(
-            f"After {len(match.steps)} steps, {'a draw is due' if state.player is None else f'p{state.player + 1} is to move'}."
-        )
+        screen.say(f"After {len(match.steps)} steps, {state._now()}.")
     screen.say(f"Seed {match.seed}.")
     return 0
 
@@ -98,7 +96,7 @@ def replay(options: Namespace) -> int:
     )
     if is_told:
         screen.say_strongly(_title(match))
-        match.on_step = lambda _: match.is_at_draw or narrator.catch_up()
+        match.on_step = lambda _: None if match.is_at_draw else narrator.catch_up()
     match.follow_record(record, options.to)
     if is_told:
         narrator.catch_up()

@@ -63,9 +63,7 @@ def test(options: Namespace) -> int:
         if options.coverage:
             for file, line, text in run.never_ran:
                 print(printable(f"{file}:{line}: never ran: {text}"))
-            print(
-                f"The tests ran {run.line_count - len(run.never_ran)} of {counted(run.line_count, 'line')} of the rules."
-            )
+            print(f"The tests ran {run.line_count - len(run.never_ran)} of {counted(run.line_count, 'line')}.")
         print(f"{len(run.outcomes) - len(failed)} passed, {len(failed)} failed")
     return int(bool(failed or not run.outcomes))
 

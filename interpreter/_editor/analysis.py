@@ -53,7 +53,8 @@ class Analysis(NamedTuple):
             for use, declaration, what, doc in references:
                 yield Mention(place_of(use), place_of(declaration), what, doc)
             for use, declaration in self.checker.report.overrides:
-                yield Mention(place_of(use), place := place_of(declaration), *described.get(place[:3], (use.text, "")))
+                place = place_of(declaration)
+                yield Mention(place_of(use), place, *described.get(place[:3], (use.text, "")))
 
 
 class Workspace:

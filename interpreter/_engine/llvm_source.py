@@ -31,7 +31,7 @@ class Function:
         self._stack_cells = 0
 
     def program(self, blocks: ir.Blocks) -> str:
-        """`@advance` starts the game at entry -1, makes a stop's offers at twice its number, and resumes at one more."""
+        """`@advance` starts at entry -1, makes a stop's offers at twice its number, and resumes at one more."""
         entries = {2 * stop: block for stop, block in blocks.offers.items()}
         entries |= {2 * stop + 1: block for stop, block in blocks.resumes.items() if stop >= 0} | {-1: 0}
         cases = " ".join(f"i64 {entry}, label %b{block}" for entry, block in entries.items())

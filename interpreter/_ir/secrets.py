@@ -15,7 +15,7 @@ class AtStop(NamedTuple):
 
 
 class Secrets:
-    """A local is secret if a secret flows into it, or decides whether it is set. Notes are marked `guarded` likewise."""
+    """A local is secret if a secret flows into it, or decides whether it is set. So is a `guarded` note."""
 
     def __init__(self, blocks: Blocks) -> None:
         self.blocks = blocks

@@ -24,7 +24,7 @@ def number(value: float, is_rate: bool) -> str:
 
 
 def compare(study: Study, labels: list[str], sums: list[Sums]) -> Data:
-    variants = [
+    variants: list[Data] = [
         summarise(study, game, own) | {"label": label}
         for game, own, label in zip(study.games, sums, labels, strict=True)
     ]

@@ -12,11 +12,11 @@ from .summary import Data
 _COLOURS = ("#2f6f8f", "#d9822b", "#5a9a5f", "#8d5fb0", "#b8495a", "#7a7568")
 _MOST_BARS = 60
 _METHOD = (
-    "Every interval is a 95% interval. A difference is called real only if it survives Holm's correction for the number "
-    "of comparisons, so a fair game gets a false finding in at most 1 report of 20. The bots move round one seat a game, "
-    "and a shared win is split. Turn order is the order of the seats' first open decisions. An option or an item counts "
-    "once a seat and game; that its takers win need not mean that it made them win. The figures describe these bots, and "
-    "people may play differently."
+    "Every interval is a 95% interval. A difference is called real only if it survives Holm's correction for the "
+    "number of comparisons, so a fair game gets a false finding in at most 1 report of 20. The bots move round one "
+    "seat a game, and a shared win is split. Turn order is the order of the seats' first open decisions. An option "
+    "or an item counts once a seat and game; that its takers win need not mean that it made them win. The figures "
+    "describe these bots, and people may play differently."
 )
 
 
@@ -96,7 +96,8 @@ def _option_sections(data: Data) -> list[str]:
         if items:
             shown = sorted(items, key=lambda row: -row["chosen_rate"])[:_MOST_BARS]
             chart = _bars([("", [row["item"] for row in shown], shown)], "chosen_rate", "chosen, when on offer")
-            details = f"<details><summary>All {len(items)} in figures</summary>{_table(tables.option_table('', items))}</details>"
+            figures = _table(tables.option_table("", items))
+            details = f"<details><summary>All {len(items)} in figures</summary>{figures}</details>"
             is_telling = len({row["chosen_rate"] for row in items}) > 1
             parts.append(f"<h3>{escape(option['option'])}</h3>{chart * is_telling}{details}")
     return [_section("What gets chosen", *parts)] * bool(whole)
@@ -135,7 +136,8 @@ def page(data: Data) -> str:
     style, name = (Path(__file__).parent / "report.css").read_text(encoding="utf-8"), escape(first["name"])
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-        f'<link rel="icon" href="data:,"><title>{name}: balance report</title><style>{style}</style><script>{get_plotlyjs()}</script>'
+        f'<link rel="icon" href="data:,"><title>{name}: balance report</title>'
+        f"<style>{style}</style><script>{get_plotlyjs()}</script>"
         f'<main><p class="kicker">Balance report</p><h1>{name}</h1><p class="sub">{escape(tables.heading(data))}</p>'
         f'{"".join(parts)}<p class="note">{_METHOD}</p></main></html>'
     )

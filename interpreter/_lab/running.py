@@ -41,7 +41,7 @@ def _processes(study: Study, jobs: int) -> Iterator[tuple[Submit, int]]:
     context = multiprocessing.get_context("fork" if forks else "spawn")
     pool = ProcessPoolExecutor(jobs, context, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
     try:
-        yield (lambda *arguments: pool.submit(*task, *arguments)), jobs  # type: ignore[arg-type]
+        yield (lambda *arguments: pool.submit(*task, *arguments)), jobs
     except BrokenExecutor:
         raise UsageError(
             "A worker process was ended from outside, perhaps for lack of memory. Try fewer --jobs."

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .._base.wording import counted
 from .comparison import number
 from .summary import Data
 
@@ -82,7 +83,8 @@ def difference_table(variant: Data, base: str) -> Table:
 def heading(data: Data) -> str:
     first = data["variants"][0] if "variants" in data else data
     bots = ", ".join(bot["name"] for bot in first["bots"])
-    return f"{first['players']} players ({bots}), {first['games']:,} games{' each' * ('variants' in data)}, seed {data['seed']}"
+    games = counted(first["games"], "game") + " each" * ("variants" in data)
+    return f"{counted(first['players'], 'player')} ({bots}), {games}, seed {data['seed']}"
 
 
 def warnings(data: Data) -> list[str]:

@@ -152,7 +152,8 @@ class Choices(Statements):
             )
             return f"{names[at].name} has no legal move here{f' ({known})' * bool(known)}"
 
-        hint = f"No {listed((f'`{o.name}`' for o in options), 'or')} is possible. Add an option such as `pass`, or an `else:`."
+        wanted = listed((f"`{option.name}`" for option in options), "or")
+        hint = f"No {wanted} is possible. Add an option such as `pass`, or an `else:`."
         self.fail_if(x.not_(x.OFFERED), "no-legal-move", message, hint, [seat, *values])
         answered()
 
@@ -196,7 +197,8 @@ class Choices(Statements):
             for value, domain in zip(values, domains, strict=True):
                 number = number * domain.size + (value - domain.lo)
             members = self.hold(members)
-            self.emit(ir.If(x.ne(members, 0), code := [ir.Offer(number + signature.first, members)], []))
+            code: ir.Code = [ir.Offer(number + signature.first, members)]
+            self.emit(ir.If(x.ne(members, 0), code, []))
             self._offers.append((code, members, turns))
 
         def descend(values: list[Expr], domains: list[Domain], turns: int) -> None:
@@ -237,7 +239,7 @@ class Choices(Statements):
             if option.holding:
                 with self.holders(option.holding) as holders:
                     holds = self.contains(seat, holders)
-            self.branch(holds, if_allowed, lambda: self.explaining and self.note("why", (option, None, [])))
+            self.branch(holds, if_allowed, lambda: self.note("why", (option, None, [])) if self.explaining else None)
 
     def offer_range(self, argument: Argument, emit: Callable[[Domain, Expr, Expr, int], None]) -> None:
         """All the numbers of a range, a run of them at a time."""
@@ -258,7 +260,7 @@ class Choices(Statements):
         self.branch(x.le(*numbers), in_runs)
 
     def explain(self, option: Option, early: list[Term], late: list[Term]) -> None:
-        """Notes the first guard that fails or else, for each candidate of the first argument, its first failing test."""
+        """Notes the first guard that fails or else, for each candidate of the first argument, what fails."""
 
         def refuse(loop: ir.Loop, term: Term, evidence: list[Evidence]) -> None:
             self.note("why", (option, term, evidence), *(part.value for part in evidence))
@@ -325,12 +327,12 @@ class Choices(Statements):
         with self.binding([(option.owner, seat)] if option.owner else []):
             number, left = self.held(argument.several), self.pool(argument)
         type_ = collection("list", argument.entry.type)
-        pool = Place(type_, "", left, lambda new: isinstance(left, Var) and self.assign(left, new))
+        pool = self.place_of_value(type_, "", left)
 
         def keep(chosen: Expr) -> None:
             item = self.hold(x.within(chosen - signature.first, 0, signature.domains[0].size - 1))
             self.take(pool, item, x.ONE, checked=False)
-            self.put(Place(type_, argument.local.name, picks, lambda _: None), item, x.ONE)
+            self.put(self.place_of_value(type_, argument.local.name, picks), item, x.ONE)
 
         def again(_: Expr) -> None:
             following = self.new_stop(stop)
@@ -377,7 +379,12 @@ class Choices(Statements):
             # The effects after a move still run when the move ends the turn with `break`.
             broke = self.variable(0, 0, 1)
             with self.once() as body:
-                self.breaks.append(lambda: (self.assign(broke, 1), self.leave(body)))
+
+                def note_break() -> None:
+                    self.assign(broke, 1)
+                    self.leave(body)
+
+                self.breaks.append(note_break)
                 self.block(option.body)
                 self.breaks.pop()
             self.effects(option.after, [seat, *values])

@@ -15,7 +15,8 @@ from .._ir.expr import Area, Expr, Var
 from .containers import Body, Containers
 from .values import Bag, List, Range, Ranking, Value
 
-_WORTH_A_TABLE = frozenset(["call", "each", "count", "sum", "any", "all", "next", "distance", "group", "line", "position", "best", "first", "last"])
+_WORTH_A_TABLE_WORDS = "call each count sum any all next distance group line position best first last"
+_WORTH_A_TABLE = frozenset(_WORTH_A_TABLE_WORDS.split())
 _FUEL_FOR_A_TABLE, _FUEL_FOR_ALL_TABLES, _FUEL_FOR_A_CONSTANT = 100_000, 600_000, 1_000_000
 _DEEPEST_EXPRESSION = 20
 _SAFE_PRODUCT = 1 << 62
@@ -47,8 +48,8 @@ class Expressions(Containers):
     def value(self, term: Term) -> Value:
         self.spend()
         outer, self.span = self.span, term.span
-        result = self.tabulated(term) if not term.dynamic and term.op in _WORTH_A_TABLE else None
-        result = result or self.computed(term)
+        known = self.tabulated(term) if not term.dynamic and term.op in _WORTH_A_TABLE else None
+        result = known or self.computed(term)
         self.span = outer
         return result
 
@@ -85,7 +86,8 @@ class Expressions(Containers):
 
     def table_of(self, term: Term, local: Local | None) -> Area | None:
         """The term's value for each item that the local can be. All its other locals are constants."""
-        key = (term, local, frozenset((other, self.bound[other].lo) for other in term.free - {local}))
+        others = [(other, self.bound[other]) for other in term.free - {local}]
+        key = (term, local, frozenset((other, value.lo) for other, value in others if isinstance(value, Expr)))
         if key not in self.tables:
             evaluator = Evaluator(fuel := min(_FUEL_FOR_A_TABLE, self._table_fuel))
             try:
@@ -101,7 +103,8 @@ class Expressions(Containers):
             result = self.computed(term)
         assert isinstance(result, Expr)
         values = []
-        for evaluator.variables[var] in range(var.hi + 1):
+        for item in range(var.hi + 1):
+            evaluator.variables[var] = item
             evaluator.run(code)
             values.append(evaluator.value(result))
         return values

@@ -17,13 +17,13 @@ _MOST_INDEXED_VALUES = 64
 class Slot(NamedTuple):
     """Each holder has `stride` cells of `area`.
 
-    `index` has, for each value from `none` on, the set of holders that have it. It makes `s.flag == p`, asked of
+    `by_value` has, for each value from `none` on, the set of holders that have it. It makes `s.flag == p`, asked of
     every s, one load.
     """
 
     area: Area
     stride: int
-    index: Area | None
+    by_value: Area | None
 
 
 class Layout:
@@ -70,9 +70,9 @@ class Layout:
             stride += field.size or self.room_for(type_.element)
         else:
             words = words_for(self.bounds(type_)[1])
-        if field.holder not in (None, self.rules.player) and type_.shape in ("item", "bool"):
-            if (values := self.bounds(type_)[1] + 2) <= _MOST_INDEXED_VALUES:
-                index = self.allocate(Area(values, words_for((1 << holders) - 1), secret=secret), field.span)
+        is_of_items = field.holder not in (None, self.rules.player) and type_.shape in ("item", "bool")
+        if is_of_items and (values := self.bounds(type_)[1] + 2) <= _MOST_INDEXED_VALUES:
+            index = self.allocate(Area(values, words_for((1 << holders) - 1), secret=secret), field.span)
         return Slot(self.allocate(Area(holders * stride, words, secret=secret), field.span), stride, index)
 
     def address(self, field: Field, holder: int) -> int:

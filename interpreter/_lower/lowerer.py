@@ -42,8 +42,8 @@ class Lowerer(Choices):
         memory = [0] * self.layout.size
         for field, slot in self.layout.slots.items():
             holders = range(len(field.holder.items) if field.holder else 1)
-            if slot.index and slot.index.address:
-                memory[slot.index.address + slot.index.words] = (1 << len(holders)) - 1
+            if slot.by_value and slot.by_value.address:
+                memory[slot.by_value.address + slot.by_value.words] = (1 << len(holders)) - 1
             if field.start:
                 self.set_start(memory, field, holders)
             elif field.type.optional:

@@ -84,8 +84,10 @@ class Statements(Conditions):
         return Var(*self.layout.bounds(type_))
 
     def local_place(self, local: Local) -> Place:
-        value = self.bound[local]
-        return Place(local.type, local.name, value, lambda new: isinstance(value, Var) and self.assign(value, new))
+        return self.place_of_value(local.type, local.name, self.bound[local])
+
+    def place_of_value(self, type_: Type, name: str, value: Value) -> Place:
+        return Place(type_, name, value, partial(self.assign, value) if isinstance(value, Var) else lambda _: None)
 
     def state_place(self, field: Field, holder: Expr) -> Place:
         (area, _, index), value = self.layout.slots[field], self.state_value(field, holder)

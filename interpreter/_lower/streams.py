@@ -109,7 +109,12 @@ class Streams(Expressions):
     def _join(self, term: Term) -> Value:
         if term.type.shape == "set":
             return self.bits(term)
-        return self.gather(term.type, lambda body: [self.each(arg, body, unroll=False) for arg in term.args])
+
+        def both(body: Body) -> None:
+            for arg in term.args:
+                self.each(arg, body, unroll=False)
+
+        return self.gather(term.type, both)
 
     def _without(self, term: Term) -> Value:
         if term.type.shape == "set":
@@ -216,7 +221,7 @@ class Streams(Expressions):
         if subject.op not in ("state", "field") or not subject.args or not _is(subject.args[0], local):
             return None
         if subject.op == "state":
-            index, everything = self.layout.slots[subject.data].index, (1 << len(local.type.kind.items)) - 1
+            index, everything = self.layout.slots[subject.data].by_value, (1 << len(local.type.kind.items)) - 1
             return (lambda value: x.load(index, value + 1, 0, everything)) if index else None
         values = self.field_table(subject.data).values or ()
         lo, hi = min(values) - 1, max(values) + 1

@@ -38,7 +38,7 @@ def _report_conflicts(earlier: dict[KeyPath, Span], later: dict[KeyPath, Span], 
     for path, span in later.items():
         for other, where in earlier.items():
             if path[: len(other)] == other[: len(path)]:
-                message = f"two variants change `{'.'.join(min(path, other, key=len))}`"
+                message = f"two variants change `{'.'.join(path[: len(other)])}`"
                 hint = "Leave one out, or let one `extends` the other, so that it has the last word."
                 report.error("conflict", span, message, hint, [(where, "also changed here")])
 

@@ -75,7 +75,7 @@ def _find_header(
 
 def _column(cell: Scalar, types: dict[str, str]) -> _Column | None:
     heading = name_from_label(cell.text)
-    for field, type_ in types.items():
+    for field in types:
         if heading == name_from_label(field):
             return Scalar(field, cell.span), None
     for field, type_ in types.items():

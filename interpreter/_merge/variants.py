@@ -169,8 +169,8 @@ class Variant:
         start = 0
         for depth, key in enumerate(keys):
             holder = as_mapping(node)
-            name = matching_key(holder, key, tuple(keys[:depth]))
-            if name is None and (name := ".".join(keys[depth:])) not in holder:
+            name = matching_key(holder, key, tuple(keys[:depth])) or ".".join(keys[depth:])
+            if name not in holder:
                 message = f"there is no `{key}` {f'in `{path.text[: start - 1]}` ' if depth else ''}to remove"
                 hint = suggest(key, map(bare, holder.entries))
                 self.report.error("nothing-to-change", path.part(start, start + len(key)), message, hint)

@@ -154,7 +154,7 @@ def _mistake(effect: Scalar, words: list[Word], index: int, start: str) -> Rules
     if not at_end and word.text == "==" and mended(index, "="):
         return refuse("syntax", span, "`==` compares, and changes nothing", "To set the value, write `=`.")
     if not at_end and word.text in RESERVED and mended(index, "x"):
-        hint = f"If a value is missing before it, write that. If it is your own name, use another, such as `{word.text}_one`."
+        hint = f"If a value is missing before it, write that. For a name, use another, such as `{word.text}_one`."
         return refuse("reserved-word", span, f"`{word.text}` is a word of the language and cannot be a name here", hint)
     if not at_end and word.text in ("<", "<=", ">", ">=", "==") and index > 1 and words[index - 2].text[0] in "<>=":
         return refuse("syntax", span, "comparisons cannot be chained", "Write `a < b and b < c`.")

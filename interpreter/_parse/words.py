@@ -8,7 +8,8 @@ from typing import NamedTuple
 from .._base.diagnostics import Report
 from .._read.nodes import Scalar
 
-RESERVED = frozenset(["and", "or", "not", "in", "if", "then", "else", "for", "where", "by", "from", "to", "of", "as", "true", "false", "none", "chooses"])
+_RESERVED_WORDS = "and or not in if then else for where by from to of as true false none chooses"
+RESERVED = frozenset(_RESERVED_WORDS.split())
 """The words that cannot name a variable."""
 
 _LETTER = r"[^\s\x00-/:-@\[-^`{-\xa9\xab-\xb4\xb6-\xb9\xbb-\xbf×÷\u2000-\u2bff\u3000-\u3004\ufeff\uff00-\uff20]"

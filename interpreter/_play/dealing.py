@@ -53,10 +53,10 @@ class Dealer:
                 if isinstance(seen, Hidden):
                     hidden.append(((field, holder), 1 if seen.count is None else seen.count))
                     self.layout.write(blank, field, holder, [] if field.type.is_collection else -field.type.optional)
-                else:
-                    visible.update(
-                        amounts(field.type, seen) if field.type.is_collection else [seen] * isinstance(seen, int)
-                    )
+                elif field.type.is_collection:
+                    visible.update(amounts(field.type, seen))
+                elif isinstance(seen, int):
+                    visible[seen] += 1
             unseen = []
             if (kind := _kind_of(group[0])) and (len(group) > 1 or group[0].type.is_collection):
                 unseen = [item for item in self.in_play(kind) for _ in range(kind.items[item].copies - visible[item])]

@@ -233,9 +233,13 @@ class State:
         """What a strategy makes of each move's number."""
         return partial(self.game._python.query(policy), self._values())
 
+    def _now(self) -> str:
+        if self.player is None:
+            return "the game is over" if self.over else "a draw is due"
+        return f"p{self.player + 1} is to move"
+
     def __repr__(self) -> str:
-        now = "over" if self.over else "at a draw" if self.player is None else f"p{self.player + 1} to move"
-        return f"<State of {self.game.name}: {now}>"
+        return f"<State of {self.game.name}: {self._now()}>"
 
 
 def _restored(game: Game, origin: Any, answers: list[int]) -> State:

@@ -56,7 +56,7 @@ class _Builder:
     def node(self, event: Any, depth: int, in_flow: bool) -> Node:
         span = self.span(event)
         if isinstance(event, yaml.AliasEvent):
-            return self.alias(event.anchor, span, depth)
+            return self.alias(str(event.anchor), span, depth)
         size_before, deepest_before, self.deepest = self.size, self.deepest, 0
         self.grow(1, depth, span)
         if event.tag is not None:

@@ -74,13 +74,7 @@ class Match:
             who, _, move = step.partition(" ")
             due = "chance" if self.state.player is None else f"p{self.state.player + 1}"
             if self.state.over or who != due:
-                return (
-                    "The game is over by now."
-                    if self.state.over
-                    else "A draw is due."
-                    if due == "chance"
-                    else f"{due} is to move."
-                )
+                return f"Here {self.state._now()}."
             try:
                 self.apply(step if who == "chance" else move)
             except IllegalMove as error:

@@ -14,7 +14,7 @@ def question(state: State) -> str:
     names = [*state.game._sight.phase(state._values()), stop.choice]
     effects = [routine.name.partition(" ")[0] for routine in stop.within if routine.role == "effect"]
     topics = dict.fromkeys(rules.label(name) for name in (*names, *effects[-1:]) if name)
-    return ", ".join(topics) + " (in secret)" * stop.secret
+    return ", ".join(topics) + (" (in secret)" if stop.secret else "")
 
 
 def about(state: State, words: list[str]) -> str:

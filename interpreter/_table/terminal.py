@@ -105,9 +105,8 @@ class Terminal:
         picker, state, choices = self.picker, self.match.state, self.picker.choices()
         topic = question(state)
         say()
-        say_strongly(
-            f"{seat_words(self.rules, seat)}{f', {topic}' * bool(topic)}: {' '.join(picker.words) + ' which?' if picker.words else 'what do you do?'}"
-        )
+        asked = f"{' '.join(picker.words)} which?" if picker.words else "what do you do?"
+        say_strongly(f"{seat_words(self.rules, seat)}{f', {topic}' * bool(topic)}: {asked}")
         if picker.words and (text := about(state, picker.words[:1])):
             say_wrapped(text, 2, 0)
         if picker.are_numbers:

@@ -45,9 +45,9 @@ def board_lines(scene: Scene, kind: Kind, sites: list[Kind]) -> list[str]:
         rows = []
         for spot in spots:
             near = links[spot.item]
-            names = ", ".join(item_words(kind, other) for other in near) if isinstance(near, tuple) else ""
+            linked = ", ".join(item_words(kind, other) for other in near) if isinstance(near, tuple) else ""
             rows.append(
-                [item_words(kind, spot.item), holdings_words(spot.holdings, rules), f"to {names}" if names else ""]
+                [item_words(kind, spot.item), holdings_words(spot.holdings, rules), f"to {linked}" if linked else ""]
             )
         return columns(rows, left=3)
     texts = {spot.item: _short(spot.holdings, rules) for spot in spots}

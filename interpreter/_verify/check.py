@@ -78,7 +78,7 @@ class Check:
                 self.orphan(path)
         if not self.checked:
             raise UsageError(
-                f"There is no rule file in {', '.join(names)}. A game's file ends in .yaml and has `players` or `extends`."
+                f"There is no rule file in {', '.join(names)}. A game is a .yaml with `players` or `extends`."
             )
 
     def files(self) -> Files:

@@ -120,13 +120,13 @@ class Script:
             with limits.deep_stack():
                 self.expect(rest) if word == "expect" else self.do(rest)
         elif word in ("scores", "ranks") or words == ["over"]:
-            self.demand(self.state.over, step, f"the game is not over: {self.now()}")
+            self.demand(self.state.over, step, f"the game is not over: {self.state._now()}")
             found = [str(value) for value in getattr(self.state.result, word, [])]
             self.demand(found == words[1:], step, f"the {word} are {' '.join(found)}, not {' '.join(words[1:])}")
         elif word == "illegal":
             self.illegal(step, self.after_seat(step, words[1:]))
         elif word == "chance":
-            self.demand(bool(self.state.chances()), step, f"no draw is due: {self.now()}")
+            self.demand(bool(self.state.chances()), step, f"no draw is due: {self.state._now()}")
             odds = dict(self.state.chances())
             self.move(step, words[:2])
             if words[2:]:
@@ -143,18 +143,10 @@ class Script:
     def after_seat(self, step: Scalar, words: list[str]) -> list[str]:
         if not (words and re.fullmatch(r"p[0-9]{1,2}", words[0])):
             return words
-        self.demand(self.state.player == int(words[0][1:]) - 1, step, f"it is not {words[0]}'s move: {self.now()}")
-        return words[1:]
-
-    def now(self) -> str:
-        state = self.state
-        return (
-            "the game is over"
-            if state.over
-            else "a draw is due"
-            if state.player is None
-            else f"p{state.player + 1} is to move"
+        self.demand(
+            self.state.player == int(words[0][1:]) - 1, step, f"it is not {words[0]}'s move: {self.state._now()}"
         )
+        return words[1:]
 
     def demand(self, holds: bool, step: Scalar, message: str, hint: str = _HINT) -> None:
         if not holds:
@@ -175,7 +167,7 @@ class Script:
             known = self.checker.names.items if at else names
             if word not in known and not (at and re.fullmatch("-?[0-9]+", word)):
                 self.demand(False, step, f"the rules have no {'item' if at else 'move'} `{word}`", suggest(word, known))
-        self.demand(self.state.player is not None, step, f"nobody is to move: {self.now()}")
+        self.demand(self.state.player is not None, step, f"nobody is to move: {self.state._now()}")
         self.demand(" ".join(words) not in self.state.legal_moves(), step, f"`{' '.join(words)}` is legal")
 
     def expect(self, text: Scalar) -> None:

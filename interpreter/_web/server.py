@@ -24,7 +24,8 @@ from .._parse.lines import keywords
 from .workbench import Setup, Workbench
 
 _POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'"
-_REPORT_POLICY = "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
+_REPORT_POLICY = "sandbox allow-scripts; default-src 'none'; img-src data: blob:"
+_REPORT_POLICY += "; script-src 'unsafe-inline'; style-src 'unsafe-inline'"
 _LOOKS_A_REQUEST, _SECONDS_A_LOOK = 30, 0.01
 
 

@@ -1,4 +1,4 @@
-"""Moves as small numbers, and a seat's view as a row of numbers. Both depend on the rules and the player count alone."""
+"""Moves as small numbers, and a seat's view as a row of numbers. Both are fixed by the loaded game."""
 
 import math
 from bisect import bisect_right
@@ -37,7 +37,7 @@ class Actions:
             self.count += math.prod(domain.size for domain in domains)
         if self.count > _MOST_ACTIONS:
             raise UsageError(
-                f"{game.name} would need {self.count:,} actions. Ask for a move's arguments in turn, or lower `largest_number`."
+                f"{game.name} would need {self.count:,} actions. Split its moves, or lower `largest_number`."
             )
         self.count = max(1, self.count)
 
@@ -115,5 +115,4 @@ class Features:
 
 def table_text(state: State, viewer: int | None) -> str:
     scene = Scene(state.game, state._values(), viewer)
-    now = "over" if state.over else "a draw" if state.player is None else f"p{state.player + 1} to move"
-    return "\n".join([*boards_lines(scene), *holdings_lines(scene), now])
+    return "\n".join([*boards_lines(scene), *holdings_lines(scene), state._now()])

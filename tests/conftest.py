@@ -1,0 +1,40 @@
+import json
+import os
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from charon._cli.main import main
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty working folder."""
+    (home := tmp_path / "home").mkdir()
+    monkeypatch.chdir(home)
+    return home
+
+
+@pytest.fixture
+def cli(capsys, folder):
+    def run(*words):
+        status = main([os.fspath(word) if isinstance(word, os.PathLike) else str(word) for word in words])
+        return Ran(status, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,74 @@
+"""The same random games here and in OpenSpiel. With CHARON_THOROUGH=100, ten thousand of each."""
+
+import random
+
+import pyspiel
+import pytest
+from support import THOROUGH, loaded
+
+RANKS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "jack", "queen", "king", "ace"]
+SUITS = ["clubs", "diamonds", "hearts", "spades"]
+ACE_LOW = ["ace", *RANKS[:-1]]
+
+
+def cell(action, columns):
+    return f"{chr(ord('A') + action % columns)}{action // columns + 1}"
+
+
+def hearts(state, action):
+    if not state.history():
+        return str(action)
+    card = f"{RANKS[action // 4]}_{SUITS[action % 4]}"
+    is_passing = state.history()[0] and len(state.history()) < 1 + 52 + 12
+    return card if state.is_chance_node() else f"{'pass' if is_passing else 'play'} {card}"
+
+
+def leduc(state, action):
+    if state.is_chance_node():
+        return f"{['jack', 'queen', 'king'][action // 2]}_{['hearts', 'spades'][action % 2]}"
+    return ["fold", "call", "raise"][action]
+
+
+WORDS = {
+    "tic_tac_toe": lambda state, action: f"mark {cell(action, 3)}",
+    "connect_four": lambda state, action: f"drop {action + 1}",
+    "hex": lambda state, action: f"place {cell(action, 11)}",
+    "mancala": lambda state, action: f"sow a{action}" if action < 7 else f"sow b{action - 7}",
+    "pig": lambda state, action: str(action + 1) if state.is_chance_node() else ["roll", "stop"][action],
+    "kuhn_poker": lambda state, action: (["jack", "queen", "king"] if state.is_chance_node() else ["pass", "bet"])[
+        action
+    ],
+    "leduc_poker": leduc,
+    "goofspiel": lambda state, action: ACE_LOW[action] if state.is_chance_node() else f"bid {ACE_LOW[action]}",
+    "hearts": hearts,
+}
+
+
+def decide(ours, theirs, seat, words, stream):
+    actions = theirs.legal_actions(seat)
+    assert ours.player == seat
+    assert sorted(ours.legal_moves()) == sorted(words(theirs, action) for action in actions)
+    ours.apply(words(theirs, action := stream.choice(actions)))
+    return action
+
+
+@pytest.mark.parametrize("name", WORDS)
+def test_lockstep(name):
+    words, game = WORDS[name], pyspiel.load_game(name)
+    for seed in range(100 * THOROUGH):
+        stream, theirs = random.Random(seed), game.new_initial_state()
+        ours = loaded(name, engine=("python", "native")[seed % 2]).start(manual_chance=True)
+        while not theirs.is_terminal():
+            if theirs.is_chance_node():
+                expected = {f"chance {words(theirs, action)}": odds for action, odds in theirs.chance_outcomes()}
+                assert dict(ours.chances()) == pytest.approx(expected)
+                ours.apply(words(theirs, action := stream.choice(theirs.legal_actions())))
+                theirs.apply_action(action)
+            elif theirs.is_simultaneous_node():
+                theirs.apply_actions([decide(ours, theirs, seat, words, stream) for seat in range(2)])
+            else:
+                theirs.apply_action(decide(ours, theirs, theirs.current_player(), words, stream))
+        if name == "goofspiel":  # OpenSpiel turns up the last prize without a chance node
+            ((last, _),) = ours.chances()
+            ours.apply(last)
+        assert ours.over and ours.result.payoffs == theirs.returns()
