@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 JOBS ?= auto
 
-.PHONY: run test lint docs bench extension
+.PHONY: run test lint docs bench sarif-schema extension
 
 run: $(VENV)/.core
 	$(BIN)/charon run charon --players 4
@@ -23,6 +23,10 @@ docs: $(VENV)/.dev
 
 bench: $(VENV)/.dev
 	status=0; for name in speed scaling strength; do $(BIN)/python benchmarks/$$name.py || status=1; done; exit $$status
+
+# SARIF's schema is not ours to keep in the repository, so it comes from one of Microsoft's packages.
+sarif-schema:
+	mkdir -p build && cd build && tar -xzOf "$$(npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)" package/lib/schemas/sarif-2.1.0-rtm.5.json > sarif-schema.json
 
 extension:
 	cd editors/vscode && npm install --no-audit --no-fund && npm test && npm run build

@@ -8,6 +8,8 @@ import textwrap
 from functools import cache
 from pathlib import Path
 
+import pytest
+
 import charon
 from charon._merge.files import BUNDLED, Files, bundled
 from charon._play.checked import checked
@@ -26,6 +28,13 @@ _SMALLEST = {
     "result": "result: {score: player.coins}",
 }
 _IMAGINED = Path("game.yaml")
+
+
+def needed(thing, reason):
+    """Skips a test that lacks something from outside Python. CI installs those things, and allows no skip."""
+    if not thing:
+        (pytest.fail if os.environ.get("CHARON_SKIP_NOTHING") else pytest.skip)(reason)
+    return thing
 
 
 def completed(text):

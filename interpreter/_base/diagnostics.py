@@ -95,6 +95,8 @@ class Report:
         self.error_count = 0
         self.excused: set[str] = set()
         """Names whose declaration was already reported as broken: using them is no second mistake."""
+        self.inherited: set[Span] = set()
+        """What a base says under `strategies` and `display`. If a variant takes its subject away, it goes too."""
         self.overrides: list[tuple[Span, Span]] = []
         """Each key with which a variant changes something, and where that is declared."""
         self.removed: dict[str, Span] = {}

@@ -25,7 +25,7 @@ def check_strategies(names: Names) -> None:
             name = move.text.partition("(")[0].strip()
             if move.text in ("doc", "like"):
                 continue
-            if name not in moves and name in report.removed:
+            if name not in moves and move.span in report.inherited:
                 details.pop(move.text)  # a strategy goes on working in a variant that takes a move away
             elif name not in moves:
                 report.unknown(

@@ -108,7 +108,7 @@ def check_display(names: Names) -> None:
         is_known = set(known)
         for key, _ in (entries := as_mapping(node)):
             is_seat = key.text[:1] == "p" and key.text[1:].isdigit()
-            if key.text not in is_known and key.text in names.report.removed:
+            if key.text not in is_known and key.span in names.report.inherited:
                 entries.pop(key.text)
                 names_left = Sequence([name for name, _ in entries], node.span)
                 display.put(section, entries if isinstance(node, Mapping) else names_left)

@@ -73,7 +73,7 @@ def play_batch(study: Study, games: range, native: bool) -> Batch:
 class _Table:
     def __init__(self, game: Game, native: bool) -> None:
         self.game = game
-        self.native = native and game._goes_native(float("inf"))
+        self.native = game._goes_native(float("inf") if native else 0)
         self.tally = Tally(game._program)
         self.unit = win_unit(game.players)
         self.usage = UsageCounter(len(self.tally.names), self.unit)

@@ -43,6 +43,7 @@ def mean(moments: Moments, scale: int = 1) -> Estimate:
     if freedom < 1:
         return Estimate(value, None, None)
     t = _Z + (_Z**3 + _Z) / (4 * freedom) + (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / (96 * freedom**2)
+    t += (3 * _Z**7 + 19 * _Z**5 + 17 * _Z**3 - 15 * _Z) / (384 * freedom**3)
     reach = (_SMALL_SAMPLE_T[freedom - 1] if freedom <= len(_SMALL_SAMPLE_T) else t) * _standard_error(moments) / scale
     return Estimate(value, value - reach, value + reach)
 

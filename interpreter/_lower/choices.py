@@ -15,7 +15,7 @@ from .._ir import code as ir
 from .._ir import expr as x
 from .._ir.expr import Expr, Var
 from .conditions import Evidence
-from .containers import Body, Place
+from .containers import Body
 from .program import Domain, Signature, Stop
 from .statements import Statements
 from .values import List, Range, Value, describe

@@ -170,9 +170,9 @@ class Containers(Builder):
         hint = f"Declare it with a larger `size`, as in `size: {2 * target.capacity}`."
         if target.area.address is None:
             hint = limits.how_to_raise(limits.LIST_LENGTH, self.limits["list_length"])
-        self.fail_if(
-            x.lt(target.capacity, length), "limit", f"{name} is full: it holds {target.capacity} entries", hint
-        )
+        is_usual = target.capacity == self.limits["list_length"]
+        message = f"{name} is full: it holds {target.capacity} entries{' (`list_length`)' * is_usual}"
+        self.fail_if(x.lt(target.capacity, length), "limit", message, hint)
 
     def change_amount(self, bag: Bag, item: Expr, change: Expr) -> None:
         self.store(bag.area, bag.start, self.limited(bag.total + change) if change.hi > 0 else bag.total + change)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from .._base import limits
-from .._base.diagnostics import Diagnostic, diagnostic, too_big
+from .._base.diagnostics import Diagnostic, diagnostic, refuse, too_big
 from .._base.source import Span
 from .._check.model import Block, Strategy
 from .._check.terms import Term
@@ -196,7 +196,16 @@ class Lowerer(Choices):
 
     def action(self, block: Block, span: Span) -> ir.Code:
         """Statements without a stop, which a rule test runs between moves."""
-        return self.query(span, lambda: self.block(block))
+
+        def write() -> None:
+            self.block(block)
+            if any(
+                isinstance(s, ir.Wait) or isinstance(s, ir.Break) and s.loop is self.game for s in ir.walk(self.code)
+            ):
+                hint = "Put that under `given` or `run`."
+                raise refuse("syntax", span, "a `do` step cannot draw, ask or end the game", hint)
+
+        return self.query(span, write)
 
     def strategy(self, strategy: Strategy) -> ir.Code:
         """Given a move's number: what it is worth to the seat to move."""

@@ -35,10 +35,13 @@ def check_format(document: Mapping) -> None:
 
 
 def _report_conflicts(earlier: dict[KeyPath, Span], later: dict[KeyPath, Span], report: Report) -> None:
+    reported = set()
     for path, span in later.items():
         for other, where in earlier.items():
-            if path[: len(other)] == other[: len(path)]:
-                message = f"two variants change `{'.'.join(path[: len(other)])}`"
+            subject = path[:2] if path[0] == "params" else path[: len(other)]
+            if path[: len(other)] == other[: len(path)] and subject not in reported:
+                reported.add(subject)
+                message = f"two variants change `{'.'.join(subject)}`"
                 hint = "Leave one out, or let one `extends` the other, so that it has the last word."
                 report.error("conflict", span, message, hint, [(where, "also changed here")])
 

@@ -20,6 +20,8 @@ class Variant:
         self.touched: dict[KeyPath, Span] = {}
 
     def apply(self, base: Mapping, variant: Mapping) -> None:
+        for section in ("strategies", "display"):
+            self.report.inherited |= {node.span for node in walk(base.mapping(section))}
         removals, additions = variant.pop("remove"), variant.pop("add")
         if removals and not is_empty(removals) and len(scalars(removals)) < _length(removals):
             self.report.error(
@@ -180,17 +182,14 @@ class Variant:
                 holder.pop(name)
                 if isinstance(node, Sequence):
                     node.items = [item for item in node.items if not (isinstance(item, Scalar) and item.text == name)]
-                self.note_removal(path, tuple(keys), gone)
+                self.note_removal(path, tuple(keys))
                 self.remove_values(base, tuple(keys))
                 return
             node, start = gone, start + len(key) + 1
 
-    def note_removal(self, path: Scalar, keys: KeyPath, gone: Node) -> None:
+    def note_removal(self, path: Scalar, keys: KeyPath) -> None:
         self.touched[keys] = path.span
         self.report.removed[keys[-1]] = path.span
-        for node in walk(gone):
-            if isinstance(node, Scalar):
-                self.report.removed |= dict.fromkeys(re.findall(r"(?m)^ *(\w+)\(.* in ", node.text), path.span)
 
     def remove_values(self, base: Mapping, keys: KeyPath) -> None:
         """A field takes its values with it, and a place its links."""

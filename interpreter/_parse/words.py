@@ -53,7 +53,7 @@ def split_lines(effect: Scalar, report: Report) -> list[Line]:
         elif kind != "skip":
             indent = found.start() - line_start
             if fresh and not (depth > 0 and (indent > line.indent or text in ")]")):
-                lines.append(line := Line(indent))
+                lines.append(line := Line(indent + 4 * (text == "\t")))
                 depth = 0
             fresh = False
             if kind == "sign" or kind == "word" and (text.isidentifier() or text.isascii() and text.isdigit()):

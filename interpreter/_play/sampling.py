@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from .game import Game
 
 _MOST_DEALS, _MOST_REPAIRS, _REPAIRS_OF_MOVES = 600, 60, 30
-_MOST_EVENTS = 100_000
+_MOST_EVENTS = 60_000
 """The most events that are replayed for one sample."""
 _Token = tuple[Type, int]
 
@@ -138,6 +138,7 @@ class Sampler:
                 assert type_
                 if drawn == len(draws) or draws[drawn] not in ((type_, value) for value, _ in witness.offers):
                     draws[drawn : drawn + 1] = [(type_, by_weight(witness.offers, stream.cells, 0))]
+                self.patience -= len(witness.offers) // 20
                 witness.feed(draws[drawn][1])
                 drawn += 1
             elif seat == ir.OVER or not isinstance(self.events[matched], Moved):

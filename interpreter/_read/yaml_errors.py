@@ -5,6 +5,7 @@ import unicodedata
 
 import yaml
 
+from .._base import limits
 from .._base.diagnostics import RulesError, refuse
 from .._base.source import Source, Span
 
@@ -50,6 +51,8 @@ def explain(error: yaml.MarkedYAMLError, source: Source) -> RulesError:
         offset = source.offset(line, column)
         return refuse(code, Span(source, offset, offset + 1), message, hint)
 
+    if "nesting" in problem:
+        return at("limit", line, column, f"the nesting here is {limits.over(limits.NESTING)}", "Flatten it.")
     indent = len(text) - len(text.lstrip())
     if "\t" in text[:indent] or text[column : column + 1] == "\t":
         return at("tab", line, text.index("\t"), "YAML does not allow a tab here", "Indent with spaces.")

@@ -33,6 +33,8 @@ class Match:
         self.state: State = self.game.start(self.seed, manual_chance=True)
         self.steps: list[str] = []
         self._stream = [self.seed & MASK]
+        if not self.is_at_draw:
+            self.game._check_invariants(self.state._values())
 
     @property
     def is_at_draw(self) -> bool:

@@ -8,11 +8,10 @@ from .._base import limits
 from .._base.diagnostics import IllegalMove, RulesError, UsageError, refuse
 from .._base.source import Span
 from .._base.wording import closest, suggest
-from .._check.model import Leave, Outcome, Routine, Run, statements_in
+from .._check.model import Outcome, Routine, Run
 from .._check.names import Scope
 from .._check.types import BOOL
 from .._engine.python import compile_query
-from .._ir import code as ir
 from .._play.checked import Checked, checker_of
 from .._play.game import Game
 from .._play.witness import Resumed
@@ -162,7 +161,7 @@ class Script:
     def illegal(self, step: Scalar, words: list[str]) -> None:
         """A misspelt move is never legal, so it would pass whatever the rules said."""
         rules = self.game._rules
-        names = [*(option.name for option in rules.options), *self.checker.report.removed]
+        names = [option.name for option in rules.options]
         for at, word in enumerate(words or [""]):
             known = self.checker.names.items if at else names
             if word not in known and not (at and re.fullmatch("-?[0-9]+", word)):
@@ -181,13 +180,6 @@ class Script:
         block = self.checker.statements.text(text, Scope())
         self.stop_on_errors()
         code = self.game._lowerer.action(block, text.span)
-        ends = any(isinstance(statement, Leave) and statement.whole_game for statement in statements_in(block))
-        if ends or any(
-            isinstance(s, ir.Wait) or getattr(s, "loop", None) is self.game._lowerer.game for s in ir.walk(code)
-        ):
-            raise refuse(
-                "syntax", text.span, "a `do` step cannot draw, ask or end the game", "Put that under `given` or `run`."
-            )
         self.note_coverage()
         compile_query(code)(memory := self.state._values()[:], 0)
         self.state, self.holding = self.game._resume(Resumed(memory)), set()

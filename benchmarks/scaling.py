@@ -1,0 +1,100 @@
+"""How time and memory grow with the size of the rules, the number of games and the number of cores."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from measuring import finish, heading, rates, report
+from speed import our_playouts
+
+import charon
+from charon._merge.files import Files, find
+from charon._verify.check import Request, check_game
+
+
+def tenfold(folder: Path, cards: bool) -> Path:
+    """Charon on 200 zones, with a bag to fill them and, if asked, 550 cards."""
+    rows = "".join(f"        {'2 ' * 20}\n" for _ in range(10))
+    text = "extends: charon\nparams: {bag_per_color: 40}\nboard:\n  zone:\n    grid: {columns: 20, rows: 10}\n"
+    text += f"    maps:\n      mines: |\n{rows}      min_players: |\n{rows}"
+    if cards:
+        text += "add:\n  kinds:\n    card:\n      items:\n"
+        text += "".join(f"        extra_{at}: {{building: depot, cost: {{blue: 2, green: 1}}}}\n" for at in range(495))
+    (path := folder / f"tenfold_{cards}.yaml").write_text(text)
+    return path
+
+
+def used(*words: str) -> tuple[float, float]:
+    """The seconds and the peak megabytes of a Python process."""
+    began = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, _, usage = os.wait4(process.pid, 0)
+    return time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def ratio(title: str, value: float, least: float | None = None, most: float | None = None) -> None:
+    report([title, f"{value:.2f}×"], value, least, most)
+
+
+def refusals(folder: Path) -> None:
+    base = "players: 2\nstate: {player: {coins: int}}\nresult: {score: player.coins}\n"
+    doubling = "".join(f"  d{at}: |\n    d{at + 1}()\n    d{at + 1}()\n" for at in range(45))
+    texts = [
+        "name: " + "[" * 1_000_000,
+        "a0: &a0 [x, x]\n" + "".join(f"a{at + 1}: &a{at + 1} [*a{at}, *a{at}]\n" for at in range(30)),
+        "board: {cell: {grid: {columns: 100000, rows: 100000}}}",
+        f"procedures:\n{doubling}  d45: p1.coins = 1\nplay: d0()",
+        "play: |\n" + "  p1.coins = 1\n" * 100_000,
+        "play: 'loop: p1.coins = 1'",
+        "play: 'loop: roll d from 1..6'",
+        "play: |\n  loop:\n    p1 chooses:\n      wait",
+        "play: |\n  p1 chooses:\n    bid(a in 1..900000, b in 1..900000)",
+        "#" * 50_000_000,
+    ]
+    found = []
+    for text in texts:
+        (path := folder / "refused.yaml").write_text(base + text)
+        found.append(used("-m", "charon", "check", str(path)))
+    seconds, megabytes = map(max, zip(*found, strict=True))
+    report([f"slowest refusal of {len(texts)} files past a limit", f"{seconds:.1f} s"], seconds, most=5, unit=" s")
+    report(["most memory for one of them", f"{megabytes:.0f} MB"], megabytes, most=500, unit=" MB")
+
+
+def main(folder: Path) -> None:
+    heading("cost", "measured")
+    checks = (
+        lambda n, p=path: [check_game(p, Request(), Files()) for _ in range(n)]
+        for path in (find("charon"), tenfold(folder, True))
+    )
+    small, large = rates(*checks, rounds=3)
+    ratio("checking Charon with ten times the cards and zones", small / large, most=10)
+    for engine in ("python", "native"):
+        games = (("charon", 4), ("charon", 40), (tenfold(folder, False), 4))
+        usual, longer, wider = rates(
+            *(our_playouts(charon.load(name, 5, {"rounds": n}, engine=engine)) for name, n in games)
+        )
+        ratio(f"a game with ten times the rounds, {engine}", usual / longer, most=11)
+        ratio(f"a game with ten times the zones, {engine}", usual / wider, most=10)
+    playouts = "import charon; charon.load('charon', 4, engine='native').start(1).playouts({}, 1)"
+    few, many = (used("-c", playouts.format(n))[1] for n in (1000, 1_000_000))
+    ratio("memory for a million playouts, against a thousand", many / few, most=1.05)
+    simulate = ("-m", "charon", "simulate", "--engine", "native")
+    few, many = (used(*simulate, "tic_tac_toe", "--jobs", "1", "--games", str(n))[1] for n in (1000, 1_000_000))
+    ratio("memory to simulate a million games, against a thousand", many / few, most=1.05)
+    study = (*simulate, "charon", "--players", "4", "--games", "60000", "--jobs")
+    times = [[used(*study, jobs)[0] for jobs in "12"] for _ in range(3)]
+    ratio(
+        "speed of `--jobs 2` against 1, on 60,000 games of Charon",
+        sorted(one / two for one, two in times)[1],
+        least=1.7,
+    )
+    refusals(folder)
+    finish()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))

@@ -1,0 +1,147 @@
+"""What a seat cannot see reaches neither its view, its history, its samples nor its bot."""
+
+import json
+import random
+import re
+from itertools import islice
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import after, game_of, loaded, random_states
+
+import charon
+
+seeds = st.integers(0, 2**32)
+
+
+@settings(max_examples=12)
+@given(st.integers(2, 5), seeds)
+def test_random_games_of_charon(players, seed):
+    game = loaded("charon", players)
+    cards, copies = set(game._rules.kinds["card"].index), []
+    for state, twin in zip(random_states(game, seed), random_states(game, seed), strict=True):
+        game._check_invariants(state._values())
+        assert (everything := state.snapshot()) == twin.snapshot()
+        copies.append((state.copy(), everything))
+        table, seat = everything["game"], len(copies) % players
+        allowed = {
+            *table["row"],
+            *everything["players"][seat]["hand"],
+            *(c for p in everything["players"] for c in p["built"]),
+        }
+        allowed |= set(table["discard"]) if table["browsing"] == f"p{seat + 1}" else set()
+        assert set(re.findall(r"\w+", json.dumps(state.view(seat)))) & cards == allowed
+    assert all(copy.snapshot() == then for copy, then in copies)
+
+
+def test_a_replaced_card_is_shown_and_the_one_taken_from_the_discards_is_not():
+    for seed in range(200):
+        for state in random_states(loaded("charon", 2), seed):
+            hidden = [
+                move
+                for move in state.legal_moves()
+                if move.name == "take" and move.arguments[0] in state.snapshot()["game"]["discard"]
+            ]
+            if hidden and "shown: card" in state.observe(0).history:
+                one, other, watcher = state.copy(), state.copy(), 1 - state.player
+                one.apply(hidden[0]), other.apply(hidden[1])
+                assert one.observe(watcher).history == other.observe(watcher).history
+                assert one.observe(state.player).history != other.observe(state.player).history
+                return
+    pytest.fail("no game had both")
+
+
+def first_outcomes(game, count):
+    state, steps = game.start(manual_chance=True), []
+    for _ in range(count):
+        steps.append(state.chances()[0][0])
+        state.apply(steps[-1])
+    return steps
+
+
+def pairs():
+    """Two games, and a seat to move that cannot tell them apart."""
+    yield after(loaded("kuhn_poker"), "jack", "queen"), after(loaded("kuhn_poker"), "jack", "king")
+    yield after(loaded("goofspiel"), "ten", "bid ace"), after(loaded("goofspiel"), "ten", "bid king")
+    start = first_outcomes(charon_game := loaded("charon", 2), 2 + 14 + 2)
+    hands = ["habitat_a", "habitat_b", "depot_c"], ["reactor_a", "foundry_b", "spaceport_e"]
+    own = ["workshop_a", "workshop_b", "refinery_c"]
+    yield tuple(after(charon_game, *start, *hand, *own, f"offer {hand[1]}") for hand in hands)
+    deal = ["chance 1", *first_outcomes(hearts := loaded("hearts"), 53)[1:]]
+    other = [deal[0], deal[3], deal[2], deal[1], *deal[4:]]
+    yield tuple(
+        after(hearts, *steps, *(step.replace("chance", "pass") for step in steps[1:10:4])) for steps in (deal, other)
+    )
+
+
+@pytest.mark.parametrize("number", range(4))
+def test_games_that_differ_only_in_the_unseen_give_the_same_samples_and_bot_moves(number):
+    states = list(pairs())[number]
+    one, other = (state.observe(state.player) for state in states)
+    assert states[0]._values() != states[1]._values()
+    assert (one.view(), one.history) == (other.view(), other.history)
+    assert all(one.sample(seed)._values() == other.sample(seed)._values() for seed in range(5))
+    assert len({tuple(one.sample(seed)._values()[8:]) for seed in range(12)}) > 1
+    for name in ("random", "greedy", "mcts:12", *one.game._rules.strategies):
+        assert all(charon.bot(name, seed).choose(one) == charon.bot(name, seed).choose(other) for seed in range(3))
+
+
+def test_a_sample_has_draws_of_its_own():
+    seen = [loaded("pig").start(seed).observe(0) for seed in (1, 2)]
+    assert seen[0].sample(3)._values() == seen[1].sample(3)._values() != seen[0].sample(4)._values()
+
+
+def test_a_card_in_mid_air_is_neither_betrayed_nor_contradicted():
+    rules = """
+        kinds: {card: {items: [a, b, c, d, e, f, g, h, i, j, k, l]}}
+        state:
+          game: {deck: {type: set of card, start: card, seen_by: nobody}}
+          player: {hand: {type: set of card, seen_by: owner}}
+        play: |
+          deal 2 from deck to p2.hand
+          p2 chooses:
+            wait
+          draw one from deck
+          draw two from deck
+          show [one, two] to p1
+          p1 chooses:
+            keep(secret x in [one, two]): add x to p1.hand
+        result: {score: count(player.hand)}
+    """
+    game = game_of(rules)
+    one, other = (after(game, "a", "b", "wait", *cards) for cards in (("c", "d"), ("k", "e")))
+    for seed in range(10):
+        own, watched = one.observe(0).sample(seed), one.observe(1).sample(seed)
+        assert own.legal_moves() == ["keep c", "keep d"]
+        assert not {"c", "d"} & {*own.snapshot()["game"]["deck"], *own.snapshot()["players"][1]["hand"]}
+        assert watched._values() == other.observe(1).sample(seed)._values()
+        assert not {move.arguments[0] for move in watched.legal_moves()} & {
+            "a",
+            "b",
+            *watched.snapshot()["game"]["deck"],
+        }
+
+
+def test_hidden_dice_are_rolled_again():
+    rules = """
+        state: {player: {die: {type: int, seen_by: owner}}}
+        play: |
+          for p in players: roll p.die from 1..6
+          p1 chooses:
+            call
+        result: {score: player.die}
+    """
+    seen = after(game_of(rules), "3", "5").observe(0)
+    assert {tuple(p["die"] for p in seen.sample(seed).snapshot()["players"]) for seed in range(60)} == {
+        (3, n) for n in range(1, 7)
+    }
+
+
+def test_an_observation_stays_as_it_was():
+    state = next(islice(random_states(loaded("hearts"), 1), 20, None))
+    seen = state.observe(state.player)
+    before = (seen.view(), seen.history, seen.legal_moves())
+    state.apply(random.Random(1).choice(state.legal_moves()))
+    assert state.observe(seen.seat).history != before[1]
+    assert (seen.view(), seen.history, seen.legal_moves()) == before
