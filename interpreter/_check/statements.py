@@ -39,6 +39,8 @@ class Statements:
     def _broken(self, node: Syntax, scope: Scope) -> Block:
         return []
 
+    _skip = _broken
+
     def _let(self, node: Syntax, scope: Scope) -> Block:
         return [model.Let(node.span, *self.expressions.let(node, scope))]
 
@@ -139,7 +141,9 @@ class Statements:
         hint = "To change something, write `x = ...`, `add`, `remove` or `move`."
         if subject.text in self.rules.routines:
             hint = f"Write `run {subject.text}`."
-        self.report.unknown("syntax", node.span, subject.text, "this line does nothing", ["break"], hint)
+        elif subject.text in ("pass", "nothing", "continue"):
+            hint = "If nothing is to happen here, write `skip`."
+        self.report.unknown("syntax", node.span, subject.text, "this line does nothing", ["break", "skip"], hint)
         return []
 
     def _start(self, name: Syntax, args: list[Syntax], span: Span, scope: Scope) -> Block:

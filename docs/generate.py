@@ -1,0 +1,116 @@
+"""Fills the manual's generated parts from the tables that the code uses. `make docs` runs it."""
+
+import argparse
+import inspect
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import charon
+from charon._base import limits
+from charon._check.builtins import BUILT_INS
+from charon._cli.options import parser
+from charon._merge.files import BUNDLED, bundled
+from charon._parse.words import RESERVED
+from charon._schema.validate import schema_text
+from charon._verify.codes import codes
+from charon.adapters import openspiel, pettingzoo
+
+_PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.S)
+
+
+def table(head: str, rows: Iterable[Iterable[object]]) -> str:
+    lines = [" | ".join(" ".join(str(cell).split()).replace("|", "\\|") for cell in row) for row in rows]
+    return "\n".join(f"| {line} |" for line in (head, " | ".join("---" for _ in head.split("|")), *lines))
+
+
+def _keys(root: dict[str, Any], node: dict[str, Any], path: str) -> Iterator[tuple[str, str, str]]:
+    node = root["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else node
+    long_form = node.get("then", node)
+    forms = (node.get("else", {}).get("title"), long_form.get("title", "names with values"))
+    takes = " or ".join(map(str, node["enum"])) if "enum" in node else ", or ".join(filter(None, forms))
+    if path:
+        yield f"`{path}`", "a value" if node.keys() == {"description"} else takes, node["description"]
+    if path == "board.NAME.items" or path.startswith("state.") and path.count(".") == 1 and path != "state.NAME":
+        return
+    for key, inner in long_form.get("properties", {}).items():
+        if not (path == "board.NAME" and key in ("doc", "fields", "in_play", "held_by")):
+            yield from _keys(root, inner, f"{path}.{key}".lstrip("."))
+    if isinstance(inner := long_form.get("additionalProperties"), dict):
+        rows = list(_keys(root, inner, f"{path}.NAME"))
+        yield from rows if len(rows) > 1 else ()
+
+
+def keys(name: str) -> str:
+    schema = json.loads(schema_text(name))
+    return table("key | takes | meaning", _keys(schema, schema, ""))
+
+
+def _flag(action: argparse.Action) -> str:
+    value = "|".join(action.choices) if action.choices else action.metavar or ""
+    return f"`{' '.join([*action.option_strings, str(value)]).strip()}`"
+
+
+def commands() -> str:
+    parts = []
+    for name, sub in parser()[1].items():
+        actions = sorted((a for a in sub._actions if a.dest != "help"), key=lambda action: bool(action.option_strings))
+        rows = [(_flag(action), str(action.help).replace("%%", "%")) for action in actions]
+        parts.append(f"### charon {name}\n\n{sub.description}\n\n{table('argument | meaning', rows)}")
+    return "\n\n".join(parts)
+
+
+def signature(function: Callable[..., object]) -> str:
+    parameters = [p.replace(annotation=p.empty) for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    return str(inspect.Signature(parameters))
+
+
+def api() -> str:
+    functions = {"charon.load": charon.load, "charon.bot": charon.bot, "charon.adapters.pettingzoo.env": pettingzoo.env, "charon.adapters.openspiel.game": openspiel.game}
+    parts = [f"### `{name}{signature(function)}`\n\n{inspect.getdoc(function)}" for name, function in functions.items()]
+    for name in charon.__all__:
+        if inspect.isclass(kind := getattr(charon, name)):
+            members = {key: value for key, value in vars(kind).items() if key[0] != "_" and (inspect.isfunction(value) or isinstance(value, property))}
+            rows = [(f"`{key}{signature(value) if callable(value) else ''}`", inspect.getdoc(value)) for key, value in members.items()]
+            fields = [f"`{key}`" for key in getattr(kind, "__dataclass_fields__", ()) if key[0] != "_"]
+            more = table("member | meaning", rows) if rows else f"Fields: {', '.join(fields)}." * bool(fields)
+            parts.append(f"### `charon.{name}`\n\n{inspect.getdoc(kind)}\n\n{more}".strip())
+    return "\n\n".join(parts)
+
+
+def games(folder: Path) -> str:
+    rows = []
+    for name, path in bundled(folder).items():
+        document = charon.load(name)._rules.document
+        lines = len(path.read_text(encoding="utf-8").splitlines())
+        about = [document.text("doc"), document.text("credit")] if folder == BUNDLED else [document.text("name")]
+        rows.append([f"[`{name}`](../rules/{path.relative_to(BUNDLED).as_posix()})", document.text("players"), lines, *about])
+    return table("game | players | lines | about | credit" if folder == BUNDLED else "variant | players | lines | title", rows)
+
+
+PARTS: dict[str, Callable[[], str]] = {
+    "built_ins": lambda: table("function | gives", ((f"`{one.usage}`", one.doc) for one in BUILT_INS.values())),
+    "reserved": lambda: ", ".join(f"`{word}`" for word in sorted(RESERVED)) + ".",
+    "rule_keys": lambda: keys("rules"),
+    "test_keys": lambda: keys("tests"),
+    "codes": lambda: table("code | meaning", ((f"`{name}`", code.says) for name, code in codes().items())),
+    "limits": lambda: table(
+        "limit | value | counts | can be raised to",
+        ((f"`{one.name}`", f"{one.value:,}", one.counts.removeprefix("as "), f"{one.ceiling:,}" if one.ceiling else "") for one in limits.ALL),
+    ),
+    "commands": commands,
+    "api": api,
+    "games": lambda: games(BUNDLED),
+    "variants": lambda: games(BUNDLED / "variants"),
+}
+
+
+def filled(text: str) -> str:
+    return _PART.sub(lambda found: f"{found[1]}{PARTS[found[2]]()}\n{found[3]}", text)
+
+
+if __name__ == "__main__":
+    for page in Path(__file__).parent.glob("*.md"):
+        page.write_text(filled(page.read_text(encoding="utf-8")), encoding="utf-8")

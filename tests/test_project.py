@@ -1,0 +1,136 @@
+"""The promises that the project as a whole makes."""
+
+import ast
+import hashlib
+import inspect
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+from support import ROOT
+
+import charon
+from charon._cli.options import parser
+from charon._verify.codes import codes
+from charon.adapters import openspiel, pettingzoo
+
+SOURCES = sorted((ROOT / "interpreter").glob("*/**/*.py"))
+FROZEN = Path(__file__).parent / "format_1"
+
+
+def test_a_stage_imports_only_from_earlier_ones():
+    stages = re.findall(r"(?m)^\| `(_\w+|adapters)` \|", (ROOT / "docs" / "architecture.md").read_text())
+    assert set(stages) == {path.parent.name for path in SOURCES}
+    for path in SOURCES:
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.level == 2 and node.module:
+                assert stages.index(node.module.split(".")[0]) < stages.index(path.parent.name), f"{path}:{node.lineno}"
+            if isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0):
+                assert not re.match(r"(from|import) charon", ast.unparse(node)), f"{path}:{node.lineno}"
+
+
+def test_every_package_is_listed():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    assert {f"charon.{path.parent.name}" for path in SOURCES} <= set(listed)
+
+
+def test_the_interpreter_knows_no_games_words():
+    words = re.compile(r"(?i)\b(warehouse|synchrotron|engineering|vault|trade_rate|gem_limit|depot|zones?|mines|wildfire|mancala)\b")
+    files = [path for path in (ROOT / "interpreter").rglob("*") if path.suffix in (".py", ".js", ".ll", ".css")]
+    assert [f"{path.name}: {found[0]}" for path in files if (found := words.search(path.read_text()))] == []
+
+
+def signature(function):
+    parameters = [one.replace(annotation=one.empty) for one in inspect.signature(function).parameters.values()]
+    return str(inspect.Signature(parameters))
+
+
+def python_surface():
+    state = charon.load("pig").start(1)
+    instances = {type(one): one for one in (state, state.game, state.observe(0))}
+    yield from (f"{function.__module__}.{function.__name__}{signature(function)}" for function in (pettingzoo.env, openspiel.game))
+    for name in charon.__all__:
+        thing = getattr(charon, name)
+        if not inspect.isclass(thing):
+            yield f"charon.{name}{signature(thing)}"
+            continue
+        yield f"charon.{name}: {', '.join(base.__name__ for base in thing.__bases__)}"
+        members = {*vars(thing), *getattr(thing, "__dataclass_fields__", ()), *getattr(instances.get(thing), "__dict__", ())}
+        for member in (member for member in members if member[0] != "_"):
+            value = vars(thing).get(member)
+            yield f"charon.{name}.{member}{signature(value) if inspect.isfunction(value) else ''}"
+
+
+def flags():
+    for name, command in parser()[1].items():
+        for action in command._actions:
+            yield from (f"charon {name} {flag} {'|'.join(action.choices or ())}".strip() for flag in action.option_strings or [action.metavar])
+
+
+def json_keys(data, path):
+    if isinstance(data, list):
+        yield from (key for entry in data for key in json_keys(entry, f"{path}[]"))
+    elif isinstance(data, dict) and not re.search(r"view\.|\.(before|after|value)$", path):
+        for key, value in data.items():
+            yield from (f"{path}.{key}", *json_keys(value, f"{path}.{key}"))
+
+
+def test_the_public_surface_is_pinned(cli):
+    Path("broken.yaml").write_text("extends: pig\nremove: [params.goal]")
+    Path("failing.yaml").write_text("extends: pig\nplay: |\n  roll die from 0..1\n  die = 1 / die")
+    commands = [
+        "check broken.yaml",
+        "test pig --coverage",
+        "run pig --seed 1 --record pig.record",
+        "replay pig.record",
+        "simulate pig --games 40 --require ties<0",
+        "simulate failing.yaml --games 10",
+        "compare pig --sweep goal=5,9 --games 40",
+        "diff charon charon_short",
+        "show pig --params",
+        "games",
+    ]
+    found = {*python_surface(), *flags(), *(f"code {code}" for code in codes())}
+    for command in commands:
+        found.update(json_keys(cli(*command.split(), "--format", "json").json, f"json {command.split()[0]}"))
+    pinned = set((ROOT / "tests" / "surface.txt").read_text().splitlines())
+    assert sorted(pinned - found) == [], "these are released, and must keep working"
+    assert sorted(found - pinned) == [], "add these to surface.txt, or make them private"
+
+
+def test_the_frozen_files_are_unedited():
+    files = sorted(path for path in FROZEN.rglob("*") if path.is_file())
+    digest = hashlib.sha256(b"".join(path.name.encode() + path.read_bytes() for path in files))
+    assert digest.hexdigest()[:16] == "DIGEST"
+
+
+def test_the_frozen_rules_and_rule_tests_still_work(cli):
+    assert cli("check", FROZEN, "--games", 1).status == 0
+    assert cli("test", FROZEN).out.endswith(" 0 failed\n")
+
+
+@pytest.mark.parametrize("path", sorted(FROZEN.glob("records/*.record")), ids=lambda path: path.stem)
+def test_a_frozen_record_replays_and_its_seed_still_gives_its_game(path, cli):
+    lines = path.read_text().splitlines()
+    ran = cli("replay", path, "--format", "json")
+    assert [f"{key} {' '.join(map(str, ran.json[key]))}" for key in ("scores", "ranks")] == lines[-2:]
+    state = charon.load(path.parent / lines[1].split()[1], len(ran.json["scores"])).start(ran.json["seed"])
+    for line in lines:
+        if re.match(r"p\d", line):
+            state.apply(line.partition(" ")[2])
+    assert state.result.scores == ran.json["scores"]
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [("check", "format: 2\nplayers: 2\nnovelty: 1"), ("test", "format: 2\nrules: pig\ntests: {}"), ("replay", "charon record 2\nnovelty\n")],
+)
+def test_a_newer_format_says_to_upgrade(command, text, cli):
+    Path("file.yaml").write_text(text)
+    ran = cli(command, "file.yaml")
+    assert ran.status == 1 and "Upgrade charon" in ran.out + ran.err and "novelty" not in ran.out + ran.err
+
+
+def test_the_examples_check_and_pass_their_tests(cli):
+    assert [cli(*words, ROOT / "examples").status for words in (["check", "--strict"], ["test"])] == [0, 0]
