@@ -63,17 +63,31 @@ def commands() -> str:
 
 
 def signature(function: Callable[..., object]) -> str:
-    parameters = [p.replace(annotation=p.empty) for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    parameters = [
+        p.replace(annotation=p.empty) for p in inspect.signature(function).parameters.values() if p.name != "self"
+    ]
     return str(inspect.Signature(parameters))
 
 
 def api() -> str:
-    functions = {"charon.load": charon.load, "charon.bot": charon.bot, "charon.adapters.pettingzoo.env": pettingzoo.env, "charon.adapters.openspiel.game": openspiel.game}
+    functions = {
+        "charon.load": charon.load,
+        "charon.bot": charon.bot,
+        "charon.adapters.pettingzoo.env": pettingzoo.env,
+        "charon.adapters.openspiel.game": openspiel.game,
+    }
     parts = [f"### `{name}{signature(function)}`\n\n{inspect.getdoc(function)}" for name, function in functions.items()]
     for name in charon.__all__:
         if inspect.isclass(kind := getattr(charon, name)):
-            members = {key: value for key, value in vars(kind).items() if key[0] != "_" and (inspect.isfunction(value) or isinstance(value, property))}
-            rows = [(f"`{key}{signature(value) if callable(value) else ''}`", inspect.getdoc(value)) for key, value in members.items()]
+            members = {
+                key: value
+                for key, value in vars(kind).items()
+                if key[0] != "_" and (inspect.isfunction(value) or isinstance(value, property))
+            }
+            rows = [
+                (f"`{key}{signature(value) if callable(value) else ''}`", inspect.getdoc(value))
+                for key, value in members.items()
+            ]
             fields = [f"`{key}`" for key in getattr(kind, "__dataclass_fields__", ()) if key[0] != "_"]
             more = table("member | meaning", rows) if rows else f"Fields: {', '.join(fields)}." * bool(fields)
             parts.append(f"### `charon.{name}`\n\n{inspect.getdoc(kind)}\n\n{more}".strip())
@@ -86,8 +100,12 @@ def games(folder: Path) -> str:
         document = charon.load(name)._rules.document
         lines = len(path.read_text(encoding="utf-8").splitlines())
         about = [document.text("doc"), document.text("credit")] if folder == BUNDLED else [document.text("name")]
-        rows.append([f"[`{name}`](../rules/{path.relative_to(BUNDLED).as_posix()})", document.text("players"), lines, *about])
-    return table("game | players | lines | about | credit" if folder == BUNDLED else "variant | players | lines | title", rows)
+        rows.append(
+            [f"[`{name}`](../rules/{path.relative_to(BUNDLED).as_posix()})", document.text("players"), lines, *about]
+        )
+    return table(
+        "game | players | lines | about | credit" if folder == BUNDLED else "variant | players | lines | title", rows
+    )
 
 
 PARTS: dict[str, Callable[[], str]] = {
@@ -98,7 +116,15 @@ PARTS: dict[str, Callable[[], str]] = {
     "codes": lambda: table("code | meaning", ((f"`{name}`", code.says) for name, code in codes().items())),
     "limits": lambda: table(
         "limit | value | counts | can be raised to",
-        ((f"`{one.name}`", f"{one.value:,}", one.counts.removeprefix("as "), f"{one.ceiling:,}" if one.ceiling else "") for one in limits.ALL),
+        (
+            (
+                f"`{one.name}`",
+                f"{one.value:,}",
+                one.counts.removeprefix("as "),
+                f"{one.ceiling:,}" if one.ceiling else "",
+            )
+            for one in limits.ALL
+        ),
     ),
     "commands": commands,
     "api": api,

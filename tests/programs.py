@@ -212,7 +212,8 @@ class Writer:
 def program(stream):
     """The text of a game, and the state in which it should end."""
     env = {"a": 4, "b": -7}
-    state = "state:\n  gem: {marked: bool}\n  card: {marked: bool}\n  game:\n    a: {type: int, start: 4}\n    b: {type: int, start: -7}\n"
+    state = "state:\n  gem: {marked: bool}\n  card: {marked: bool}\n"
+    state += "  game:\n    a: {type: int, start: 4}\n    b: {type: int, start: -7}\n"
     for kind, names in ITEMS.items():
         env[f"{kind}_marks"] = set()
         for shape in SHAPES:

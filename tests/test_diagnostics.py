@@ -68,6 +68,8 @@ def test_a_message_shows_the_line_a_caret_and_the_fix():
         ("result:\n\xa0\xa0score: 1", "odd-character", "no-break space"),
         ("play: |\n  for p in players:\n  \tp.coins = 1", "tab", "spaces"),
         ("play: p1.cоins = 1", "unknown-name", "Cyrillic"),
+        ("```yaml\nplayers: 2\n```", "yaml", "backticks"),
+        ("play: |\n  if true: pass", "syntax", "write `skip`"),
         ("Players: 2", "unknown-key", "Capital and small"),
         ("play: !!python/object/apply:os.getcwd []", "unquoted-text", "no tags"),
     ],
@@ -85,6 +87,7 @@ def test_a_trap_is_named_with_its_fix(text, code, words):
         ("play: |\n  let waiting = [p1]\n  remove p2 from waiting", 3, "takes p2 from `waiting`, which holds [p1]"),
         ("play: |\n  p1.coins = 1\n  loop:\n    for p in players: p.coins = 2", 3, "does not end"),
         ("play: |\n  loop:\n    p1 chooses:\n      wait", 3, "does not end"),
+        ("limits: {steps: 9000}\nplay: 'loop: roll d from 1..6'", 2, "does not end"),
         ("players: 2-3\nplay: p1.coins = 1 / (3 - player_count)", 2, "which is 0"),
     ],
 )

@@ -1,6 +1,7 @@
 """What a seat cannot see reaches neither its view, its history, its samples nor its bot."""
 
 import json
+import pickle
 import random
 import re
 from itertools import islice
@@ -82,6 +83,7 @@ def test_games_that_differ_only_in_the_unseen_give_the_same_samples_and_bot_move
     assert states[0]._values() != states[1]._values()
     assert (one.view(), one.history) == (other.view(), other.history)
     assert all(one.sample(seed)._values() == other.sample(seed)._values() for seed in range(5))
+    assert pickle.dumps(one) == pickle.dumps(other) and pickle.loads(pickle.dumps(one)).history == one.history
     assert len({tuple(one.sample(seed)._values()[8:]) for seed in range(12)}) > 1
     for name in ("random", "greedy", "mcts:12", *one.game._rules.strategies):
         assert all(charon.bot(name, seed).choose(one) == charon.bot(name, seed).choose(other) for seed in range(3))

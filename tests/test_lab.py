@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from charon._bots.own import Entrant
 from charon._lab import statistics
 from charon._lab.batch import Study, play_batch
 from charon._lab.comparison import compare
+from charon._lab.running import Run
 from charon._lab.summary import summarise
 
 DICE = """
@@ -88,13 +90,15 @@ def test_option_counts_against_a_game_that_can_be_worked_out(cli):
     write(
         "game.yaml",
         completed(
-            "kinds: {gem: {items: [red, blue, tin]}}\nplay: |\n  p1 chooses:\n    take(g in gem - [tin]): p1.coins = 3 - 2 * position(g)"
+            "kinds: {gem: {items: [red, blue, tin]}}\n"
+            "play: |\n  p1 chooses:\n    take(g in gem - [tin]): p1.coins = 3 - 2 * position(g)"
         ),
     )
     rows = cli("simulate", "game.yaml", "--games", 400, "--format", "json").json["options"]
     assert [(row["item"], row["offered"], row["offered_rate"]) for row in rows] == [
         (item, 400, 0.5) for item in (None, "red", "blue")
     ]
+    assert [row["times"] for row in rows] == [row["chosen"] / 800 for row in rows]
     assert [row["win_rate"] for row in rows] == [rows[1]["chosen"] / 400, 1, 0] and rows[1]["chosen"] + rows[2][
         "chosen"
     ] == 400
@@ -139,6 +143,22 @@ def test_results_are_identical_for_any_jobs_and_engine(game, bots, games, cli):
         "run", game, "--seed", row["seed"], "--bots", ",".join(row[f"p{n}_bot"] for n in seats), "--format", "json"
     )
     assert again.json["scores"] == [int(row[f"p{n}_score"]) for n in seats] and row["p1_bot"] != bots.split(",")[0]
+
+
+def test_workers_that_are_spawned_give_the_same_as_those_that_are_forked():
+    study = Study([game_of(DICE)], [Entrant("random")] * 4, 1, 20_000)
+    runs = [Run(study), Run(study)]
+    (thread := threading.Thread(target=runs[0].play, args=(2,))).start()  # with a second thread, nothing is forked
+    thread.join()
+    runs[1].play(2)
+    assert runs[0].sums == runs[1].sums and runs[0].done == 20_000
+
+
+@pytest.mark.parametrize("effect", ["p1.coins = 1 / p2.coins", "p1.coins = 1"])
+def test_a_single_game_still_gives_a_report(effect, cli):
+    write("game.yaml", completed(f"play: |\n  p1 chooses:\n    go(p in players): {effect}"))
+    assert cli("simulate", "game.yaml", "--games", 1, "--html", "one.html").status == ("/" in effect)
+    assert cli("compare", "game.yaml", "game.yaml", "--games", 1, "--html", "two.html").status == ("/" in effect)
 
 
 def test_a_game_that_hits_a_mistake_is_reported_with_its_command(cli):

@@ -60,8 +60,10 @@ def test_lockstep(name):
         ours = loaded(name, engine=("python", "native")[seed % 2]).start(manual_chance=True)
         while not theirs.is_terminal():
             if theirs.is_chance_node():
-                expected = {f"chance {words(theirs, action)}": odds for action, odds in theirs.chance_outcomes()}
-                assert dict(ours.chances()) == pytest.approx(expected)
+                expected = {
+                    f"chance {words(theirs, action)}": round(odds, 12) for action, odds in theirs.chance_outcomes()
+                }
+                assert {outcome: round(float(odds), 12) for outcome, odds in ours.chances()} == expected
                 ours.apply(words(theirs, action := stream.choice(theirs.legal_actions())))
                 theirs.apply_action(action)
             elif theirs.is_simultaneous_node():

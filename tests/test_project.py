@@ -36,7 +36,9 @@ def test_every_package_is_listed():
 
 
 def test_the_interpreter_knows_no_games_words():
-    words = re.compile(r"(?i)\b(warehouse|synchrotron|engineering|vault|trade_rate|gem_limit|depot|zones?|mines|wildfire|mancala)\b")
+    words = re.compile(
+        r"(?i)\b(warehouse|synchrotron|engineering|vault|trade_rate|gem_limit|depot|zones?|mines?|gems?|spots?|steady|wildfire|mancala)\b"
+    )
     files = [path for path in (ROOT / "interpreter").rglob("*") if path.suffix in (".py", ".js", ".ll", ".css")]
     assert [f"{path.name}: {found[0]}" for path in files if (found := words.search(path.read_text()))] == []
 
@@ -49,14 +51,21 @@ def signature(function):
 def python_surface():
     state = charon.load("pig").start(1)
     instances = {type(one): one for one in (state, state.game, state.observe(0))}
-    yield from (f"{function.__module__}.{function.__name__}{signature(function)}" for function in (pettingzoo.env, openspiel.game))
+    yield from (
+        f"{function.__module__}.{function.__name__}{signature(function)}"
+        for function in (pettingzoo.env, openspiel.game)
+    )
     for name in charon.__all__:
         thing = getattr(charon, name)
         if not inspect.isclass(thing):
             yield f"charon.{name}{signature(thing)}"
             continue
         yield f"charon.{name}: {', '.join(base.__name__ for base in thing.__bases__)}"
-        members = {*vars(thing), *getattr(thing, "__dataclass_fields__", ()), *getattr(instances.get(thing), "__dict__", ())}
+        members = {
+            *vars(thing),
+            *getattr(thing, "__dataclass_fields__", ()),
+            *getattr(instances.get(thing), "__dict__", ()),
+        }
         for member in (member for member in members if member[0] != "_"):
             value = vars(thing).get(member)
             yield f"charon.{name}.{member}{signature(value) if inspect.isfunction(value) else ''}"
@@ -65,7 +74,10 @@ def python_surface():
 def flags():
     for name, command in parser()[1].items():
         for action in command._actions:
-            yield from (f"charon {name} {flag} {'|'.join(action.choices or ())}".strip() for flag in action.option_strings or [action.metavar])
+            yield from (
+                f"charon {name} {flag} {'|'.join(action.choices or ())}".strip()
+                for flag in action.option_strings or [action.metavar]
+            )
 
 
 def json_keys(data, path):
@@ -102,7 +114,7 @@ def test_the_public_surface_is_pinned(cli):
 def test_the_frozen_files_are_unedited():
     files = sorted(path for path in FROZEN.rglob("*") if path.is_file())
     digest = hashlib.sha256(b"".join(path.name.encode() + path.read_bytes() for path in files))
-    assert digest.hexdigest()[:16] == "DIGEST"
+    assert digest.hexdigest()[:16] == "b09b1483a5c4697d"
 
 
 def test_the_frozen_rules_and_rule_tests_still_work(cli):
@@ -124,7 +136,11 @@ def test_a_frozen_record_replays_and_its_seed_still_gives_its_game(path, cli):
 
 @pytest.mark.parametrize(
     ("command", "text"),
-    [("check", "format: 2\nplayers: 2\nnovelty: 1"), ("test", "format: 2\nrules: pig\ntests: {}"), ("replay", "charon record 2\nnovelty\n")],
+    [
+        ("check", "format: 2\nplayers: 2\nnovelty: 1"),
+        ("test", "format: 2\nrules: pig\ntests: {}"),
+        ("replay", "charon record 2\nnovelty\n"),
+    ],
 )
 def test_a_newer_format_says_to_upgrade(command, text, cli):
     Path("file.yaml").write_text(text)

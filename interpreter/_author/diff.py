@@ -68,7 +68,7 @@ def _compare(old: Any, new: Any, path: KeyPath) -> Iterator[Difference]:
     is_declared = bool(declares(path[:-1])) and (old is None or new is None)
     if all(side is None or isinstance(side, dict) for side in (old, new)) and not (_is_whole(path) or is_declared):
         old, new = old or {}, new or {}
-        for key in {**old, **new}:
+        for key in (key for key in {**old, **new} if key != "doc" or declares(path)):
             yield from _compare(old.get(key), new.get(key), (*path, key))
         before, after = ([key for key in one if key in other] for one, other in ((old, new), (new, old)))
         if before != after and declares(path) in ("item", "step"):
@@ -115,6 +115,8 @@ def _subject(path: KeyPath) -> str:
             return f"step {phase}.{step}"
         case ("board", board, "maps", name):
             return f"{board}'s map of {name}"
+        case ("strategies", strategy, move):
+            return f"strategy {strategy}'s {move}"
         case ("state", holder, name):
             return f"state {holder}.{name}"
         case (_, name) if declares(path[:1]):

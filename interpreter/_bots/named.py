@@ -14,7 +14,7 @@ def bot(name: str, seed: int | None = None) -> Bot:
     """A bot with a random stream of its own.
 
     `name` is "random", "greedy", a strategy that the rules name, or "mcts:N" with N playouts a decision. "mcts:0.5s"
-    searches for that long instead, and "mcts:200:steady" uses the strategy `steady` in its playouts.
+    searches for that long instead, and "mcts:200:NAME" uses that strategy in its playouts.
     """
     seed = fresh_seed() if seed is None else int(seed)
     if name == "greedy":

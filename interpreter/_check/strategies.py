@@ -56,37 +56,37 @@ class _Secrecy:
         self.move = move
         self.seen: set[tuple[int, frozenset[object]]] = set()
 
-    def visit(self, term: Term, mine: frozenset[object]) -> None:
-        """`mine` holds the locals that stand for the strategy's own seat."""
-        if not term.dynamic or (id(term), mine) in self.seen:
+    def visit(self, term: Term, own_names: frozenset[object]) -> None:
+        """`own_names` holds the locals that stand for the strategy's own seat."""
+        if not term.dynamic or (id(term), own_names) in self.seen:
             return
-        self.seen.add((id(term), mine))
+        self.seen.add((id(term), own_names))
         if size_of := _only_size_of(term):
             for holder in size_of.args:
-                self.visit(holder, mine)
+                self.visit(holder, own_names)
             return
         secrecy = term.data.secrecy if term.op == "state" else "everyone"
-        if secrecy != "everyone" and not (secrecy == "owner" and _is_mine(term.args[0], mine)):
+        if secrecy != "everyone" and not (secrecy == "owner" and _is_own(term.args[0], own_names)):
             hint = "A strategy may read its own hidden things, through `me`, and the `count` of the others."
             message = f"a strategy reads `{term.span.text}`, which its seat may not see"
             self.report.error("peeking", term.span, message, hint, [(self.move.span, "for this move")])
         for arg in term.args:
-            self.visit(arg, mine)
+            self.visit(arg, own_names)
         if term.op in ("call", "modified"):
             params = zip(term.data.params, term.args, strict=True) if term.op == "call" else ()
-            inner = frozenset[object](param for param, arg in params if _is_mine(arg, mine))
+            inner = frozenset[object](param for param, arg in params if _is_own(arg, own_names))
             if term.op == "call":
                 self.visit(term.data.body, inner)
             for modifier in term.data.modifiers:
-                own = _is_mine(term.args[0], mine)
+                own = _is_own(term.args[0], own_names)
                 self.visit(modifier.term, inner | {modifier.owner} if own else inner)
                 if held_by := modifier.holding.kind.held_by:
                     holders = held_by[1]
                     self.visit(holders, frozenset([holders.data] if own and holders.is_filter else ()))
 
 
-def _is_mine(term: Term, mine: frozenset[object]) -> bool:
-    return term.op == "local" and term.data in mine
+def _is_own(term: Term, own_names: frozenset[object]) -> bool:
+    return term.op == "local" and term.data in own_names
 
 
 def _only_size_of(term: Term) -> Term | None:

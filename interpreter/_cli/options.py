@@ -117,14 +117,12 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
     sub = command(
         "run",
         "watch bots play one game",
-        "charon --players 4 --bots steady",
+        "hearts --bots mcts:50",
         f"{_PLAYS} --bots --quiet --seat --record --overwrite",
         "json",
     )
     sub.add_argument("game", **_GAME)
-    sub = command(
-        "play", "play in the terminal", "charon --bots human,steady,steady", f"{_PLAYS} --bots --record --overwrite"
-    )
+    sub = command("play", "play in the terminal", "hex --bots human,mcts:1s", f"{_PLAYS} --bots --record --overwrite")
     sub.add_argument("game", nargs="?", **_GAME)
     sub.add_argument("--resume", type=Path, metavar="FILE", help="go on from a record")
     sub = command(
@@ -160,8 +158,8 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
         "code", nargs="?", metavar="CODE", help="default: list them all"
     )
     for name, summary, example in (
-        ("simulate", "play many games and report on balance", "charon --players 4 --bots steady --html report.html"),
-        ("compare", "play variants on the same seeds", "charon --players 4 --sweep trade_rate=2..4"),
+        ("simulate", "play many games and report on balance", "charon --players 4 --html report.html"),
+        ("compare", "play variants on the same seeds", "pig --sweep goal=50,100"),
     ):
         sub = command(name, summary, example, _STUDY, "json")
         sub.add_argument("--games", type=_count(1), default=1000, metavar="N", help="games to play (default: 1000)")

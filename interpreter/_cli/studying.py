@@ -172,7 +172,7 @@ def _print(data: Data) -> None:
         for title, rows in tables.win_sections(data):
             table(tables.win_table(title, rows))
         table(tables.figure_table(data))
-        table(tables.option_table("Seats that had it", brief := tables.brief_options(data)))
+        table(tables.option_table("Moves", brief := tables.brief_options(data)))
         if len(brief) < len(data["options"]):
             say("\nLong lists of items are in the --html report and in --format json.")
     say_lines(f"Required, and holds: {one['rule']}" for one in data["requirements"] if one["holds"])

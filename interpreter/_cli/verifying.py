@@ -37,6 +37,7 @@ def check(options: Namespace) -> int:
 
 
 def test(options: Namespace) -> int:
+    from .._verify.junit import junit
     from .._verify.rule_tests import TestRun
 
     if options.junit:
@@ -44,7 +45,7 @@ def test(options: Namespace) -> int:
     run = TestRun(options.paths, options.allow, options.coverage)
     failed = [outcome for outcome in run.outcomes if outcome.mistakes]
     if options.junit:
-        output.write_text(options.junit, run.junit(), options.overwrite)
+        output.write_text(options.junit, junit(run.outcomes), options.overwrite)
     if options.format == "json":
         tests = [
             {"file": file, "name": title, "passed": not mistakes, "diagnostics": [one._json() for one in mistakes]}

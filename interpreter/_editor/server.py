@@ -10,7 +10,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from .._base.diagnostics import Diagnostic, Report, RulesError
-from .._merge.files import YAML_SUFFIXES, bundled_path
+from .._merge.files import YAML_SUFFIXES, bundled_path, role_of
 from .._merge.paths import declares
 from .._read.nodes import Mapping, Node, Scalar
 from .._read.text import decode, read_bytes, source_of
@@ -108,8 +108,15 @@ class _Editor:
             related_information=[lsp.DiagnosticRelatedInformation(where(note), note.message) for note in found.related],
         )
 
+    def is_foreign(self, path: Path) -> bool:
+        """Whether it is some other YAML file. One of a line or two may be a game that has just been begun."""
+        lines = [line for line in self.lines(path) if line.strip() and not line.startswith("#")]
+        return len(lines) > 2 and role_of(source_of("\n".join(lines), path.name)) == "other"
+
     def completion(self, params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
         path, line, column = self.cursor(params)
+        if self.is_foreign(path):
+            return []
         completer = Completer(self.workspace.last_understood.get(path), path, self.lines(path), line, column)
         return [
             lsp.CompletionItem(
@@ -122,7 +129,7 @@ class _Editor:
         path, line, column = self.cursor(params)
         lines, mention = self.lines(path), self.workspace.mention_at(path, line, column)
         text = f"{mention.what}\n{mention.doc}".strip() if mention else ""
-        if not text and line < len(lines) and column <= lines[line].find(":"):
+        if not (text or self.is_foreign(path)) and line < len(lines) and column <= lines[line].find(":"):
             names = [name for _, name in keys_above(lines, line, len(lines[line]))]
             node, depth = schema_at(json.loads(schema_text("rules")), names)
             text = node.get("description", "") if depth == len(names) else ""

@@ -69,7 +69,8 @@ class Slots(NamedTuple):
 class Tally:
     """Which options and items each seat was offered and chose in one game, and in what order the seats began.
 
-    `flags` has, for each seat, a row of what was offered and a row of what was chosen.
+    `flags` has, for each seat, a row of what was offered and a row of what was chosen; and last, a row of how many
+    times each was chosen by anyone.
     """
 
     def __init__(self, program: Program) -> None:
@@ -94,16 +95,17 @@ class Tally:
         self.clear()
 
     def clear(self) -> None:
-        self.flags = array("I", bytes(8 * self.players * max(1, len(self.names))))
+        self.flags = array("I", bytes(4 * (2 * self.players + 1) * max(1, len(self.names))))
         self.order = array("q", bytes(8 * (self.players + 1)))
         """For each seat its place, from 1, by first open decision; then how many have a place."""
 
     def decision(self, stop: int, seat: int, numbers: Sequence[int], chosen: int) -> None:
-        for row, marked in enumerate((numbers, (chosen,)), 2 * seat):
+        for row, marked in ((2 * seat, numbers), (2 * seat + 1, [chosen]), (2 * self.players, [chosen])):
             for number in marked:
                 first, option, items, divisor, size = self.slots[self._program.signature_index(number)]
-                self.flags[row * len(self.names) + option] = 1
-                self.flags[row * len(self.names) + items + (number - first) // divisor % size] = 1
+                for slot in {option, items + (number - first) // divisor % size}:
+                    at = row * len(self.names) + slot
+                    self.flags[at] = 1 + self.flags[at] * (row == 2 * self.players)
         if not (self.order[seat] or self._program.stops[stop].secret):
             self.order[-1] += 1
             self.order[seat] = self.order[-1]

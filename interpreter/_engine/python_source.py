@@ -154,7 +154,9 @@ class Source:
             self.write(depth, "pass")
 
     def statement(self, statement: ir.Statement, depth: int) -> None:
-        if isinstance(statement, ir.If):
+        if isinstance(statement, ir.If) and statement.exprs[0].is_const:
+            self.block(statement.blocks[not statement.exprs[0].lo], depth)
+        elif isinstance(statement, ir.If):
             self.write(depth, f"if {self.test(statement.exprs[0])}:")
             self.block(statement.blocks[0], depth + 1)
             if statement.blocks[1]:
@@ -225,7 +227,11 @@ class Source:
                 self.block(body, depth)
                 return
         start = len(self.lines)
-        self.head(loop, depth)
+        if walked := self.walked_cells(loop):
+            self.write(depth, walked)
+            body = body[1:]
+        else:
+            self.head(loop, depth)
         self._loops.append(loop)
         self._flags[loop] = set()
         self.block(body, depth + 1)
@@ -236,6 +242,27 @@ class Source:
             self.lines.insert(start, " " * depth + f"{self.name(loop, 'f')} = False")
         for flag in sorted(self.name(target, "f") for target in self._flags[loop]):
             self.write(depth, f"if {flag}: break")
+
+    def walked_cells(self, loop: ir.Loop) -> str | None:
+        """A loop that uses its counter only to load the next cell goes over a slice instead."""
+        first = next(iter(loop.blocks[0]), None)
+        if (
+            loop.over != "range"
+            or not isinstance(first, ir.Assign)
+            or not (area := first.exprs[0].area)
+            or area.words > 1
+        ):
+            return None
+        index, others = first.exprs[0].args[0], list(ir.walk(loop.blocks[0][1:]))
+        if index.op == "add" and index.args[0] is loop.var and index.args[1].is_const:
+            start = loop.exprs[0] + index.args[1]
+        elif index is loop.var:
+            start = loop.exprs[0]
+        else:
+            return None
+        if loop.exprs[1].lo < 0 or any(loop.var in ir.inputs(other) or ir.output(other) is area for other in others):
+            return None
+        return f"for {self.expr(first.var)} in {self.stretch(area, start, loop.exprs[1] - loop.exprs[0] + 1)}:"
 
     def head(self, loop: ir.Loop, depth: int) -> None:
         if loop.var is None:

@@ -273,8 +273,8 @@ failed:
   ret i64 -1
 }
 
-; Sets a move's flags in one row of a tally: see Slots in batch.py.
-define private void @flag(ptr %row, i64 %number) noinline {
+; Marks a move in one row of a tally: see Slots in batch.py. With %kept 0 it sets flags, and with -1 it counts.
+define private void @flag(ptr %row, i64 %number, i32 %kept) noinline {
 start:
   br label %head
 head:
@@ -295,8 +295,14 @@ found:
   %slot = add i64 %items, %item
   %option_flag = getelementptr i32, ptr %row, i64 %option
   %item_flag = getelementptr i32, ptr %row, i64 %slot
-  store i32 1, ptr %option_flag
-  store i32 1, ptr %item_flag
+  %option_old = load i32, ptr %option_flag
+  %item_old = load i32, ptr %item_flag
+  %option_kept = and i32 %option_old, %kept
+  %item_kept = and i32 %item_old, %kept
+  %option_new = add i32 %option_kept, 1
+  %item_new = add i32 %item_kept, 1
+  store i32 %option_new, ptr %option_flag
+  store i32 %item_new, ptr %item_flag
   ret void
 }
 
@@ -305,14 +311,16 @@ define private void @tally(ptr %m, i64 %seat, i64 %chosen, ptr %flags, ptr %orde
   store [3 x i64] zeroinitializer, ptr %cursor
   %offered = getelementptr [2 x [$SLOT_COUNT x i32]], ptr %flags, i64 %seat, i64 0
   %taken = getelementptr [2 x [$SLOT_COUNT x i32]], ptr %flags, i64 %seat, i64 1
-  call void @flag(ptr %taken, i64 %chosen)
+  %times = getelementptr [2 x [$SLOT_COUNT x i32]], ptr %flags, i64 $PLAYERS
+  call void @flag(ptr %taken, i64 %chosen, i32 0)
+  call void @flag(ptr %times, i64 %chosen, i32 -1)
   br label %head
 head:
   %number = call i64 @next_move(ptr %cursor)
   %end = icmp slt i64 %number, 0
   br i1 %end, label %placing, label %mark
 mark:
-  call void @flag(ptr %offered, i64 %number)
+  call void @flag(ptr %offered, i64 %number, i32 0)
   br label %head
 placing:
   %stop = call i64 @at(ptr %m, i64 $STOP)

@@ -15,7 +15,7 @@ from .._ir import code as ir
 from .._play.game import Game
 from .sums import Failure, Key, Sums, UsageCounter, moments_of
 
-MOST_GAMES_A_BATCH = 5_000
+MOST_GAMES_A_BATCH = 1_000
 
 
 class Study(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from html import escape
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,8 @@ def _bars(series: list[tuple[str, list[str], list[Data]]], key: str, title: str,
     figure: Any = go.Figure()
     for at, (name, labels, rows) in enumerate(series):
         values = [row[key] for row in rows]
-        below, above = ([abs(row[f"{key}_interval"][end] - row[key]) for row in rows] for end in (0, 1))
+        ends = [[row[key] if end is None else end for end in row[f"{key}_interval"]] for row in rows]
+        below, above = ([abs(pair[side] - value) for pair, value in zip(ends, values, strict=True)] for side in (0, 1))
         error = {
             "type": "data",
             "array": above,
@@ -54,7 +56,7 @@ def _bars(series: list[tuple[str, list[str], list[Data]]], key: str, title: str,
         height=280 + 70 * (len(series[0][1]) > 12),
         margin={"l": 60, "r": 10, "t": 10, "b": 30},
         bargap=0.45,
-        yaxis={"tickformat": ".0%", "title": title, "rangemode": "tozero"},
+        yaxis={"tickformat": ".0%" * key.endswith("rate"), "title": title, "rangemode": "tozero"},
         xaxis={"type": "category"},
         showlegend=len(series) > 1,
         legend={"orientation": "h", "y": 1.15},
@@ -94,12 +96,13 @@ def _option_sections(data: Data) -> list[str]:
     for option in whole:
         items = [row for row in data["options"] if row["item"] and row["option"] == option["option"]]
         if items:
-            shown = sorted(items, key=lambda row: -row["chosen_rate"])[:_MOST_BARS]
-            chart = _bars([("", [row["item"] for row in shown], shown)], "chosen_rate", "chosen, when on offer")
+            is_routine = all(row["chosen_rate"] > 0.9 for row in items)
+            key, title = ("times", "times a seat and game") if is_routine else ("chosen_rate", "chosen, when on offer")
+            shown = sorted(items, key=itemgetter(key), reverse=True)[:_MOST_BARS]
+            chart = _bars([("", [row["item"] for row in shown], shown)], key, title)
             figures = _table(tables.option_table("", items))
             details = f"<details><summary>All {len(items)} in figures</summary>{figures}</details>"
-            is_telling = len({row["chosen_rate"] for row in items}) > 1
-            parts.append(f"<h3>{escape(option['option'])}</h3>{chart * is_telling}{details}")
+            parts.append(f"<h3>{escape(option['option'])}</h3>{chart * bool(option['chosen'])}{details}")
     return [_section("What gets chosen", *parts)] * bool(whole)
 
 

@@ -26,9 +26,9 @@ def rate(successes: float, trials: float) -> Estimate:
     if not trials:
         return Estimate(0.0, 0.0, 1.0)
     share, pull = successes / trials, _Z * _Z / trials
-    centre, reach = share + pull / 2, math.sqrt(pull * (share * (1 - share) + pull / 4))
+    middle, reach = share + pull / 2, math.sqrt(pull * (share * (1 - share) + pull / 4))
     return Estimate(
-        share, max(0.0, min(share, (centre - reach) / (1 + pull))), min(1.0, max(share, (centre + reach) / (1 + pull)))
+        share, max(0.0, min(share, (middle - reach) / (1 + pull))), min(1.0, max(share, (middle + reach) / (1 + pull)))
     )
 
 

@@ -93,7 +93,7 @@ def _options(game: Game, sums: Sums) -> tuple[list[Data], list[str]]:
     for (option, _, item), column in zip(
         Tally(game._program).names, zip(*sums.usage.columns, strict=True), strict=False
     ):
-        offered, chosen, wins, chosen_squared, product, wins_squared = column
+        offered, chosen, wins, chosen_squared, product, wins_squared, times, times_squared = column
         if offered or not item:
             fared = statistics.clustered_rate(
                 chosen, wins / unit, chosen_squared, product / unit, wins_squared / unit**2
@@ -102,13 +102,13 @@ def _options(game: Game, sums: Sums) -> tuple[list[Data], list[str]]:
                 {"option": option, "item": item or None, "offered": offered, "chosen": chosen}
                 | with_interval("offered_rate", statistics.rate(offered / game.players, seats / game.players))
                 | with_interval("chosen_rate", _chosen_rate(game, offered, chosen))
+                | with_interval("times", statistics.mean(Moments(sums.games, times, times_squared), game.players))
                 | with_interval("win_rate", fared)
             )
             unused += [f"{option} {item}".strip()] * (not chosen)
     tallied = {row["option"] for row in rows}
-    return rows, unused + [
-        name for name in dict.fromkeys(option.name for option in game._rules.options) if name not in tallied
-    ]
+    unused += [name for name in dict.fromkeys(option.name for option in game._rules.options) if name not in tallied]
+    return rows, sorted(unused, key=lambda name: " " in name)
 
 
 def _chosen_rate(game: Game, offered: int, chosen: int) -> Estimate:

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import mul
 from typing import NamedTuple
 
 from .._base.diagnostics import Diagnostic
@@ -34,7 +35,7 @@ class Usage:
     """
 
     columns: list[list[int]] = field(default_factory=list)
-    """Offered, chosen, wins, chosen², chosen × wins, wins²."""
+    """Offered, chosen, wins, chosen², chosen × wins, wins², times chosen, times²."""
 
     def add(self, other: "Usage") -> None:
         pairs = zip(self.columns, other.columns, strict=False)
@@ -48,12 +49,14 @@ class UsageCounter:
         self.slots = slots
         self.unit = unit
         self.offered = self.chosen = self.chosen_squared = 0
+        self.times: list[array[int]] = []
         self.by_winners: dict[int, list[int]] = {}
 
     def game(self, flags: "array[int]", won: Sequence[int]) -> None:
         data, size = flags.tobytes(), 4 * self.slots
         rows = [int.from_bytes(data[at * size : (at + 1) * size], "little") for at in range(2 * len(won))]
         chosen, sums = rows[1::2], self.by_winners.setdefault(sum(won) or 1, [0, 0, 0])
+        self.times.append(flags[2 * len(won) * self.slots :])
         self.offered += sum(rows[::2])
         self.chosen += sum(chosen)
         for row, wins in zip(chosen, won, strict=True):
@@ -75,16 +78,10 @@ class UsageCounter:
             ]
             return [sum(column) for column in zip([0] * self.slots, *rows, strict=True)]
 
-        return Usage(
-            [
-                lanes(self.offered),
-                lanes(self.chosen),
-                weighted(0, 1),
-                lanes(self.chosen_squared),
-                weighted(1, 1),
-                weighted(2, 2),
-            ]
-        )
+        times = list(zip([0] * self.slots, *self.times, strict=False))
+        seats = [lanes(self.offered), lanes(self.chosen), weighted(0, 1)]
+        products = [lanes(self.chosen_squared), weighted(1, 1), weighted(2, 2)]
+        return Usage([*seats, *products, list(map(sum, times)), [sum(map(mul, column, column)) for column in times]])
 
 
 @dataclass

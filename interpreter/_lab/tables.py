@@ -44,19 +44,19 @@ def figure_table(data: Data) -> Table:
     )
 
 
+def _give_or_take(row: Data, key: str, is_rate: bool = True) -> str:
+    """The wider half of the interval stands for both."""
+    reach = max((abs(end - row[key]) for end in row[f"{key}_interval"] if end is not None), default=None)
+    return number(row[key], is_rate) + ("" if reach is None else f" ±{number(reach, is_rate).rstrip('%')}")
+
+
 def option_table(title: str, options: list[Data]) -> Table:
-    rows = [["", "on offer", "95% interval", "chosen", "95% interval", "takers win", "95% interval"]]
+    rows = [["", "seats offered it", "of those, chose it", "takers win", "times a seat"]]
     for row in options:
         name = f"{row['option']} {row['item']}" if row["item"] else row["option"]
-        chosen = _cells(row, "chosen_rate", True) if row["offered"] else ["", ""]
-        rows.append(
-            [
-                name,
-                *_cells(row, "offered_rate", True),
-                *chosen,
-                *(_cells(row, "win_rate", True) if row["chosen"] else ["", ""]),
-            ]
-        )
+        chosen = _give_or_take(row, "chosen_rate") if row["offered"] else ""
+        taken = [_give_or_take(row, "win_rate"), _give_or_take(row, "times", False)] if row["chosen"] else ["", ""]
+        rows.append([name, _give_or_take(row, "offered_rate"), chosen, *taken])
     return Table(title, rows)
 
 

@@ -230,7 +230,16 @@ class BuiltIns(Streams):
         highest = [self.variable(0, -(1 << 62), 1 << 62) for _ in term.args[1].type.parts or [INT]]
 
         def consider(entry: Expr) -> None:
-            parts = self.key_parts(term, entry)
+            key = term.args[1]
+            if key.op != "tuple":
+                weigh(entry, self.key_parts(term, entry))
+                return
+            with self.binding([(term.data, entry)]):  # one that is behind on the first part needs no more working out
+                first = self.held(key.args[0])
+                in_reach = x.or_(x.eq(leaders, 0), x.le(highest[0], first))
+                self.branch(in_reach, lambda: weigh(entry, [first, *map(self.held, key.args[1:])]))
+
+        def weigh(entry: Expr, parts: list[Expr]) -> None:
             new, old = Ranking(tuple(parts)), Ranking(tuple(highest))
 
             def lead() -> None:

@@ -17,8 +17,8 @@ _MOST_INDEXED_VALUES = 64
 class Slot(NamedTuple):
     """Each holder has `stride` cells of `area`.
 
-    `by_value` has, for each value from `none` on, the set of holders that have it. It makes `s.flag == p`, asked of
-    every s, one load.
+    `by_value` has, for each value from `none` on, the set of holders that have it. It makes `c.mark == p`, asked of
+    every c, one load.
     """
 
     area: Area

@@ -106,8 +106,8 @@ class Lowerer(Choices):
                     x.ne(at(layout.wins, seat), at(layout.wins, other)),
                     x.lt(at(layout.wins, seat), at(layout.wins, other)),
                 )
-            mine, theirs = (at(totals if outcome.team else layout.scores, one) for one in (seat, other))
-            found(x.ne(mine, theirs), x.lt(theirs, mine) if outcome.lowest_wins else x.lt(mine, theirs))
+            ours, theirs = (at(totals if outcome.team else layout.scores, one) for one in (seat, other))
+            found(x.ne(ours, theirs), x.lt(theirs, ours) if outcome.lowest_wins else x.lt(ours, theirs))
             if outcome.team:
                 found(x.eq(at(teams, seat), at(teams, other)), x.ZERO)
             for tie in outcome.ties:

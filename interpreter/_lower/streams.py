@@ -1,6 +1,7 @@
 """Lowers collections without building them: comprehensions become loops, and filters on sets become bit operations."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from .._check.model import Rules
 from .._check.terms import Local, Term, conjuncts
@@ -162,7 +163,7 @@ class Streams(Expressions):
     def narrowed(self, bits: Expr, local: Local, conditions: list[Term]) -> tuple[Expr, list[Term]]:
         """Applies the conditions that can be asked of all the items at once, and gives back the others."""
         rest = []
-        for condition in conditions:
+        for condition in (part for whole in conditions for part in _parts(whole)):
             with self.into([]) as code:
                 mask = self.mask(condition, local)
             if mask is None or any(isinstance(statement, ir.Fail) for statement in ir.walk(code)):
@@ -253,19 +254,27 @@ class Streams(Expressions):
             for arg in term.args:
                 result = x.or_(result, x.eq(entry, self.scalar(arg)))
             return result
-        if term.op in ("each", "flat") and term.type.shape != "set":
+        if term.op in ("each", "flat") and term.type.shape != "set" or term.type.shape == "list":
             return self.search(lambda found: self.each(term, lambda other: found(x.eq(other, entry), x.ONE)), 0, 1)
         things = self.value(term)
         if isinstance(things, Range):
             return x.and_(x.le(things.first, entry), x.le(entry, things.last))
-        if isinstance(things, Bag | List):
-            return x.ne(things.amount(entry) if isinstance(things, Bag) else self.position_in(things, entry), 0)
+        if isinstance(things, Bag):
+            return x.ne(things.amount(entry), 0)
         assert isinstance(things, Expr)
         return x.has(things, entry)
 
     def listed(self, term: Term) -> List:
         """A list of its own, free to change, of the entries of any collection."""
         return self.gather_list(list_type(term.type), lambda body: self.each(term, body, unroll=False))
+
+
+def _parts(condition: Term) -> list[Term]:
+    """A call of a function that is `a and b` is split into two calls, since one half may be asked of all at once."""
+    if condition.op != "call" or condition.data.modifiers or condition.data.body.op != "and":
+        return [condition]
+    halves = (replace(condition.data, body=half) for half in conjuncts(condition.data.body))
+    return [Term("call", condition.type, condition.span, condition.args, half) for half in halves]
 
 
 def list_type(type_: Type) -> Type:

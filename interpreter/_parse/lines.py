@@ -25,15 +25,15 @@ _FORMS = {
     "loop": "loop:",
     "end": "end game",
     "each": "each p in players chooses secretly:",
-    "move": "move 2 of blue from bag to p.gems",
-    "add": "add 2 of blue to p.gems",
-    "remove": "remove 2 of blue from p.gems",
+    "move": "move 2 of wood from bank to p.goods",
+    "add": "add 2 of wood to p.goods",
+    "remove": "remove 2 of wood from p.goods",
     "draw": "draw c from deck",
     "deal": "deal 3 from deck to p.hand",
     "roll": "roll d from 1..6",
     "shuffle": "shuffle deck",
     "show": "show c to p",
-    "trigger": "trigger built on b for p",
+    "trigger": "trigger played on c for p",
 }
 _FOREIGN = {"elif": "else if", "elseif": "else if", "is": "==", "null": "none", "foreach": "for", "var": "let"}
 _CONNECTIVES = (

@@ -77,7 +77,7 @@ def _complaint(text: str) -> tuple[str, str, str]:
         return code, f"{what} is not part of the language", f"Write `{_INSTEAD[text]}`."
     if text in "\"'“”‘’„«»`":
         what = "quotes" if text.isascii() else "curly quotes"
-        hint = "Write names bare, as in `blue`. Only YAML's own straight quotes may stand round a whole effect."
+        hint = "Write names bare, as in `wood`. Only YAML's own straight quotes may stand round a whole effect."
         return "odd-character", f"{what} have no meaning in an effect", hint
     if text == ";":
         return "syntax", "`;` is not part of the language", "Put each statement on a line of its own, under a `|`."

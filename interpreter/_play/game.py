@@ -129,27 +129,18 @@ class Game:
             state = State()
             state._memory = memory = self._first_memory(*origin)
             state._offers = self._python.start(memory)
-        seat = memory[ir.SEAT]
-        state.game, state._log, state.player, state.over = (
-            self,
-            (None, origin),
-            seat if seat >= 0 else None,
-            seat == ir.OVER,
-        )
-        return state
+        return self._seated(state, origin, memory[ir.SEAT])
 
     def _resume(self, origin: Resumed, native: bool = False) -> State:
         state: State = self._blank_native.copy() if native or self._engine == "native" else State()
         state._take(origin.memory[:])
         if type(state) is State:
             state._offers = self._python.offers(state._memory)
-        seat = origin.memory[ir.SEAT]
-        state.game, state._log, state.player, state.over = (
-            self,
-            (None, origin),
-            seat if seat >= 0 else None,
-            seat == ir.OVER,
-        )
+        return self._seated(state, origin, origin.memory[ir.SEAT])
+
+    def _seated(self, state: State, origin: Origin, seat: int) -> State:
+        state.game, state._log = self, (None, origin)
+        state.player, state.over = seat if seat >= 0 else None, seat == ir.OVER
         return state
 
     def _first_memory(self, seed: int, manual: bool) -> list[int]:

@@ -1,20 +1,21 @@
 """Moves as text, and the table that turns the engines' numbers into them."""
 
+from itertools import compress
 from typing import Any
 
 from .._base.wording import closest, listed
 from .._check.types import Type
-from .._engine.batch import Offers
 from .._ir.evaluate import members
 from .._lower.program import Program
 from .._lower.values import describe
 
 _MOST_REMEMBERED = 20_000
+_ONES = bytes(byte == ord("1") for byte in range(256))
 HIDDEN = "?"
 
 
 class Move(str):
-    """A move or the outcome of a draw. It is its own text, such as `swap blue black 2` or `chance blue`."""
+    """A move or the outcome of a draw. It is its own text, such as `trade wood stone 2` or `chance 6`."""
 
     __slots__ = ()
 
@@ -41,13 +42,13 @@ class MoveTable(dict[Any, list[Move]]):
         self.by_number: dict[int, Move] = {}
         self.numbers: dict[str, int] = {}
         """The number that a text had when it was last made. Two options of one name can share a text."""
-        self._bytes: dict[int, list[list[Any]]] = {}
+        self._runs: dict[int, tuple[Move, ...]] = {}
 
     def move(self, number: int) -> Move:
         if number not in self.by_number:
             if len(self.by_number) > 10 * _MOST_REMEMBERED:
-                self.by_number.clear()
-                self.numbers.clear()
+                for remembered in (self, self._runs, self.by_number, self.numbers):
+                    remembered.clear()
             self.by_number[number] = move = Move(self.text(number, in_full=True))
             self.numbers[move] = number
         return self.by_number[number]
@@ -60,29 +61,18 @@ class MoveTable(dict[Any, list[Move]]):
 
     def __missing__(self, offer: tuple[int, int]) -> list[Move]:
         first, bits = offer
-        if bits.bit_count() <= 3 or bits < 1 << 12:
+        if bits < 1 << 12 or bits.bit_count() <= 3:
             if len(self) > _MOST_REMEMBERED:
                 self.clear()
             self[offer] = moves = [self.move(first + member) for member in members(bits)]
             return moves
-        # There are too many large sets to remember, so they are put together a byte at a time.
-        data = bits.to_bytes(bits.bit_length() + 7 >> 3, "little")
-        if len(tables := self._bytes.get(first, [])) < len(data):
-            if len(self._bytes) > _MOST_REMEMBERED // 100:
-                self._bytes.clear()
-            tables = self._bytes[first] = tables + [[None] * 256 for _ in range(len(data) - len(tables))]
-        moves = []
-        try:
-            for table, byte in zip(tables, data):  # noqa: B905  (a keyword here would cost a fifth of the time)
-                moves += table[byte]
-        except TypeError:
-            for at, byte in enumerate(data):
-                tables[at][byte] = tables[at][byte] or [self.move(first + 8 * at + member) for member in members(byte)]
-            return self[offer]
-        return moves
-
-    def of(self, offers: Offers) -> list[Move]:
-        return [move for offer in offers for move in self[offer]]
+        # There are too many large sets to remember, so each is picked out of the run of all that it could hold.
+        run = self._runs.get(first, ())
+        if bits >> len(run):
+            if len(self._runs) > _MOST_REMEMBERED // 100:
+                self._runs.clear()
+            run = self._runs[first] = tuple(self.move(first + member) for member in range(bits.bit_length()))
+        return [*compress(run, bin(bits).encode().translate(_ONES)[::-1])]
 
 
 def why_not(text: str, who: str, legal: list[Move]) -> str:

@@ -60,5 +60,9 @@ class Observation:
         self.game._remember(witness)
         return known
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """What is pickled or copied is a sample, so that no secret travels with it."""
+        return Observation, (self.sample(0), self.seat)
+
     def __repr__(self) -> str:
         return f"<Observation of {self.game.name} by p{self.seat + 1}>"

@@ -204,8 +204,8 @@ def _exchange(deal: Deal, draws: list[_Token], right: _Token, wrong: _Token | No
     piles = [
         (f.type.shape == "set", pile) for (f, _), pile in deal.items() if type_ in (f.type.required, *f.type.parts)
     ]
-    spots = [(is_set, pile, at) for is_set, pile in piles for at in range(len(pile))]
-    others = [pile[at] for _, pile, at in spots] + [value for other, value in draws if other == type_]
+    cells = [(is_set, pile, at) for is_set, pile in piles for at in range(len(pile))]
+    others = [pile[at] for _, pile, at in cells] + [value for other, value in draws if other == type_]
     if wrong is None and not others:
         return
     wrong = wrong or (type_, stream.pick(others))
@@ -215,9 +215,9 @@ def _exchange(deal: Deal, draws: list[_Token], right: _Token, wrong: _Token | No
             draws[stream.pick(guilty)] = right
     else:
         draws[:] = [right if token == wrong else wrong if token == right else token for token in draws]
-    found = [[spot for spot in spots if spot[1][spot[2]] == value] for _, value in (right, wrong)]
+    found = [[cell for cell in cells if cell[1][cell[2]] == value] for _, value in (right, wrong)]
     chosen = [stream.pick(places) if places else None for places in found]
     is_one_pile = chosen[0] and chosen[1] and chosen[0][1] is chosen[1][1]
-    for spot, (_, value) in zip(chosen, (wrong, right), strict=True):
-        if spot and (is_one_pile or not (spot[0] and value in spot[1])):
-            spot[1][spot[2]] = value
+    for cell, (_, value) in zip(chosen, (wrong, right), strict=True):
+        if cell and (is_one_pile or not (cell[0] and value in cell[1])):
+            cell[1][cell[2]] = value

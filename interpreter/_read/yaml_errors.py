@@ -51,6 +51,8 @@ def explain(error: yaml.MarkedYAMLError, source: Source) -> RulesError:
         offset = source.offset(line, column)
         return refuse(code, Span(source, offset, offset + 1), message, hint)
 
+    if text.startswith("```"):
+        return at("yaml", line, 0, "this line belongs to a chat or a Markdown page", "Delete each line of backticks.")
     if "nesting" in problem:
         return at("limit", line, column, f"the nesting here is {limits.over(limits.NESTING)}", "Flatten it.")
     indent = len(text) - len(text.lstrip())

@@ -3,6 +3,7 @@
 The game stops at each draw, and the match draws from the seed, so it is the same game as `start(seed)` would give.
 """
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
@@ -10,12 +11,15 @@ from .._base.chance import MASK, derive
 from .._base.diagnostics import Diagnostic, IllegalMove, RulesError, diagnostic
 from .._bots.bot import Bot
 from .._bots.own import HUMAN, Entrant
+from .._ir import code as ir
 from .._play.game import Game
 from .._play.sight import Viewer
 from .._play.state import State
 from .._tell.scene import Scene
 from .._tell.story import Line, Story
 from .record import Record
+
+_DRAWS_WITHOUT_SUSPICION = 2_000
 
 
 class Match:
@@ -55,8 +59,15 @@ class Match:
 
     def draw(self) -> None:
         """Makes the draws up to the next decision."""
-        while self.is_at_draw:
-            self.apply(self.state._draw(self._stream[:]))
+        for count in itertools.count():
+            if not self.is_at_draw:
+                return
+            outcome = self.state._draw(stream := self._stream[:])
+            if count == _DRAWS_WITHOUT_SUSPICION:  # an engine meets the end of an endless loop far sooner
+                memory = self.state._values()[:]
+                memory[ir.MANUAL], memory[ir.RANDOM] = 0, stream[0]
+                self.game._python.resume(memory, self.state._number_of(outcome))
+            self.apply(outcome)
 
     def bot_to_move(self) -> Bot | None:
         return None if self.state.player is None else self.bots[self.state.player]

@@ -1,10 +1,9 @@
 """Picks a move one word at a time, so that no list of choices is long."""
 
 from .._base.wording import closest
-from .._check.model import Rules
 from .._ir import code as ir
 from .._play.state import State
-from .._tell.words import facts, value_words
+from .._tell.words import item_summary
 
 _LONGEST_LIST = 20
 
@@ -27,29 +26,8 @@ def about(state: State, words: list[str]) -> str:
     return item_summary(rules, type_.kind.name, words[-1]) if type_.shape == "item" else ""
 
 
-def item_summary(rules: Rules, kind_name: str, name: str) -> str:
-    kind = rules.kinds.get(kind_name, rules.direction)
-    item = kind.index[name]
-    parts = [kind.items[item].label]
-    for field, value in facts(kind, item):
-        if field.type.shape == "item" and isinstance(value, int):
-            parts.append(
-                item_summary_of_field(rules, field.type.kind.name, value) if field.type.kind is not kind else ""
-            )
-        elif value:
-            parts.append(rules.label(field.name) + f" {value_words(field.type, value)}" * (field.type.shape != "bool"))
-    return "; ".join(part for part in (*parts, kind.items[item].doc) if part)
-
-
-def item_summary_of_field(rules: Rules, kind_name: str, item: int) -> str:
-    """Of a card's building, say: its numbers and what it does."""
-    kind = rules.kinds[kind_name]
-    numbers = [f"{rules.label(field.name)} {value}" for field, value in facts(kind, item) if field.type.shape == "int"]
-    return "; ".join(part for part in (*numbers, kind.items[item].doc) if part)
-
-
 class Picker:
-    """`words` are settled. Many names are first narrowed by a `prefix`: `road_`, and then `road_B2_`."""
+    """`words` are settled. Many names are first narrowed by a `prefix`: `edge_`, and then `edge_B2_`."""
 
     def __init__(self, moves: list[str]) -> None:
         self.moves = [move.split(" ") for move in moves]

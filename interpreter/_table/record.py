@@ -26,7 +26,7 @@ def fingerprint(rules: Rules) -> str:
 
 @dataclass
 class Record:
-    """A step is `p2 place road_B2_C2` or `chance blue`."""
+    """A step is `p2 mark B2` or `chance 6`."""
 
     rules: Path
     variants: list[Path]

@@ -8,8 +8,9 @@ from collections.abc import Iterable
 
 from .._base.wording import printable
 from .._play.sight import Viewer
+from .._tell.ending import result_lines
 from .._tell.story import Line
-from .._tell.table_text import boards_lines, holdings_lines, result_lines
+from .._tell.table_text import boards_lines, holdings_lines
 from .match import Match
 
 _INDENTS = {"round": 0, "phase": 0, "step": 2, "move": 2, "event": 6}

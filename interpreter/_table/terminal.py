@@ -12,9 +12,9 @@ from .._base.diagnostics import RulesError, UsageError
 from .._base.wording import printable
 from .._bots.named import bot
 from .._play.sight import ONLOOKER
-from .._tell.words import columns, seat_words
+from .._tell.words import columns, item_summary, seat_words
 from .match import Match, for_a_seat
-from .picking import Picker, about, item_summary, question
+from .picking import Picker, about, question
 from .record import Record
 from .recorder import Recorder
 from .screen import say, say_lines, say_result, say_story, say_strongly, say_table, say_wrapped

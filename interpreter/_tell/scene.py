@@ -10,7 +10,7 @@ from .._play.sight import Seen, Viewer
 Holdings = list[tuple[Field, Seen]]
 
 
-class Spot(NamedTuple):
+class Placed(NamedTuple):
     item: int
     x: float
     y: float
@@ -46,17 +46,17 @@ class Scene:
         """The kinds that have state and lie on no board."""
         return [kind for kind in self.held if kind and kind is not self.rules.player and not kind.topology]
 
-    def spots(self, kind: Kind) -> list[Spot]:
+    def places(self, kind: Kind) -> list[Placed]:
         assert kind.topology
         given = (
             self.rules.document.mapping("display").mapping("positions")
             if kind.topology.shape in ("graph", "track")
             else None
         )
-        spots = []
+        places = []
         for item in self.in_play(kind):
             x, y = kind.topology.positions[item]
             if given and (pair := getattr(given.get(kind.items[item].name), "items", None)):
                 x, y = (float(max(-200, min(part.number, 200))) for part in pair)
-            spots.append(Spot(item, x, y, self.holdings(kind, item)))
-        return spots
+            places.append(Placed(item, x, y, self.holdings(kind, item)))
+        return places

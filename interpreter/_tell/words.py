@@ -83,6 +83,25 @@ def facts(kind: Kind, item: int) -> list[tuple[Field, Seen]]:
     return found
 
 
+def item_summary(rules: Rules, kind_name: str, name: str) -> str:
+    kind = rules.kinds.get(kind_name, rules.direction)
+    item = kind.index[name]
+    parts = [kind.items[item].label]
+    for field, value in facts(kind, item):
+        if field.type.shape == "item" and isinstance(value, int):
+            parts.append(_numbers_and_doc(rules, field.type.kind.name, value) if field.type.kind is not kind else "")
+        elif value:
+            parts.append(rules.label(field.name) + f" {value_words(field.type, value)}" * (field.type.shape != "bool"))
+    return "; ".join(part for part in (*parts, kind.items[item].doc) if part)
+
+
+def _numbers_and_doc(rules: Rules, kind_name: str, item: int) -> str:
+    """Of an item that is a field of another."""
+    kind = rules.kinds[kind_name]
+    numbers = [f"{rules.label(field.name)} {value}" for field, value in facts(kind, item) if field.type.shape == "int"]
+    return "; ".join(part for part in (*numbers, kind.items[item].doc) if part)
+
+
 def columns(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
     """A table. The first `left` columns are flush left, and the others flush right."""
     widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]

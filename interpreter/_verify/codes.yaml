@@ -317,11 +317,15 @@ recursion:
 removed:
   says: A variant removes something that the rules still use.
   wrong: |
-    extends: charon
-    remove: [phases.reorder]
+    extends: hearts
+    remove: [phases.passing]
   right: |
-    extends: charon
-    remove: [phases.reorder.by_gems]
+    extends: hearts
+    remove: [phases.passing, params.cards_passed]
+    play: |
+      run deal
+      leader = p1
+      repeat 13: run trick
 reserved-word:
   says: A few words of the language, such as `from`, `to` and `of`, cannot name a variable.
   wrong: |
@@ -369,9 +373,9 @@ test-failed:
 unconnected-place:
   says: No link leads to a place of a graph. This is a warning.
   wrong: |
-    board: {town: {graph: {port: [fort], fort: [], mine: []}}}
+    board: {town: {graph: {port: [fort], fort: [], cave: []}}}
   right: |
-    board: {town: {graph: {port: [fort], fort: [mine], mine: []}}}
+    board: {town: {graph: {port: [fort], fort: [cave], cave: []}}}
 unknown-hook:
   says: An effect waits for a phase, step, move or event that the rules do not have.
   wrong: |

@@ -4,12 +4,10 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
-from xml.etree import ElementTree
 
 from .._base import limits
 from .._base.diagnostics import Diagnostic, Report, RulesError, refuse
 from .._base.source import Span, start_of
-from .._base.wording import printable
 from .._check.checker import Checker
 from .._check.model import Block, statements_in
 from .._merge.document import check_format
@@ -130,26 +128,6 @@ class TestRun:
                 if (file, line, column) not in self._ran
             }
         )
-
-    def junit(self) -> str:
-        root = ElementTree.Element("testsuites")
-        for file in dict.fromkeys(outcome.file for outcome in self.outcomes):
-            own = [outcome for outcome in self.outcomes if outcome.file == file]
-            failures = sum(bool(outcome.mistakes) for outcome in own)
-            suite = ElementTree.SubElement(
-                root, "testsuite", name=printable(file), tests=str(len(own)), failures=str(failures), errors="0"
-            )
-            for _, title, mistakes, seconds in own:
-                case = ElementTree.SubElement(
-                    suite, "testcase", classname=printable(file), name=printable(title), time=f"{seconds:.3f}"
-                )
-                if mistakes:
-                    failure = ElementTree.SubElement(
-                        case, "failure", message=printable(mistakes[0].message), type=mistakes[0].code
-                    )
-                    failure.text = "\n\n".join(map(str, mistakes))
-        ElementTree.indent(root)
-        return ElementTree.tostring(root, encoding="unicode", xml_declaration=True) + "\n"
 
 
 def _countable(checker: Checker) -> Iterator[Span]:

@@ -107,7 +107,7 @@ class Picture:
                 ]
             }
             | ({"touches": [cells.type.kind.items[cell].name for cell in _listed(cells.values[item])]} if cells else {})
-            for item, x, y, held in self.scene.spots(kind)
+            for item, x, y, held in self.scene.places(kind)
         ]
 
     def board(self, kind: Kind, sites: list[Kind]) -> Data:

@@ -11,7 +11,7 @@ from .._play.game import Game
 from .._play.sight import ONLOOKER, Viewer
 from .._table.match import Match, for_a_seat
 from .._table.picking import question
-from .._tell.table_text import verdict
+from .._tell.ending import verdict
 from .knowledge import place_of, reasons, scores_so_far
 from .picture import Picture, sources
 

@@ -12,9 +12,9 @@ function piece(seat, x, y, radius) {
   return [svg("circle", { cx: x, cy: y, r: radius, fill: seat.colour, class: "piece" }), number];
 }
 
-function gem(colour, x, y, size) {
+function token(colour, x, y, size) {
   const corners = [[-0.55, -0.7], [0.55, -0.7], [1, -0.15], [0, 0.9], [-1, -0.15]];
-  return svg("polygon", { points: points(corners.map(([a, b]) => [x + a * size, y + b * size])), fill: colour || "#b9b2a0", class: "gem" });
+  return svg("polygon", { points: points(corners.map(([a, b]) => [x + a * size, y + b * size])), fill: colour || "#b9b2a0", class: "token" });
 }
 
 function row(things, y, gap, draw) {
@@ -49,12 +49,12 @@ function contents(place, board) {
     return seats.length ? row(seats, 0, 30, (seat, x, y) => piece(seat, x, y, seats.length > 1 ? 16 : 34)) : text(0, 0, 20, place.label, "faint");
   }
   const tokens = others.flatMap((held) => held.things ?? []).filter((thing) => !("seat" in thing));
-  const gems = tokens.flatMap((thing) => Array(Math.min(thing.count, 5)).fill(thing.colour)).slice(0, 5);
+  const colours = tokens.flatMap((thing) => Array(Math.min(thing.count, 5)).fill(thing.colour)).slice(0, 5);
   const title = [place.label, ...place.facts.map(words)].join(" · ");
   if (hasSites) {
     return [
       text(0, -27 + inset, 9.5, title, "faint"),
-      row(gems, 22 - inset, 16, (colour, x, y) => gem(colour, x, y, 7.5)),
+      row(colours, 22 - inset, 16, (colour, x, y) => token(colour, x, y, 7.5)),
       text(0, 35 - inset, 8.5, others.map(words).join("; ")),
     ];
   }
@@ -63,7 +63,7 @@ function contents(place, board) {
     text(0, -24, 14, title, "faint"),
     lone
       ? [text(0, 3, 30, lone.number, lone.number ? "strong" : "faint"), !seats.length && text(0, 27, 11, lone.label, "faint")]
-      : [row(gems, -4, 16, (colour, x, y) => gem(colour, x, y, 7.5)), others.map((held, at) => text(0, 12 + 12 * at, 11, words(held)))],
+      : [row(colours, -4, 16, (colour, x, y) => token(colour, x, y, 7.5)), others.map((held, at) => text(0, 12 + 12 * at, 11, words(held)))],
     row(seats, 36, 26, (seat, x, y) => piece(seat, x, y, 12)),
   ];
 }
@@ -76,8 +76,8 @@ function group(place, parts, extra = "") {
 function site(place) {
   const [seat] = seatsOn(place), other = place.holdings.map(words).filter(Boolean).join("; ");
   const mark = place.touches.length === 2
-    ? svg("rect", { x: -7, y: -7, width: 14, height: 14, rx: 3, class: "spot" })
-    : svg("circle", { r: place.touches.length === 1 ? 10 : 8.5, class: "spot" });
+    ? svg("rect", { x: -7, y: -7, width: 14, height: 14, rx: 3, class: "socket" })
+    : svg("circle", { r: place.touches.length === 1 ? 10 : 8.5, class: "socket" });
   return group(place, [svg("circle", { r: 13, fill: "transparent" }), mark, seat && piece(seat, 0, 0, 11), other && text(0, 0, 8, other)], "site");
 }
 
