@@ -85,10 +85,10 @@ def main(folder: Path) -> None:
     few, many = (used(*simulate, "tic_tac_toe", "--jobs", "1", "--games", str(n))[1] for n in (1000, 1_000_000))
     ratio("memory to simulate a million games, against a thousand", many / few, most=1.05)
     study = (*simulate, "charon", "--players", "4", "--games", "60000", "--jobs")
-    times = [[used(*study, jobs)[0] for jobs in "12"] for _ in range(3)]
+    times = [[used(*study, jobs)[0] for jobs in "12"] for _ in range(5)]
     ratio(
         "speed of `--jobs 2` against 1, on 60,000 games of Charon",
-        sorted(one / two for one, two in times)[1],
+        sorted(one / two for one, two in times)[2],
         least=1.7,
     )
     refusals(folder)

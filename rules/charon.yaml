@@ -160,7 +160,7 @@ phases:
         p.from_row = 0
         loop:
           p chooses as build_turn:
-            build(c in p.hand + row where may_build(p, c) and shortfall(p, c) <= p.gems[clear]):
+            build(c in p.hand + row where shortfall(p, c) <= p.gems[clear] and may_build(p, c)):
               pay_for(p, c)
               if c in row:
                 p.from_row += 1

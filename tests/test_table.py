@@ -62,6 +62,12 @@ def test_a_record_as_people_save_it_and_as_a_kill_leaves_it(cli):
         assert cli("replay", "g.record", "--quiet").status == 0
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="makes a named pipe")
+def test_a_record_never_takes_the_place_of_a_device_or_a_pipe(cli):
+    os.mkfifo("pipe")
+    assert cli("run", "pig", "--record", "pipe").status == 2 and Path("pipe").is_fifo()
+
+
 def test_changed_rules_name_the_first_move_that_no_longer_fits(cli):
     write("rules/game.yaml", "extends: connect_four")
     write(

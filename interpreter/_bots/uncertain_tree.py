@@ -17,7 +17,7 @@ from .._play.witness import Resumed
 from .worth import Worth
 
 _EXPLORATION = 0.35
-_MOST_SAMPLES = 48
+_MOST_SAMPLES, _FAILURES_TO_GIVE_UP = 48, 6
 _VISITS_TO_EXPAND, _VISITS_TO_EXPAND_WITH_A_STRATEGY = 4, 60
 
 
@@ -41,6 +41,7 @@ class UncertainTree:
         self.seed = stream.seed()
         self.worlds: list[State] = []
         self.root = _Node()
+        self.failures = 0
         self.worth = Worth(seen.game, self.world(0)._values())
         self.first_moves = self.ordered(self.world(0), seen.legal_moves())
         self.expands_at = _VISITS_TO_EXPAND_WITH_A_STRATEGY if policies[0] else _VISITS_TO_EXPAND
@@ -91,7 +92,8 @@ class UncertainTree:
             self.worlds[visit % _MOST_SAMPLES] = state.game._resume(
                 Resumed(self.sampler.world(self.stream)), self.native
             )
-            return True
+            self.failures += 1
+            return self.failures < _FAILURES_TO_GIVE_UP + self.root.visits  # or else the rules themselves are broken
         wins, margins = self.worth.parts(totals, playouts)
         self.root.visits += 1
         for seat, node in path:

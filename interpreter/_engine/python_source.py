@@ -31,7 +31,7 @@ _FORMS = {op: f"({{0}} {sign} {{1}})" for op, sign in _SIGNS.items()} | {
 _CELL = re.compile(r"\bm\[([0-9]+)\]")
 _TABULATED_BITS = 9
 _MEMBERS = tuple(tuple(members(bits)) for bits in range(1 << _TABULATED_BITS))
-_DEEPEST_INLINING, _LARGEST_COPIED_BLOCK = 24, 8
+_DEEPEST_INLINING, _LARGEST_COPIED_BLOCK = 24, 12
 
 
 class Failure(Exception):
@@ -199,7 +199,7 @@ class Source:
 
     def goto(self, number: int, depth: int) -> None:
         code = self._blocks[number]
-        is_small = len(self._inlining) < 5 and len(code) <= _LARGEST_COPIED_BLOCK >= len(list(ir.walk(code)))
+        is_small = len(self._inlining) < 6 and len(code) <= _LARGEST_COPIED_BLOCK >= len(list(ir.walk(code)))
         has_room = not self._loops and depth + len(self._inlining) < _DEEPEST_INLINING
         if has_room and number not in self._inlining and (self._uses[number] == 1 or is_small):
             if self._uses[number] > 1:

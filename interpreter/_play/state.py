@@ -62,11 +62,14 @@ class State:
 
     def legal_moves(self) -> list[Move]:
         """The moves of the seat to move, in a fixed order. There are none at a draw and at the end."""
+        if self.player is None:
+            return []
+        table, offers = self.game._moves, self._offers
+        if len(offers) == 1:
+            return table[offers[0]].copy()
         moves: list[Move] = []
-        if self.player is not None:
-            table = self.game._moves
-            for offer in self._offers:
-                moves += table[offer]
+        for offer in offers:
+            moves += table[offer]
         return moves
 
     def chances(self) -> list[tuple[Move, Fraction]]:

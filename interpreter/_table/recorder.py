@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 from .._base import limits, output
+from .._base.diagnostics import UsageError
 from .._merge.files import name_from
 from .match import Match
 from .record import Record
@@ -38,6 +39,8 @@ class Recorder:
         self.record = record
         self.match = match
         output.refuse_to_overwrite(path, overwrite)
+        if path.exists() and not path.is_file():
+            raise UsageError(f"{path} is not an ordinary file, and a record needs one.")
         if not path.exists():
             output.create(path).close()
         self.rewrite()

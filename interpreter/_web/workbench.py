@@ -89,7 +89,7 @@ class Workbench:
             except queue.Empty:
                 if not self.folder.take_up_changes():
                     continue
-                task = self._reload
+                task = self._take_up_rules
             if task is None:
                 return
             for step in (task, self._publish):
@@ -167,6 +167,13 @@ class Workbench:
         self.sitting = Sitting(game, earlier.match.seed, seats)
         self._say(self.sitting.go_on_from(earlier))
 
+    def _take_up_rules(self) -> None:
+        try:
+            self._reload()
+        except UsageError:  # a parameter that the form had set is gone, or no longer takes its value
+            self.setup.params = {}
+            self._reload()
+
     def do_move(self, details: dict[str, Any]) -> None:
         if details.get("after") == self.snapshot["table"]["moves_made"]:  # or else it is a second click on an old page
             self.sitting.move(str(details.get("move")))
@@ -197,15 +204,11 @@ class Workbench:
     def do_edit(self, details: dict[str, Any]) -> None:
         self.folder.edit(self.folder.named(details.get("file")), str(details.get("text")))
         if self._latest_edits.get(str(details.get("file"))) is details:
-            try:
-                self._reload()
-            except UsageError:  # a parameter that the form had set is gone, or no longer takes its value
-                self.setup.params = {}
-                self._reload()
+            self._take_up_rules()
 
     def do_revert(self, details: dict[str, Any]) -> None:
         self.folder.revert(self.folder.named(details.get("file")))
-        self._reload()
+        self._take_up_rules()
 
     def do_set(self, details: dict[str, Any]) -> None:
         before, name = self.setup.params, str(details.get("name"))
