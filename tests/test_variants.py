@@ -95,6 +95,25 @@ def test_the_first_three_combine_and_a_conflict_shows_both(cli):
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "line", "said"),
+    [
+        ("extends: charon\nrounds: 6", 2, "under `params:`"),
+        ("extends: charon\nparams:\nrounds: 6", 3, "under `params:`"),
+        ("extends: charon\nparams: {rounds: five}", 2, "`rounds` takes a whole number"),
+        ("extends: charon\nparams:\n  rounds:6", 3, "a space after the colon"),
+        ("extends: charon\nparams:\n  - rounds: 6", 3, "no dash"),
+        ("format: 1\nextend: charon\nparams: {rounds: 6}", 2, "Did you mean `extends`?"),
+        ("extends: charon\nremvoe: [moves.trade]", 2, "Did you mean `remove`?"),
+    ],
+)
+def test_a_slip_in_a_variant_gets_one_message(text, line, said, cli):
+    write("variant.yaml", text)
+    (found,) = cli("check", "variant.yaml", "--format", "json").json["diagnostics"]
+    assert (found["file"], found["line"]) == ("variant.yaml", line)
+    assert said in f"{found['message']} {found['hint']}"
+
+
 def test_removing_what_is_used_points_at_both_places(cli):
     write("variant.yaml", "extends: charon\nremove: [params.row_builds]")
     (found,) = cli("check", "variant.yaml", "--format", "json").json["diagnostics"]

@@ -6,6 +6,7 @@ from pathlib import Path
 from .._base import limits
 from .._base.diagnostics import Report, refuse, too_big
 from .._base.source import Span, start_of
+from .._base.wording import closest
 from .._read import sheets
 from .._read.nodes import Mapping, Scalar, Sequence, is_empty, scalars, walk
 from .._read.yaml_tree import read_yaml
@@ -74,12 +75,11 @@ class _Merger:
             raise too_big(limits.VALUES, where, "the game", "Use fewer values or aliases.")
         self.merged.add(path.resolve())
         for key, value in root:
-            if key.text.lower() in ("extends", "include", "add", "remove") and not key.text.islower():
-                self.report.unknown(
-                    "unknown-key", key.span, key.text, f"there is no key `{key.text}`", [key.text.lower()]
-                )
+            if meant := closest(key.text, ("extends", "include", "add", "remove")):
+                self.report.unknown("unknown-key", key.span, key.text, f"there is no key `{key.text}`", [meant])
                 root.pop(key.text)
-                root.put(Scalar(key.text.lower(), key.span), value)
+                if meant not in root:
+                    root.put(Scalar(meant, key.span), value)
         return root
 
     def count(self, root: Mapping) -> int:

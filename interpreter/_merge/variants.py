@@ -69,6 +69,10 @@ class Variant:
                 hint = f"Write what changes under it, or take it away with `remove: [{'.'.join(path)}]`."
                 self.report.error("nothing-to-change", key.span, f"nothing is written under `{key.text}`", hint)
             return old
+        if len(path) == 1 and declares(path) and isinstance(old, Mapping) and not isinstance(new, Mapping):
+            hint = "Write `name: value` on each line, with a space after the colon and no dash in front."
+            self.report.error("wrong-shape", new.span, f"`{key.text}` takes names with values", hint)
+            return old
         if short_key := _short_form_key(path):
             old, new = _long_form(old, short_key), _long_form(new, short_key)
             if path[0] == "params" and "default" in new and "by_players" not in new:

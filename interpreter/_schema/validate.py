@@ -36,7 +36,8 @@ def validate(document: Mapping, name: str, report: Report) -> None:
             if error.validator == "additionalProperties" and isinstance(node, Mapping):
                 _mend_keys(node, list(error.schema["properties"]), key, report)
                 continue
-            message, hint = _wrong_shape(error.schema, key, node)
+            is_implied = key.text == "default"  # A variant may write `rounds: 4` over the base's long form.
+            message, hint = _wrong_shape(error.schema, trail[-2][0] if is_implied else key, node)
             code = "unquoted-text" if "YAML" in message else "wrong-shape"
             report.error(code, key.span if _is_block(node) else node.span, message, hint)
             holder = trail[-2][1]
@@ -88,7 +89,9 @@ def _mend_keys(mapping: Mapping, known: list[str], parent: Scalar, report: Repor
         mapping.pop(key.text)
         where = f"`{parent.text}`" if parent.text else "this file"
         hint = suggest(key.text, known)
-        if re.fullmatch(r"\w+:\S+", key.text):
+        if not parent.text and key.text in mapping.mapping("params"):
+            hint = f"`{key.text}` is a parameter: write it under `params:`, indented."
+        elif re.fullmatch(r"\w+:\S+", key.text):
             hint = f"Put a space after the colon: `{key.text.replace(':', ': ', 1)}`."
             report.excused.add(key.text.partition(":")[0])
         report.error("unknown-key", key.span, f"{where} has no key `{key.text}`", hint)
