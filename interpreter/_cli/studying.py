@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import shlex
+import shutil
 import sys
 from argparse import Namespace
 from contextlib import ExitStack
@@ -97,8 +98,9 @@ def _study(options: Namespace, contenders: list[_Contender]) -> int:
 def _played(options: Namespace, study: Study, labels: list[str]) -> tuple[Run, bool]:
     with ExitStack() as stack:
         tqdm.monitor_interval = 0  # its thread would rule out forking
+        width = shutil.get_terminal_size().columns - 4  # an echoed ^C must not wrap, or the bar stays behind
         bar = stack.enter_context(
-            tqdm(total=study.size, unit=" games", disable=None, leave=False, delay=0.5, file=sys.stderr)
+            tqdm(total=study.size, unit=" games", disable=None, leave=False, delay=0.5, ncols=width, file=sys.stderr)
         )
         rows = None
         if options.csv:
