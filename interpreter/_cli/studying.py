@@ -24,6 +24,7 @@ from .._play.game import Game
 from .._table.screen import say, say_lines, say_strongly, say_wrapped
 from .._tell.words import columns
 from .common import emit, player_count, rules_of
+from .main import INTERRUPTED
 
 _MOST_SWEPT = 50
 
@@ -92,7 +93,7 @@ def _study(options: Namespace, contenders: list[_Contender]) -> int:
             f.mistake.line: (f.mistake, c) for f, c in zip(failures[::-1], commands[::-1], strict=True)
         }.values():
             say(f"\n{mistake}\n  To repeat it: {command}")
-    return 130 if interrupted else int(bool(failures) or not all(one["holds"] for one in data["requirements"]))
+    return INTERRUPTED if interrupted else int(bool(failures) or not all(one["holds"] for one in data["requirements"]))
 
 
 def _played(options: Namespace, study: Study, labels: list[str]) -> tuple[Run, bool]:
@@ -121,12 +122,8 @@ def _played(options: Namespace, study: Study, labels: list[str]) -> tuple[Run, b
             for variant, index, seed, bots, values in batch.rows:
                 assert rows
                 row = {"rules": labels[variant], "game": index, "seed": seed, "failed": int(not values), **values}
-                rows.writerow(
-                    {
-                        key: harmless(cell)
-                        for key, cell in (row | {f"p{at}_bot": bot for at, bot in enumerate(bots, 1)}).items()
-                    }
-                )
+                row |= {f"p{at}_bot": bot for at, bot in enumerate(bots, 1)}
+                rows.writerow({key: harmless(cell) for key, cell in row.items()})
 
         run = Run(study, on_batch)
         try:
