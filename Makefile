@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 JOBS ?= auto
 
-.PHONY: run test lint docs bench sarif-schema extension
+.PHONY: run test lint tables docs bench sarif-schema extension
 
 run: $(VENV)/.core
 	$(BIN)/charon run charon --players 4
@@ -17,6 +17,9 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	rm -rf build/typed && mkdir -p build/typed && cp -R interpreter build/typed/charon && cp -R grammar rules build/typed/charon/
 	cd build/typed && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache charon
+
+tables: $(VENV)/.dev
+	$(BIN)/python -c 'from charon._parse import tables; tables.write()'
 
 docs: $(VENV)/.dev
 	$(BIN)/python docs/generate.py

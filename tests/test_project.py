@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import inspect
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -12,6 +13,7 @@ from support import ROOT
 
 import charon
 from charon._cli.options import parser
+from charon._parse import tables
 from charon._verify.codes import codes
 from charon.adapters import openspiel, pettingzoo
 
@@ -33,6 +35,19 @@ def test_a_stage_imports_only_from_earlier_ones():
 def test_every_package_is_listed():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     assert {f"charon.{path.parent.name}" for path in SOURCES} <= set(listed)
+
+
+def test_the_parsers_tables_are_those_of_the_grammar():
+    assert json.loads(tables.TABLES.read_bytes())["checksum"] == tables.checksum(), "run `make tables`"
+
+
+def test_another_version_of_lark_builds_its_own_tables_and_reads_the_same(monkeypatch):
+    lines = ["move 2 of wood from bank to p.goods", "x = [c for c in hand where not c.cost > 2 * -y]", "run upkeep"]
+    kept = tables.parser()
+    monkeypatch.setattr("lark.__version__", "another")
+    monkeypatch.setattr("lark.Lark.load", None)
+    built = tables.parser.__wrapped__()
+    assert [built.parse(line, "line") for line in lines] == [kept.parse(line, "line") for line in lines]
 
 
 def test_the_interpreter_knows_no_games_words():

@@ -1,17 +1,16 @@
 """Parses one line with Lark, deciding word by word whether it is a keyword or the designer's own name."""
 
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, Tree
 from lark.exceptions import UnexpectedToken
 
-from .. import grammar
 from .._base import limits
 from .._base.diagnostics import RulesError, refuse, too_big
 from .._base.wording import closest, listed
 from .._read.nodes import Scalar
+from . import tables
 from .syntax import ABSENT, Syntax
 from .words import RESERVED, Word
 
@@ -57,8 +56,7 @@ _CONNECTIVES = (
 
 @cache
 def _parser() -> tuple[Lark, dict[str, str]]:
-    text = (Path(grammar.__file__).parent / "effects.lark").read_text(encoding="utf-8")
-    parser = Lark(text, parser="lalr", lexer="basic", start=["line", "option", "expression"], propagate_positions=True)
+    parser = tables.parser()
     return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
 
 
