@@ -219,6 +219,6 @@ def test_no_name_or_text_from_a_rule_file_reaches_generated_code():
         play: run zq_phase
     """
     program = game_of(rules)._program
-    (source := Source(traced=True)).program(program.blocks)
+    (source := Source(program.blocks, traced=True)).functions(list(range(len(program.blocks.code))))
     for text in ("\n".join(source.lines), program_text(program)):
         assert len(text) > 500 and "zq" not in text and "game.yaml" not in text

@@ -23,10 +23,10 @@ WRONG, MISUSED, INTERRUPTED = 1, 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if argv is None:
-        gc.set_threshold(100_000)  # checking makes many objects and frees few
-        atexit.register(gc.freeze)
     words = list(sys.argv[1:] if argv is None else argv)
+    if argv is None:
+        gc.set_threshold(400_000 if words[:1] == ["check"] else 100_000)  # checking makes many objects and frees few
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr, sys.stdin):
         if isinstance(stream, io.TextIOWrapper) and argv is None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")

@@ -22,10 +22,8 @@ def mistake(failure: Failure) -> RulesError:
 
 
 def compile_query(code: ir.Code) -> Query:
-    source = Source()
     with limits.deep_stack():
-        source.query(code)
-        function = source.compiled()["query"]
+        function = Source().query(code)
 
     def query(memory: list[int], argument: int) -> int:
         ticks = memory[ir.TICKS]
@@ -45,16 +43,28 @@ class _Heard(list[tuple[int, int]]):
     note: Listener
 
 
+class _Entries(dict[int, Any]):
+    """The function for each stop. Those that most games never run are compiled when they are first asked for."""
+
+    def __init__(self, source: Source, blocks: dict[int, int]) -> None:
+        self.source = source
+        self.blocks = blocks
+
+    def __missing__(self, stop: int) -> Any:
+        with limits.deep_stack():
+            self[stop] = self.source.functions([self.blocks[stop]])[0] if stop in self.blocks else None
+        return self[stop]
+
+
 class PythonEngine:
     def __init__(self, program: Program, traced: bool = False) -> None:
         self.program = program
-        source = Source(traced)
+        blocks = program.blocks
+        after_moves = [block for stop, block in blocks.resumes.items() if stop >= 0 and not program.stops[stop].drawn]
         with limits.deep_stack():
-            source.program(program.blocks)
-            functions = source.compiled()
-        self.first = functions["b0"]
-        self.resumes = {stop: functions[f"b{block}"] for stop, block in program.blocks.resumes.items()}
-        self.offering = {stop: functions[f"b{block}"] for stop, block in program.blocks.offers.items()}
+            source = Source(blocks, traced)
+            self.first = source.functions([0, *after_moves])[0]
+        self.resumes, self.offering = _Entries(source, blocks.resumes), _Entries(source, blocks.offers)
         self._queries: dict[int, tuple[ir.Code, Query]] = {}
 
     def _run(self, block: Any, memory: list[int], listener: Listener | None) -> Offers:
@@ -78,7 +88,7 @@ class PythonEngine:
 
     def offers(self, memory: list[int], listener: Listener | None = None) -> Offers:
         """Makes the offers of the present stop again."""
-        return self._run(self.offering.get(memory[ir.STOP]), memory, listener)
+        return self._run(self.offering[memory[ir.STOP]], memory, listener)
 
     def query(self, code: ir.Code) -> Query:
         if id(code) not in self._queries:

@@ -7,28 +7,12 @@ from typing import Any
 from .._base.chance import below
 from .._ir import code as ir
 from .._ir.evaluate import members
-from .._ir.expr import Area, Expr, Var, nth_member
+from .._ir.expr import Var, nth_member
+from .python_expressions import Expressions
 
-_SIGNS = {"add": "+", "sub": "-", "mul": "*", "eq": "==", "ne": "!=", "lt": "<", "le": "<=", "and": "and", "or": "or"}
-_FORMS = {op: f"({{0}} {sign} {{1}})" for op, sign in _SIGNS.items()} | {
-    "div": "({0} // {1})",
-    "mod": "({0} % {1})",
-    "not": "(not {0})",
-    "choose": "({1} if {0} else {2})",
-    "both": "({0} & {1})",
-    "either": "({0} | {1})",
-    "except": "({0} & ~{1})",
-    "bit": "(1 << {0})",
-    "has": "({0} >> {1} & 1)",
-    "size": "({0}).bit_count()",
-    "highest": "(({0}).bit_length() - 1)",
-    "nth": "nth({0}, {1})",
-    "same": "{0}",
-    "public": "{0}",
-    "offered": "o",
-    "argument": "argument",
-}
-_CELL = re.compile(r"\bm\[([0-9]+)\]")
+_IN_PLACE = {"add": "+=", "sub": "-=", "either": "|="}
+_ENDS_A_BLOCK = (ir.Goto, ir.Break, ir.Wait, ir.Fail)
+_CELL = re.compile(r"m\[([0-9]+)\]")
 _TABULATED_BITS = 9
 _MEMBERS = tuple(tuple(members(bits)) for bits in range(1 << _TABULATED_BITS))
 _DEEPEST_INLINING, _LARGEST_COPIED_BLOCK = 24, 12
@@ -38,108 +22,59 @@ class Failure(Exception):
     """A `Fail` was reached. The arguments are the statement and its values."""
 
 
-class Source:
+class Source(Expressions):
     """Each block is a function of the memory `m` and the offers `o`, and gives the next block or None at a stop."""
 
-    def __init__(self, traced: bool = False) -> None:
+    def __init__(self, blocks: ir.Blocks | None = None, traced: bool = False) -> None:
+        super().__init__({"below": below, "nth": nth_member, "members": _MEMBERS, "Failure": Failure})
+        blocks = blocks or ir.Blocks()
+        everything = [statement for block in blocks.code for statement in ir.walk(block)]
+        targets = [goto.block for goto in everything if isinstance(goto, ir.Goto)]
         self.traced = traced
         self.lines: list[str] = []
-        self.globals: dict[str, Any] = {"below": below, "nth": nth_member, "members": _MEMBERS, "Failure": Failure}
-        self._names: dict[object, str] = {}
-        self._blocks: list[ir.Code] = []
-        self._uses: Counter[int] = Counter()
+        self._blocks = blocks.code
+        self._variables = {local.address for local in blocks.kept if isinstance(local, Var)}
+        self._counts_steps = any(map(ir.counts_steps, everything))
+        self._uses = Counter([0, *blocks.offers.values(), *blocks.resumes.values(), *targets])
         self._wanted: list[int] = []
         self._inlining: list[int] = []
         self._loops: list[ir.Loop] = []
         self._aliases: dict[ir.Loop, ir.Loop] = {}
         self._flags: dict[ir.Loop, set[ir.Loop]] = {}
-        self._counts_steps = False
-        self._temporaries = 0
 
-    def program(self, blocks: ir.Blocks) -> None:
-        self._blocks = blocks.code
-        everything = [statement for block in blocks.code for statement in ir.walk(block)]
-        self._counts_steps = any(map(ir.counts_steps, everything))
-        self._wanted = [0, *blocks.offers.values(), *blocks.resumes.values()]
-        self._uses = Counter([*self._wanted, *(goto.block for goto in everything if isinstance(goto, ir.Goto))])
-        written, variables = set(), {local.address for local in blocks.kept if isinstance(local, Var)}
+    def functions(self, numbers: list[int]) -> list[Any]:
+        """Compiles these blocks and all that they lead to, as far as that is not done yet."""
+        self.lines, self._wanted, self._loops, written = [], numbers[:], [], set()
         for number in self._wanted:
-            if number not in written:
+            if number not in written and f"b{number}" not in self.globals:
                 written.add(number)
                 self.lines.append(f"def b{number}(m, o):")
                 self._inlining = [number]
                 start = len(self.lines)
                 self.block(self._blocks[number], 1)
-                self.read_once(start, variables)
+                self.read_once(start)
+        return self.compiled([f"b{number}" for number in numbers])
 
-    def read_once(self, start: int, variables: set[int | None]) -> None:
+    def read_once(self, start: int) -> None:
         """A variable in the state that a function reads often, and never sets, is copied to a Python local."""
         text = "\n".join(self.lines[start:])
-        often = [cell for cell, reads in Counter(_CELL.findall(text)).items() if reads > 2 and int(cell) in variables]
-        fixed = dict.fromkeys(cell for cell in often if f"m[{cell}] = " not in text and f"for m[{cell}]" not in text)
-        text = _CELL.sub(lambda found: f"k{found[1]}" if found[1] in fixed else found[0], text)
+        reads = Counter(_CELL.findall(text))
+        often = [cell for cell, count in reads.items() if count > 2 and int(cell) in self._variables]
+        fixed = [cell for cell in often if f"m[{cell}] = " not in text and f"for m[{cell}]" not in text]
+        for cell in fixed:
+            text = text.replace(f"m[{cell}]", f"k{cell}")
         self.lines[start:] = [*(f" k{cell} = m[{cell}]" for cell in fixed), text]
 
-    def query(self, code: ir.Code) -> None:
-        self.lines.append("def query(m, argument):")
+    def query(self, code: ir.Code) -> Any:
+        self.lines = ["def query(m, argument):"]
         self.block(code, 1)
+        return self.compiled(["query"])[0]
 
-    def compiled(self) -> dict[str, Any]:
-        exec(compile("\n".join(self.lines), "<rules>", "exec"), self.globals)
-        return self.globals
-
-    def name(self, thing: object, letter: str) -> str:
-        return self._names.setdefault(thing, f"{letter}{len(self._names)}")
-
-    def shared(self, thing: object, value: object) -> str:
-        self.globals[name := self.name(thing, "g")] = value
-        return name
-
-    def temporary(self) -> str:
-        self._temporaries += 1
-        return f"t{self._temporaries}"
-
-    def cells(self, area: Area, index: Expr) -> tuple[str, str]:
-        """The list that holds the area, and the index of one cell in it."""
-        if area.address is not None:
-            return "m", self.expr(index * area.words + area.address)
-        return self.name(area, "a") if area.values is None else self.shared(area, area.values), self.expr(index)
-
-    def stretch(self, area: Area, start: Expr, count: Expr) -> str:
-        cells, first = self.cells(area, start)
-        return f"{cells}[{first}:{self.cells(area, start + count)[1]}]"
-
-    def expr(self, expr: Expr) -> str:
-        op, args = expr.op, expr.args
-        if op == "const":
-            return str(expr.lo) if expr.lo >= 0 else f"({expr.lo})"
-        if isinstance(expr, Var):
-            return self.name(expr, "v") if expr.address is None else f"m[{expr.address}]"
-        if expr.area:
-            return self.stretch(expr.area, *args) if op == "cells" else "{}[{}]".format(*self.cells(expr.area, args[0]))
-        parts = [self.test(arg) if op == "choose" and not at else self.expr(arg) for at, arg in enumerate(args)]
-        if op in ("min", "max", "lowest"):
-            first, again = zip(*(self.twice(part) for part in parts), strict=True)
-            if op == "lowest":
-                return f"(({first[0]} & -{again[0]}).bit_length() - 1)"
-            return f"({again[0]} if {first[0]} {'<' if op == 'min' else '>'} {first[1]} else {again[1]})"
-        if op in ("bit", "has") and args[-1].lo < 0:
-            parts[-1] = f"max({parts[-1]}, 0)"
-        if op in ("div", "mod") and args[1].lo <= 0 <= args[1].hi:
-            parts[1] = f"({parts[1]} or 1)"
-        return _FORMS[op].format(*parts)
-
-    def twice(self, text: str) -> tuple[str, str]:
-        """What to write where a value is first needed, and after that."""
-        return (text, text) if text.isalnum() else (f"({(name := self.temporary())} := {text})", name)
-
-    def test(self, expr: Expr) -> str:
-        """Where only the truth of a value matters."""
-        if expr.op in ("and", "or"):
-            return _FORMS[expr.op].format(*(f"({self.test(arg)})" for arg in expr.args))
-        if expr.op in ("eq", "ne") and expr.args[1].is_const and expr.args[1].lo == 0:
-            return "not " * (expr.op == "eq") + self.expr(expr.args[0])
-        return self.expr(expr)
+    def compiled(self, names: list[str]) -> list[Any]:
+        made: dict[str, Any] = {}  # kept apart until all are made, so that Ctrl-C leaves none without those it leads to
+        exec(compile("\n".join(self.lines), "<rules>", "exec"), self.globals, made)
+        self.globals.update(made)
+        return [self.globals[name] for name in names]
 
     def write(self, depth: int, line: str) -> None:
         self.lines.append(" " * depth + line)
@@ -148,7 +83,7 @@ class Source:
         before = len(self.lines)
         for statement in code:
             self.statement(statement, depth)
-            if isinstance(statement, ir.Goto | ir.Break | ir.Wait | ir.Fail):
+            if isinstance(statement, _ENDS_A_BLOCK):
                 break
         if len(self.lines) == before:
             self.write(depth, "pass")
@@ -177,10 +112,15 @@ class Source:
             case ir.Random():
                 return f"{self.expr(statement.var)} = below(m, {ir.RANDOM}, {self.expr(exprs[0])})"
             case ir.Store():
-                return "{}[{}] = {}".format(*self.cells(statement.area, exprs[0]), self.expr(exprs[1]))
+                cell, value = "{}[{}]".format(*self.cells(statement.area, exprs[0])), exprs[1]
+                if value.op in _IN_PLACE and value.args[0].area and self.expr(value.args[0]) == cell:
+                    return f"{cell} {_IN_PLACE[value.op]} {self.expr(value.args[1])}"
+                return f"{cell} = {self.expr(value)}"
             case ir.Clear(area=area, count=count):
                 if area.address is None:
                     return f"{self.name(area, 'a')} = [0] * {area.size}"
+                if count == 1:
+                    return f"m[{area.address}] = 0"
                 return f"m[{area.address}:{area.address + count}] = [0] * {count}"
             case ir.Copy():
                 target, source = statement.area, statement.source
@@ -216,7 +156,7 @@ class Source:
         between = self._loops[self._loops.index(target) + 1 :]
         for loop in between:
             self._flags[loop].add(target)
-        return f"{self.name(target, 'f')} = True; " * bool(between) + "break"
+        return f"{self.name(target, 'f')} = True; break" if between else "break"
 
     def loop(self, loop: ir.Loop, depth: int) -> None:
         body = loop.blocks[0]
@@ -269,7 +209,9 @@ class Source:
             self.write(depth, "while True:")
             return
         var, first = self.expr(loop.var), loop.exprs[0]
-        if loop.over == "range":
+        if loop.over == "range" and first.is_const and loop.exprs[1].is_const:
+            self.write(depth, f"for {var} in {self.shared(loop.exprs, range(first.lo, loop.exprs[1].lo + 1))}:")
+        elif loop.over == "range":
             self.write(depth, f"for {var} in range({self.expr(first)}, {self.expr(loop.exprs[1] + 1)}):")
         elif first.is_const:
             self.write(depth, f"for {var} in {self.shared(first, tuple(members(first.lo)))}:")

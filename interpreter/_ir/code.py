@@ -111,6 +111,9 @@ class Wait(Statement):
         self.is_draw = seat.lo == CHANCE
 
 
+STOPPING = (Mark, Wait)
+
+
 class Goto(Statement):
     def __init__(self, block: int) -> None:
         self.block = block
@@ -165,8 +168,9 @@ def walk(code: Code) -> Iterator[Statement]:
     while stack:
         statement = stack.pop()
         yield statement
-        for block in statement.blocks[::-1]:
-            stack += block[::-1]
+        if statement.blocks:
+            for block in statement.blocks[::-1]:
+                stack += block[::-1]
 
 
 def reads(exprs: Sequence[Expr], skip_public: bool = False) -> list[Var | Area]:

@@ -30,7 +30,7 @@ class Area:
 
 
 class Expr:
-    __slots__ = ("area", "args", "depth", "hi", "lo", "op")
+    __slots__ = ("area", "args", "depth", "hi", "is_const", "lo", "op")
 
     def __init__(self, op: str, args: tuple[Expr, ...], lo: int, hi: int, area: Area | None = None) -> None:
         self.op = op
@@ -38,11 +38,11 @@ class Expr:
         self.lo = lo
         self.hi = hi
         self.area = area
-        self.depth: int = 1 + max([arg.depth for arg in args]) if args else 0
-
-    @property
-    def is_const(self) -> bool:
-        return self.op == "const"
+        self.is_const = op == "const"
+        self.depth: int = 0
+        for arg in args:
+            if arg.depth >= self.depth:
+                self.depth = arg.depth + 1
 
     def __add__(self, other: Expr | int) -> Expr:
         other = lift(other)

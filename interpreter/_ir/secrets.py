@@ -22,13 +22,16 @@ class Secrets:
         self._kept = set(blocks.kept)
         self._tainted: set[object] = set()
         self._inputs: dict[Statement, list[Var | Area]] = {}
-        known = -1
-        while known < len(self._tainted):
-            known = len(self._tainted)
-            for block in blocks.code:
-                self._visit(block, False)
+        relied_on: list[set[object]] = [set() for _ in blocks.code]
+        stale = list(range(len(blocks.code)))
+        while stale:
+            for number in stale:
+                relied_on[number] = set()
+                self._visit(blocks.code[number], False, relied_on[number])
+            stale = [number for number, clean in enumerate(relied_on) if not self._tainted.isdisjoint(clean)]
 
-    def _visit(self, code: Code, guarded: bool) -> None:
+    def _visit(self, code: Code, guarded: bool, clean: set[object]) -> None:
+        """`clean` gathers what was taken to be no secret: if it turns out to be one, the code is visited again."""
         tainted = self._tainted
         for statement in code:
             if isinstance(statement, Note):
@@ -38,13 +41,15 @@ class Secrets:
                     read = self._inputs[statement] = inputs(statement, skip_public=True)
                     tainted.update([local for local in read if local.secret])
                 hidden = guarded or statement in tainted or not tainted.isdisjoint(read)
+                if not hidden:
+                    clean.update(read, (statement,))
                 written = output(statement)
                 if written and (hidden or written.secret) and (written.address is None or written in self._kept):
                     tainted.add(written)
                 if hidden and isinstance(statement, Break):
                     tainted.add(statement.loop)
                 for block in statement.blocks:
-                    self._visit(block, hidden)
+                    self._visit(block, hidden, clean)
 
     def offers_read(self, stop: int) -> str | None:
         """Whether a stop's offers read secret "locals" or only secret "state"."""

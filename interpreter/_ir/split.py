@@ -3,7 +3,7 @@
 Code without a stop stays structured, which is what makes generated Python fast.
 """
 
-from .code import Assign, Blocks, Break, Code, Goto, If, Loop, Mark, Statement, Wait, inputs, output, walk
+from .code import STOPPING, Assign, Blocks, Break, Code, Goto, If, Loop, Mark, Statement, Wait, inputs, output, walk
 from .expr import Area, Var, bit, end_member, eq, lt, within, without
 
 # CPython refuses more than 20 loops or 100 blocks inside one another.
@@ -43,7 +43,7 @@ class _Splitter:
     def shape(self, statement: Statement) -> tuple[bool, int, int]:
         """Whether it holds a stop, and its height in loops and in levels."""
         if not statement.blocks:
-            return isinstance(statement, Mark | Wait), 0, 0
+            return isinstance(statement, STOPPING), 0, 0
         if statement not in self.shapes:
             inner = [self.shape(child) for block in statement.blocks for child in block] or [(False, 0, 0)]
             stops, loops, levels = (max(column) for column in zip(*inner, strict=True))

@@ -41,9 +41,7 @@ class Builder:
     def emit(self, statement: ir.Statement) -> None:
         self.spend()
         self.code.append(statement)
-        if isinstance(
-            statement, ir.Mark | ir.Wait
-        ):  # working a value out again is cheaper than keeping it in the state
+        if isinstance(statement, ir.STOPPING):  # working a value out again is cheaper than keeping it in the state
             self._held = [{} for _ in self._held]
 
     @contextmanager

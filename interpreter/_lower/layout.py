@@ -1,6 +1,6 @@
 """Where each piece of state lies in the flat array of integers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from .._base import limits
@@ -78,6 +78,13 @@ class Layout:
     def address(self, field: Field, holder: int) -> int:
         area, stride, _ = self.slots[field]
         return (area.address or 0) + holder * stride * area.words
+
+    def cells(self, field: Field, holder: int) -> Iterator[int]:
+        """Every address that depends on the holder's value."""
+        address, (_, stride, index) = self.address(field, holder), self.slots[field]
+        yield from range(address, address + stride)
+        if index and index.address:
+            yield from range(index.address, index.address + index.size * index.words)
 
     def read(self, memory: Sequence[int], field: Field, holder: int) -> Any:
         """An integer, or the cells of a bag or a list."""

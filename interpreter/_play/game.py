@@ -160,7 +160,7 @@ class Game:
     @cached_property
     def _python(self) -> PythonEngine:
         engine = PythonEngine(self._program)
-        self._resumes |= engine.resumes
+        self._resumes = engine.resumes
         return engine
 
     @cached_property

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 from .._base.chance import Stream, derive
 from .._base.diagnostics import Diagnostic, RulesError, refuse
@@ -50,6 +51,8 @@ def _play(game: Game, seed: int, offers_read: Callable[[int], str | None]) -> No
 
 def _refuse_peeking(state: State, seat: int, in_locals: bool, stream: Stream) -> None:
     """Legal moves that change with what the seat cannot see would tell it something."""
+    if not (in_locals or _offers_read_the_unseen(state, seat)):
+        return
     game, legal = state.game, set(numbers_in(state._offered()))
     blank, supplies = game._dealer.forgotten(state._values(), seat)
     for _ in range(_SAMPLES_A_LOOK):
@@ -71,6 +74,28 @@ def _refuse_peeking(state: State, seat: int, in_locals: bool, stream: Stream) ->
             )
             hint = "Use only what the player sees, or let them see it first, with `show` or `seen_by`."
             raise refuse("peeking", game._program.stops[state._memory[ir.STOP]].span, message, hint)
+
+
+class _Watched(list[int]):
+    """A memory that notes which of its cells are read."""
+
+    read: set[int]
+
+    def __getitem__(self, at: Any) -> Any:
+        self.read.update(range(*at.indices(len(self))) if isinstance(at, slice) else (at,))
+        return super().__getitem__(at)
+
+
+def _offers_read_the_unseen(state: State, seat: int) -> bool:
+    """Most read only the seat's own secrets, and then no sample could have other moves."""
+    sight, memory = state.game._sight, state._values()
+    watched = _Watched(memory)
+    watched.read = set()
+    state.game._python.offers(watched)
+    return any(
+        not sight.sees(memory, seat, *place) and not watched.read.isdisjoint(sight.program.layout.cells(*place))
+        for place in sight.places(sight.secret_fields)
+    )
 
 
 def _was_shown_something(state: State, seat: int) -> bool:
