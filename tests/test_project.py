@@ -5,6 +5,8 @@ import hashlib
 import inspect
 import json
 import re
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -41,13 +43,11 @@ def test_the_parsers_tables_are_those_of_the_grammar():
     assert json.loads(tables.TABLES.read_bytes())["checksum"] == tables.checksum(), "run `make tables`"
 
 
-def test_another_version_of_lark_builds_its_own_tables_and_reads_the_same(monkeypatch):
-    lines = ["move 2 of wood from bank to p.goods", "x = [c for c in hand where not c.cost > 2 * -y]", "run upkeep"]
-    kept = tables.parser()
-    monkeypatch.setattr("lark.__version__", "another")
-    monkeypatch.setattr("lark.Lark.load", None)
-    built = tables.parser.__wrapped__()
-    assert [built.parse(line, "line") for line in lines] == [kept.parse(line, "line") for line in lines]
+def test_another_version_of_lark_builds_its_own_tables_and_reads_the_same(cli):
+    words = ["check", "--games", "1", str(ROOT / "tests" / "mistakes"), "market_town"]
+    code = "import lark; lark.__version__ = '0'; del lark.Lark.load; from charon.__main__ import main; main()"
+    ran = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True, timeout=60)
+    assert (ran.stdout, ran.stderr) == (cli(*words).out, "") and "syntax" in ran.stdout
 
 
 def test_the_interpreter_knows_no_games_words():
