@@ -19,6 +19,7 @@ board:
   town: {graph: {port: [fort], fort: [mine], mine: [], isle: [reef], reef: []}}
 kinds:
   gem: {items: {red: {copies: 2}, blue: {}}}
+  tile: {numbered: -1..2 * 2, items: {tile_4: {copies: 3}}}
 state:
   game: {answer: bool, one: int}
 play: |
@@ -36,6 +37,7 @@ result: {wins: answer}
         "sole_best(p in players by one) == none and best(p in players by one) == p1",
         "last(gem) == blue and first([g for g in gem where one == 2]) == none and position(blue, [blue, red]) == 1",
         "copies(gem) == [red, blue, red] and count(distinct(copies(gem))) == 2",
+        "first(tile) == tile_minus_1 and count(tile) == 6 and sum(t.number for t in copies(tile)) == 17 * one",
         "[red, blue] != [blue, red] and gem == [blue, red]",
         "(one, 2) < (one, 3) and descending([1, 5 * one]) > descending([4, 4])",
         "descending([5]) < descending([one, 5])",

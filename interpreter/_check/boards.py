@@ -10,7 +10,7 @@ from .._base.wording import listed
 from .._read.nodes import Mapping, Scalar, scalars
 from .expressions import Expressions
 from .names import Names, Scope
-from .terms import Term
+from .terms import fixed_number
 from .types import ERROR, INT, NO_ITEM, Constant, Field, Item, Kind, Topology, Type, collection
 
 SHAPES = ("grid", "hex", "track", "graph", "sites")
@@ -63,7 +63,7 @@ class Board:
         if text is None:
             return 0
         term = Expressions(self.names).text(text, Scope(), INT)
-        value = _fixed_number(term)
+        value = fixed_number(term)
         if term.type != ERROR and (value is None or value < 1):
             hint = (
                 "Use numbers and parameters that are the same for every player count; `in_play` can leave places out."
@@ -207,16 +207,3 @@ def _touching(topology: Topology) -> list[list[tuple[int, ...]]]:
         elif len(later) == 2:
             corners.append((cell, *later, later[1] + 1))
     return [[(cell,) for cell in range(len(topology.steps))], edges, corners]
-
-
-def _fixed_number(term: Term) -> int | None:
-    if term.op == "const":
-        return int(term.data)
-    if term.op == "param" and len(values := set(term.data.values.values())) == 1:
-        return int(values.pop())
-    if term.op in ("add", "sub", "mul", "div"):
-        left, right = map(_fixed_number, term.args)
-        if left is not None and right is not None and (right or term.op != "div"):
-            results = {"add": left + right, "sub": left - right, "mul": left * right, "div": left // (right or 1)}
-            return max(-(10**9), min(results[term.op], 10**9))
-    return None

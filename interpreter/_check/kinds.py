@@ -9,7 +9,9 @@ from .._base.diagnostics import too_big
 from .._base.wording import a, counted
 from .._read.nodes import Mapping, Node, Scalar, Sequence, as_mapping, is_empty, name_from_label, scalars
 from .boards import DIRECTIONS, Board, generated_field
-from .names import Names
+from .expressions import Expressions
+from .names import Names, Scope
+from .terms import fixed_number
 from .types import BOOL, ERROR, INT, NO_ITEM, Constant, Field, Item, Kind, Type
 
 ITEM_KEYS = ("label", "doc", "copies", "effects", "modifies", "moves")
@@ -39,6 +41,8 @@ class Kinds:
                 Board(self.names, kind, keys[kind], declaration).generate()
             elif "combine" in declaration:
                 self.combine(kind, declaration)
+            elif numbers := declaration.scalar("numbered"):
+                self.number_items(kind, numbers)
             else:
                 self.list_items(kind, declaration)
             if (total := total + len(kind.items)) > limits.ALL_ITEMS.value:
@@ -64,6 +68,11 @@ class Kinds:
         keys = [key for key, _ in items] if isinstance(items, Mapping) else scalars(items)
         if len(keys) > limits.ITEMS.value:
             raise too_big(limits.ITEMS, kind.span, f"`{kind.name}`", "Use `copies` for equal items, or split the kind.")
+        if keys and isinstance(items, Sequence) and all(key.number is not None for key in keys):
+            numbers = [key.number or 0 for key in keys]
+            hint = f"For an item of each number, write `numbered: {min(numbers)}..{max(numbers)}` in place of `items`."
+            self.report.error("bad-name", keys[0].span, f"`{keys[0].text}` cannot name an item", hint)
+            return
         for key in keys:
             if key.text in kind.index:
                 hint = f"For several of one item, write `{key.text}: {{copies: 2}}`."
@@ -71,7 +80,25 @@ class Kinds:
             elif self.names.is_name(key, "item"):
                 kind.add(Item(key.text, key.span))
 
+    def number_items(self, kind: Kind, text: Scalar) -> None:
+        term = Expressions(self.names).text(text, Scope())
+        low, high = map(fixed_number, term.args) if term.op == "range" else (None, None)
+        if low is None or high is None or low > high:
+            if not any(part.type == ERROR for part in term.walk()):
+                hint = "Write `numbered: 1..10`, with numbers or parameters that are the same for every player count."
+                self.report.error("bad-value", text.span, "`numbered` takes a fixed range, from low to high", hint)
+            return
+        if high - low >= limits.ITEMS.value:
+            raise too_big(limits.ITEMS, text.span, f"`{kind.name}`", "Use a shorter range.")
+        numbers = range(low, high + 1)
+        for number in numbers:
+            kind.add(Item(f"{kind.name}_{number}".replace("-", "minus_"), text.span))
+        generated_field(kind, "number", INT, numbers, "Its number.")
+
     def combine(self, kind: Kind, declaration: Mapping) -> None:
+        if "numbered" in declaration:
+            hint = "Give the numbers a kind of their own, and name that in `combine`."
+            self.report.error("duplicate", declaration.key("numbered").span, "a combined kind is not numbered", hint)
         names = scalars(declaration.get("combine"))
         parts = [part for name in names if (part := self.names.kind(name.text, name.span))]
         if len(parts) < len(names):
@@ -95,7 +122,7 @@ class Kinds:
         self.details[kind] = {}
         for key, node in as_mapping(declaration.get("items") or Mapping(kind.span)):
             if key.text not in kind.index:
-                if key.text.isidentifier() and (kind.topology or "combine" in declaration):
+                if kind.topology or "combine" in declaration or "numbered" in declaration:
                     self.report.unknown(
                         "unknown-name", key.span, key.text, f"no {kind.name} is called `{key.text}`", kind.index
                     )

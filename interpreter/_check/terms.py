@@ -72,6 +72,20 @@ def conjuncts(condition: Term) -> list[Term]:
     return [part for arg in condition.args for part in conjuncts(arg)] if condition.op == "and" else [condition]
 
 
+def fixed_number(term: Term) -> int | None:
+    """The value, if it is known before the player count is."""
+    if term.op == "const":
+        return int(term.data)
+    if term.op == "param" and len(values := set(term.data.values.values())) == 1:
+        return int(values.pop())
+    if term.op in ("add", "sub", "mul", "div"):
+        left, right = map(fixed_number, term.args)
+        if left is not None and right is not None and (right or term.op != "div"):
+            results = {"add": left + right, "sub": left - right, "mul": left * right, "div": left // (right or 1)}
+            return max(-(10**9), min(results[term.op], 10**9))
+    return None
+
+
 class Holding(NamedTuple):
     """The item that a power belongs to."""
 

@@ -114,6 +114,9 @@ def _wrong_shape(schema: dict[str, Any], key: Scalar, node: Node) -> tuple[str, 
         if "true" in wanted and node.text.lower() in ("yes", "no", "on", "off", "y", "n"):
             truth = "true" if node.text.lower() in ("yes", "on", "y") else "false"
             return f"`{key.text}` takes {wanted}, not {found}", f"Write `{truth}`."
+        if key.text == "items" and re.fullmatch(r"-?\w+ *(\.\.|-) *\w+", node.text):
+            numbers = re.sub(r"(?<=\w) *- *", "..", node.text)
+            return f"`items` takes {wanted}, not {found}", f"For an item of each number, write `numbered: {numbers}`."
         if "number" in wanted and re.fullmatch(r"[-+]?\d+[.,]\d*", node.text):
             return f"`{key.text}` takes {wanted}, not {found}", "Write digits alone, with no point or comma."
     elif wanted in EFFECT_TITLES:
