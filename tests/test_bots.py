@@ -15,6 +15,19 @@ def test_a_win_in_one_is_taken(name):
     assert charon.bot(name, seed=1).choose(state.observe(0)) == "mark C1"
 
 
+def test_greedy_sees_what_its_secret_answer_does_in_every_seat():
+    rules = """
+        players: 3
+        play: |
+          each p in players chooses secretly:
+            grab(n in 1..9): p.coins += n
+    """
+    state = game_of(rules).start(1)
+    while not state.over:
+        state.apply(charon.bot("greedy", seed=1).choose(state.observe(state.player)))
+    assert state.result.scores == [9, 9, 9]
+
+
 def test_search_never_loses_at_tic_tac_toe_to_any_line_of_play():
     def explore(state, seat):
         if state.over:

@@ -2,6 +2,7 @@
 
 from .._base.chance import Stream
 from .._base.diagnostics import IllegalMove, RulesError
+from .._ir.code import STOP
 from .._play.moves import Move
 from .._play.observation import Observation
 from .._play.state import State
@@ -21,15 +22,25 @@ class Greedy:
         if len(moves) == 1:
             return moves[0]
         world = seen.game._resume(Resumed(seen._sampler().world(self.stream)))
-        values = [_value(world.copy(), move, seen.seat) for move in moves]
+        guesses = self.stream.seed() if _is_secret(world) else 0
+        values = [_value(world.copy(), move, seen.seat, Stream(guesses)) for move in moves]
         best = max(values)
         return self.stream.pick([move for move, value in zip(moves, values, strict=True) if value == best])
 
 
-def _value(state: State, move: Move, seat: int) -> tuple[int, float]:
+def _is_secret(state: State) -> bool:
+    return state.player is not None and state.game._program.stops[state._memory[STOP]].secret
+
+
+def _value(state: State, move: Move, seat: int, guesses: Stream) -> tuple[int, float]:
     game, score = state.game, state.game._rules.outcome.score
     try:
+        stop, answered = state._memory[STOP], {seat}
         state.apply(move)
+        # A secret answer does nothing until the others have given theirs.
+        while _is_secret(state) and state._memory[STOP] == stop and state.player not in answered:
+            answered.add(state.player or 0)
+            state.apply(guesses.pick(state.legal_moves()))
         memory = state._values()
         scores = [game._measure(score)(memory, other) if score else 0 for other in range(game.players)]
     except (RulesError, IllegalMove):  # a score may have no meaning before the end
