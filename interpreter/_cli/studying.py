@@ -1,6 +1,5 @@
 """`simulate` and `compare`."""
 
-import csv
 import io
 import re
 import shlex
@@ -12,12 +11,12 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from .._author.export import harmless
 from .._base import output
 from .._base.diagnostics import UsageError
 from .._bots.own import entrants
 from .._lab import comparison, report, tables
 from .._lab.batch import Batch, Study
+from .._lab.game_sheet import GameSheet
 from .._lab.running import Run, local_cores
 from .._lab.summary import Data, summarise
 from .._play.game import Game
@@ -103,27 +102,15 @@ def _played(options: Namespace, study: Study, labels: list[str]) -> tuple[Run, b
         bar = stack.enter_context(
             tqdm(total=study.size, unit=" games", disable=None, leave=False, delay=0.5, ncols=width, file=sys.stderr)
         )
-        rows = None
+        sheet = None
         if options.csv:
-            file = stack.enter_context(
-                io.TextIOWrapper(output.create(options.csv, options.overwrite), "utf-8", newline="")
-            )
-            seats = [
-                f"p{at + 1}_{part}"
-                for at in range(len(study.seats))
-                for part in ("bot", "order", "score", "rank", "win")
-            ]
-            measures = {f"mean_{name}": None for game in study.games for name in game._rules.measures}
-            rows = csv.DictWriter(file, ["rules", "game", "seed", "failed", "moves", *seats, *measures])
-            rows.writeheader()
+            file = io.TextIOWrapper(output.create(options.csv, options.overwrite), "utf-8", newline="")
+            sheet = GameSheet(stack.enter_context(file), study, labels)
 
         def on_batch(batch: Batch) -> None:
             bar.update(len(batch.games))
-            for variant, index, seed, bots, values in batch.rows:
-                assert rows
-                row = {"rules": labels[variant], "game": index, "seed": seed, "failed": int(not values), **values}
-                row |= {f"p{at}_bot": bot for at, bot in enumerate(bots, 1)}
-                rows.writerow({key: harmless(cell) for key, cell in row.items()})
+            if sheet:
+                sheet.add(batch)
 
         run = Run(study, on_batch)
         try:
