@@ -9,7 +9,7 @@ from itertools import islice
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import after, game_of, loaded, random_states
+from support import after, completed, game_of, loaded, random_states, write
 
 import charon
 
@@ -138,6 +138,27 @@ def test_hidden_dice_are_rolled_again():
     assert {tuple(p["die"] for p in seen.sample(seed).snapshot()["players"]) for seed in range(60)} == {
         (3, n) for n in range(1, 7)
     }
+
+
+@pytest.mark.parametrize(
+    ("lines", "told"),
+    [
+        ("show p2.die", "p2's die shown: 7"),
+        ("show suspect.die", "shown: 7"),
+        ("let q = suspect\n  show q.die", "shown: 7"),
+        ("if suspect == p2 then show p2.die", "shown: 7"),
+        ("show p2.die to p2\n  show 7", "shown: 7"),
+    ],
+)
+def test_the_story_says_whose_state_is_shown_unless_a_secret_decided_that(lines, told, cli):
+    state = """
+state:
+  game: {suspect: {type: player, start: p2, seen_by: nobody}}
+  player: {coins: int, die: {type: int, start: 7, seen_by: owner}}
+"""
+    write("game.yaml", completed(f"{state}play: |\n  {lines}"))
+    story = cli("run", "game.yaml", "--seat", "p1").out
+    assert [line.strip() for line in story.splitlines() if "shown" in line] == [told]
 
 
 def test_an_observation_stays_as_it_was():

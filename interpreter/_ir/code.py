@@ -142,7 +142,7 @@ class Note(Statement):
         self.topic = topic
         self.subject = subject
         self.guarded = False
-        """Whether something hidden decides that it runs."""
+        """Whether something hidden decides that it runs or, for a `source`, what it names."""
         self.exprs = tuple(values)
 
 

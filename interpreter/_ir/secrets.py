@@ -35,7 +35,9 @@ class Secrets:
         tainted = self._tainted
         for statement in code:
             if isinstance(statement, Note):
-                statement.guarded = guarded
+                told = inputs(statement, skip_public=True) if statement.topic == "source" else []
+                statement.guarded = guarded or any(local.secret or local in tainted for local in told)
+                clean.update(() if statement.guarded else told)
             elif not isinstance(statement, Goto | Fail):
                 if (read := self._inputs.get(statement)) is None:
                     read = self._inputs[statement] = inputs(statement, skip_public=True)

@@ -327,4 +327,6 @@ class Statements(Conditions):
         seats = x.const(self.in_play(self.rules.player))
         if audience:
             seats = self.held(audience) if audience.type.is_collection else x.bit(self.held(audience))
+        if what.op == "state":
+            self.note("source", what.data, self.place(what).holder)
         self.note("show", what, raw(value), seats)

@@ -54,7 +54,9 @@ class Moved(NamedTuple):
 
 
 class Shown(NamedTuple):
-    text: str
+    """`source` is the state that was shown, unless a secret decided that."""
+
+    source: tuple[Field, int] | None
     type: Type
     value: int | tuple[int, ...]
 
@@ -96,6 +98,7 @@ class Witness:
         self._pending: list[tuple[int, int]] = []
         self._gathering: set[object] = set()
         self._line: Span | None = None
+        self._source: tuple[Field, int] | None = None
         self._history: list[str] = []
         self._told = 0
         if isinstance(origin, Resumed):
@@ -152,10 +155,12 @@ class Witness:
             needed = 0 if self.viewer is None else everyone if self.viewer == ONLOOKER else 1 << self.viewer
             if values[1] & needed == needed:
                 type_ = collection("list", subject.type.element) if subject.type.shape == "range" else subject.type
-                text = subject.span.text if self.viewer is None or not note.guarded else ""
-                self._add(Shown(text, type_, frozen(type_, values[0])))
+                self._add(Shown(self._source, type_, frozen(type_, values[0])))
+            self._source = None
         elif self.viewer is not None and note.guarded:
             return
+        elif topic == "source":
+            self._source = (subject, values[0])
         elif topic == "line":
             self._line = subject
         elif topic == "enter" and subject[-1].role in ("phase", "effect"):

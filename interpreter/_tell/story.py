@@ -74,7 +74,8 @@ class Story:
             text = f"{who} chooses in secret" if event.text == HIDDEN else f"{who}{' chose' * event.revealed}: {move}"
             yield Line("move", text, spans, event.seat)
         elif isinstance(event, Shown):
-            yield Line("event", f"shown: {value_words(event.type, event.value)}", spans)
+            source = f"{place_words(rules, *event.source)} " if event.source else ""
+            yield Line("event", f"{source}shown: {value_words(event.type, event.value)}", spans)
 
     def changes(self, changes: list[tuple[Change, list[Span]]], move: Line | None) -> Iterator[Line]:
         steps: list[_Flow | tuple[Change, list[Span]]] = []
