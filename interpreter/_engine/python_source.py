@@ -221,4 +221,4 @@ class Source(Expressions):
             rest = self.temporary()
             self.write(depth, f"{rest} = {self.expr(first)}")
             self.write(depth, f"while {rest}:")
-            self.write(depth + 1, f"low = {rest} & -{rest}; {rest} ^= low; {var} = low.bit_length() - 1")
+            self.write(depth + 1, f"{var} = ({rest} ^ ({rest} := {rest} & {rest} - 1)).bit_length() - 1")

@@ -159,9 +159,7 @@ class Game:
 
     @cached_property
     def _python(self) -> PythonEngine:
-        engine = PythonEngine(self._program)
-        self._resumes = engine.resumes
-        return engine
+        return PythonEngine(self._program)
 
     @cached_property
     def _traced(self) -> PythonEngine:

@@ -92,7 +92,10 @@ class State:
         else:
             number = self._number_of(move)
         memory[ANSWER] = number
-        block = game._resumes[memory[STOP]]
+        try:
+            block = game._resumes[memory[STOP]]
+        except KeyError:
+            block = game._resumes[memory[STOP]] = game._python.resumes[memory[STOP]]
         offers: list[tuple[int, int]] = []
         try:
             while block:
