@@ -46,8 +46,9 @@ class CertainTree:
     def grow(self, playouts: int) -> bool:
         """Gives False once the root is proved."""
         node, path = self.root, [self.root]
+        exploration = _EXPLORATION / playouts**0.25  # a mean of several playouts misleads less often
         while not (node.untried or node.proved):
-            reach, most = _EXPLORATION * math.sqrt(math.log(node.visits)), -math.inf
+            reach, most = exploration * math.sqrt(math.log(node.visits)), -math.inf
             for child in node.children:
                 if (value := child.proved[child.mover] if child.proved else child.mean + reach * child.spread) > most:
                     node, most = child, value
