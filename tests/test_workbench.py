@@ -13,7 +13,7 @@ from urllib.parse import quote, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import COMMAND, GAMES, loaded, needed, write
+from support import COMMAND, GAMES, completed, loaded, needed, write
 
 from charon._merge.files import find
 
@@ -147,6 +147,13 @@ def test_two_people_hand_the_screen_over(serve):
         assert table["hand_over"] and not table["moves"] and not re.search("jack|queen|king", json.dumps(table))
         assert len(set(re.findall("jack|queen|king", json.dumps(client.do("take_over")["table"])))) == 1
         client.move("bet")
+
+
+def test_a_score_that_counts_a_hidden_number_is_not_guessed(serve):
+    state = "state: {player: {coins: {type: int, start: 11, seen_by: owner}}}"
+    write("game.yaml", completed(f"{state}\nplay: |\n  p2.coins = 3\n  p1 chooses:\n    wait"))
+    table = serve("game.yaml", "--bots", "human,random").state()["table"]
+    assert [seat["score"] for seat in table["seats"]] == [11, None]
 
 
 def test_a_slow_bot_holds_nothing_up(serve):

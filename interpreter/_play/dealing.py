@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from .._base.chance import Stream
-from .._check.types import BOOL, NO_ITEM, Field, Kind
+from .._check.types import BOOL, INT, NO_ITEM, Field, Kind
 from .._ir.evaluate import members
 from .._lower.values import amounts, entries
 from .sight import Hidden, Sight
@@ -63,14 +63,18 @@ class Dealer:
             supplies.append(Supply(hidden, unseen))
         return blank, supplies
 
-    def deal(self, supplies: Iterable[Supply], stream: Stream) -> Deal:
+    def deal(self, supplies: Iterable[Supply], stream: Stream, counters_vary: bool = False) -> Deal:
+        """A number with no known range gets its first value, which suits play but would pass for knowledge."""
         deal: Deal = {}
+        range_of = self.sight.lowerer.range_of
         for places, unseen in supplies:
             left = unseen[:]
             for place, count in places:
                 deal[place] = dealt = list[int]()
                 for _ in range(count):
                     dealt.append(self._one(place, left, dealt if place[0].type.shape == "set" else [], stream))
+                if counters_vary and INT in (place[0].type, *place[0].type.parts) and not range_of(place[0]):
+                    dealt[:] = [stream.below(1 << stream.below(8)) for _ in dealt]
         return deal
 
     def _one(self, place: Place, left: list[int], taken: list[int], stream: Stream) -> int:

@@ -29,7 +29,8 @@ def scores_so_far(state: State, viewer: Viewer) -> list[int | None]:
     memories = [state._values()]
     if viewer is not None and game._sight.secret_fields:
         blank, supplies = game._dealer.forgotten(state._values(), viewer)
-        memories = [game._dealer.filled(blank, game._dealer.deal(supplies, Stream(seed))) for seed in range(_SAMPLES)]
+        deals = (game._dealer.deal(supplies, Stream(seed), counters_vary=True) for seed in range(_SAMPLES))
+        memories = [game._dealer.filled(blank, deal) for deal in deals]
     try:
         found = [{game._measure(score)(memory, seat) for memory in memories} for seat in range(game.players)]
     except RulesError:  # a score may have no meaning before the end
