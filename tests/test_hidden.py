@@ -125,6 +125,70 @@ def test_a_card_in_mid_air_is_neither_betrayed_nor_contradicted():
         }
 
 
+def test_a_draw_in_a_secret_branch_does_not_give_the_branch_away():
+    rules = """
+        state: {game: {coin: {type: int, seen_by: nobody}}, player: {coins: int}}
+        play: |
+          roll coin from 0..1
+          let bonus = 0
+          if coin == 1:
+            roll unused from 1..6
+            bonus = 1
+          p1 chooses:
+            guess(n in 0..1): if n == bonus then p1.coins = 1
+    """
+    states = [game_of(rules).start(seed) for seed in range(6)]
+    assert {state.snapshot()["game"]["coin"] for state in states} == {0, 1}
+    assert len({charon.bot("greedy", 1).choose(state.observe(0)) for state in states}) == 1
+
+
+AUCTION = """
+    kinds: {card: {numbered: 1..99}}
+    state:
+      game: {deck: {type: set of card, start: card, seen_by: nobody}}
+      player: {coins: {type: int, seen_by: owner}, won: set of card}
+    play: |
+      while any(deck):
+        draw c from deck
+        show c
+        loop:
+          p2 chooses:
+            pay if p2.coins > 0: p2.coins -= 1
+            take: break
+        add c to p2.won
+        p2.coins += 1
+"""
+
+
+def test_a_sample_replays_only_from_the_draw_of_the_card_in_mid_air():
+    state = after(game_of(AUCTION), *["take"] * 90, manual_chance=False)
+    sample = state.observe(0).sample(1)
+    assert sample.view(0) == state.view(0)
+    for game in (state, sample):
+        game.apply("take")
+    assert sample.view(0)["players"] == state.view(0)["players"]
+
+
+def test_a_sample_goes_further_back_when_a_forgotten_counter_is_needed():
+    state = after(game_of(AUCTION), *["take"] * 5, "pay", "pay", manual_chance=False)
+    assert state.observe(0).sample(1).snapshot()["players"][1]["coins"] == 3
+
+
+def test_a_sample_is_found_when_nothing_was_seen_of_the_draws():
+    game = game_of("play: |\n  roll one from 1..6\n  roll two from 1..6\n  p1 chooses:\n    stop: p1.coins = one + two")
+    for steps in (["3"], ["3", "4"]):
+        state = after(game, *steps)
+        assert state.observe(0).sample(1).view(0) == state.view(0)
+
+
+def test_a_sample_keeps_what_is_yet_to_be_shown():
+    game = game_of("play: |\n  roll die from 1..6\n  p1 chooses:\n    look\n  show die")
+    samples = [game.start(1).observe(0).sample(seed) for seed in range(40)]
+    for sample in samples:
+        sample.apply("look")
+    assert {re.search(r"shown: int (\d)", one.observe(0).history)[1] for one in samples} == set("123456")
+
+
 def test_hidden_dice_are_rolled_again():
     rules = """
         state: {player: {die: {type: int, seen_by: owner}}}

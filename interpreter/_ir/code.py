@@ -115,8 +115,11 @@ STOPPING = (Mark, Wait)
 
 
 class Goto(Statement):
-    def __init__(self, block: int) -> None:
+    """`leaves` is the loop that it ends, if the game goes on after that."""
+
+    def __init__(self, block: int, leaves: Loop | None = None) -> None:
         self.block = block
+        self.leaves = leaves
 
 
 class Return(Statement):
@@ -151,6 +154,8 @@ class Blocks:
     """A program cut at its stops. Block 0 starts the game."""
 
     code: list[Code] = field(default_factory=list)
+    within: list[frozenset[Statement]] = field(default_factory=list)
+    """For each block, the branches and loops that it was cut out of."""
     offers: dict[int, int] = field(default_factory=dict)
     resumes: dict[int, int] = field(default_factory=dict)
     kept: list[Var | Area] = field(default_factory=list)

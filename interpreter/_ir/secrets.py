@@ -7,6 +7,7 @@ from .code import Blocks, Break, Code, Copy, Fail, Goto, Loop, Note, Statement, 
 from .expr import Area, Var
 
 Locals = frozenset[Var | Area]
+_Guards = frozenset[Statement]
 
 
 class AtStop(NamedTuple):
@@ -15,34 +16,52 @@ class AtStop(NamedTuple):
 
 
 class Secrets:
-    """A local is secret if a secret flows into it, or decides whether it is set. So is a `guarded` note."""
+    """A local is secret if a secret flows into it, or decides whether it is set. So is a `guarded` note.
+
+    A guard is a branch or a loop that a secret steers. It holds across a draw, which nobody sees, but not across a
+    decision, since everyone sees what is asked.
+    """
 
     def __init__(self, blocks: Blocks) -> None:
         self.blocks = blocks
+        self.guarded_draws: set[int] = set()
+        """The stops at which a secret decides that there is a draw."""
         self._kept = set(blocks.kept)
         self._tainted: set[object] = set()
         self._inputs: dict[Statement, list[Var | Area]] = {}
+        self._on_entry = [_Guards()] * len(blocks.code)
+        self._exits: dict[Statement, _Guards] = {}
+        """The loops that a guard may end. It guards the rest of those on every path, not only the one that leaves."""
+        self._stale = set(range(len(blocks.code)))
         relied_on: list[set[object]] = [set() for _ in blocks.code]
-        stale = list(range(len(blocks.code)))
-        while stale:
-            for number in stale:
+        while self._stale:
+            for number in sorted(self._stale):
+                self._stale.remove(number)
                 relied_on[number] = set()
-                self._visit(blocks.code[number], False, relied_on[number])
-            stale = [number for number, clean in enumerate(relied_on) if not self._tainted.isdisjoint(clean)]
+                self._visit(blocks.code[number], self._on_entry[number], relied_on[number])
+            self._stale.update(number for number, clean in enumerate(relied_on) if not self._tainted.isdisjoint(clean))
 
-    def _visit(self, code: Code, guarded: bool, clean: set[object]) -> None:
-        """`clean` gathers what was taken to be no secret: if it turns out to be one, the code is visited again."""
-        tainted = self._tainted
+    def _visit(self, code: Code, guards: _Guards, clean: set[object]) -> _Guards:
+        """Gives the loops that a secret may have left on the way, which guard all that follows in them.
+
+        `clean` gathers what was taken to be no secret: if it turns out to be one, the code is visited again.
+        """
+        tainted, left = self._tainted, _Guards()
         for statement in code:
             if isinstance(statement, Note):
                 told = inputs(statement, skip_public=True) if statement.topic == "source" else []
-                statement.guarded = guarded or any(local.secret or local in tainted for local in told)
+                statement.guarded = bool(guards) or any(local.secret or local in tainted for local in told)
                 clean.update(() if statement.guarded else told)
-            elif not isinstance(statement, Goto | Fail):
+            elif isinstance(statement, Goto):
+                if guards and statement.leaves:
+                    left |= {statement.leaves}
+                    self._may_leave(guards, statement.leaves)
+                self._go_on(statement.block, guards)
+            elif not isinstance(statement, Fail):
                 if (read := self._inputs.get(statement)) is None:
                     read = self._inputs[statement] = inputs(statement, skip_public=True)
                     tainted.update([local for local in read if local.secret])
-                hidden = guarded or statement in tainted or not tainted.isdisjoint(read)
+                hidden = bool(guards) or statement in tainted or not tainted.isdisjoint(read)
                 if not hidden:
                     clean.update(read, (statement,))
                 written = output(statement)
@@ -50,8 +69,28 @@ class Secrets:
                     tainted.add(written)
                 if hidden and isinstance(statement, Break):
                     tainted.add(statement.loop)
+                if guards and isinstance(statement, Wait) and statement.is_draw:
+                    self.guarded_draws.add(statement.stop)
+                    self._go_on(self.blocks.resumes[statement.stop], guards)
+                inner = guards | {statement} if hidden and statement.blocks else guards
                 for block in statement.blocks:
-                    self._visit(block, hidden, clean)
+                    if inside := self._visit(block, inner, clean):
+                        left, guards = left | inside, guards | inside
+                        tainted.update([statement] if isinstance(statement, Loop) else ())
+        return left
+
+    def _may_leave(self, guards: _Guards, loop: Loop) -> None:
+        for guard in guards - {loop}:
+            if loop not in (exits := self._exits.get(guard, _Guards())):
+                self._exits[guard] = exits | {loop}
+                self._stale.update(number for number, within in enumerate(self.blocks.within) if loop in within)
+
+    def _go_on(self, block: int, guards: _Guards) -> None:
+        while (more := guards.union(*(self._exits.get(guard, ()) for guard in guards))) != guards:
+            guards = more
+        if new := (guards & self.blocks.within[block]) - self._on_entry[block]:
+            self._on_entry[block] |= new
+            self._stale.add(block)
 
     def offers_read(self, stop: int) -> str | None:
         """Whether a stop's offers read secret "locals" or only secret "state"."""
@@ -88,7 +127,7 @@ class _Liveness:
 
     def before(self, code: Code, live: Locals) -> Locals:
         for statement in reversed(code):
-            if isinstance(statement, Note):
+            if isinstance(statement, Note) and statement.topic != "show":
                 continue
             if isinstance(statement, Fail):
                 live = frozenset()

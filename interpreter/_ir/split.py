@@ -10,8 +10,9 @@ from .expr import Area, Var, bit, end_member, eq, lt, within, without
 _MOST_LOOPS, _MOST_LEVELS, _MOST_OPEN_BRANCHES = 16, 45, 10
 
 
-def split(code: Code) -> Blocks:
-    splitter = _Splitter()
+def split(code: Code, game: Loop) -> Blocks:
+    """Leaving the loop `game` ends the game."""
+    splitter = _Splitter(game)
     splitter.sequence(code, splitter.blocks.code[splitter.new_block()], 0)
     home: dict[Var | Area, int] = {}
     kept: dict[Var | Area, None] = {}
@@ -31,13 +32,16 @@ def is_too_deep(code: Code) -> bool:
 
 
 class _Splitter:
-    def __init__(self) -> None:
+    def __init__(self, game: Loop | None = None) -> None:
+        self.game = game
         self.blocks = Blocks()
         self.exits: dict[Loop, int] = {}
+        self.within = frozenset[Statement]()
         self.shapes: dict[Statement, tuple[bool, int, int]] = {}
 
     def new_block(self) -> int:
         self.blocks.code.append([])
+        self.blocks.within.append(self.within)
         return len(self.blocks.code) - 1
 
     def shape(self, statement: Statement) -> tuple[bool, int, int]:
@@ -78,22 +82,24 @@ class _Splitter:
                     into, depth = self.go_on_in(into, self.new_block()), 0
                 into.append(branch := If(statement.exprs[0], [], []))
                 join = self.new_block()
+                self.within |= {branch}
                 for old, new in zip(statement.blocks, branch.blocks, strict=True):
                     self.sequence(old, new, depth + 1).append(Goto(join))
-                into = self.blocks.code[join]
+                into, self.within = self.blocks.code[join], self.blocks.within[join]
             depth = 0
         return into
 
     def with_exits(self, statement: Statement) -> Statement:
         if isinstance(statement, Break) and statement.loop in self.exits:
-            return Goto(self.exits[statement.loop])
+            return Goto(self.exits[statement.loop], None if statement.loop is self.game else statement.loop)
         for block in statement.blocks:
             block[:] = map(self.with_exits, block)
         return statement
 
     def loop(self, loop: Loop, into: Code) -> Code:
-        head, after = self.new_block(), self.new_block()
-        self.exits[loop] = after
+        self.exits[loop] = after = self.new_block()
+        self.within |= {loop}
+        head = self.new_block()
         body, var = loop.blocks[0], loop.var
         if var and loop.over == "range":
             first, last = loop.exprs
@@ -103,10 +109,11 @@ class _Splitter:
                 into.append(Assign(kept_last := Var(last.lo, last.hi), last))
                 last = kept_last
             start = [Assign(var, within(counter, var.lo, var.hi)), Assign(counter, counter + 1)]
-            body = [If(lt(last, counter), [Goto(after)], []), *start, *body]
+            body = [If(lt(last, counter), [Goto(after, loop)], []), *start, *body]
         elif var:
             into.append(Assign(rest := Var(0, loop.exprs[0].hi), loop.exprs[0]))
             start = [Assign(var, end_member(rest, "lowest")), Assign(rest, without(rest, bit(var)))]
-            body = [If(eq(rest, 0), [Goto(after)], []), *start, *body]
+            body = [If(eq(rest, 0), [Goto(after, loop)], []), *start, *body]
         self.sequence(body, self.go_on_in(into, head), 0).append(Goto(after if loop.over == "once" else head))
+        self.within = self.blocks.within[after]
         return self.blocks.code[after]

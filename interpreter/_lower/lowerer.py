@@ -31,7 +31,7 @@ class Lowerer(Choices):
         with self.once() as self.game:
             self.run(self.rules.play)
         self.finish()
-        self.program.blocks = split(self.code)
+        self.program.blocks = split(self.code, self.game)
         for local in self.program.blocks.kept:
             area = local if isinstance(local, Area) else Area(1, x.words_for(local.hi))
             local.address = self.layout.allocate(area, self.rules.play.span).address

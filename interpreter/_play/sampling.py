@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from .._base.chance import Stream, by_weight
 from .._base.diagnostics import RulesError, refuse
@@ -20,7 +20,7 @@ from .._lower.values import entries
 from .dealing import Deal
 from .moves import HIDDEN
 from .sight import Hidden
-from .witness import Changed, Event, Log, Moved, Resumed, Shown, Witness
+from .witness import Changed, Event, Log, Moved, Resumed, Shown, Witness, witness_of
 
 if TYPE_CHECKING:
     from .game import Game
@@ -28,7 +28,33 @@ if TYPE_CHECKING:
 _MOST_DEALS, _MOST_REPAIRS, _REPAIRS_OF_MOVES = 600, 60, 30
 _MOST_EVENTS = 60_000
 """The most events that are replayed for one sample."""
+_MOST_EVENTS_OF_A_SHORT_REPLAY = 12
 _Token = tuple[Type, int]
+
+
+class _Outset(NamedTuple):
+    """Where the hidden state is dealt, and what the seat has seen since; None if that is now."""
+
+    memory: list[int]
+    events: list[Event] | None = None
+    is_start: bool = False
+
+
+def _outsets(game: Game, memory: list[int], log: Log, seat: int) -> list[_Outset]:
+    """The nearest comes first. A later one forgets less, and serves if that finds no sample."""
+
+    def outset(witness: Witness) -> _Outset:
+        base = witness.base
+        return _Outset(base.memory, [*filter(_is_news, witness.events[base.events :])], base.is_start)
+
+    if memory[ir.STOP] < 0 or not game._secrets.at_stop[memory[ir.STOP]].secrets:
+        return [_Outset(memory)]
+    far = outset(witness := game._witness(seat, log))
+    game._remember(witness)
+    if len(far.events or ()) <= _MOST_EVENTS_OF_A_SHORT_REPLAY:
+        return [far]
+    near = outset(witness_of(game, seat, log, at_draws=True))
+    return [far] if near.events == far.events else [near, far]
 
 
 class Sampler:
@@ -37,19 +63,19 @@ class Sampler:
         self.seat = seat
         self.stop, self.to_move = memory[ir.STOP], memory[ir.SEAT]
         self.manual = memory[ir.MANUAL]
-        self.events: list[Event] = []
-        self.from_start = False
         self.patience = _MOST_EVENTS
         self.legal = numbers_in(game._python.offers(memory[:])) if self.to_move == seat else None
         self.secrets = list(game._sight.places(game._sight.secret_fields))
         self.seen = self.secrets_in(memory)
-        if self.stop >= 0 and game._secrets.at_stop[self.stop].secrets:
-            witness = game._witness(seat, log)
-            memory, self.from_start = witness.base.memory, witness.base.is_start
-            self.events = [event for event in witness.events[witness.base.events :] if _is_news(event)]
-            game._remember(witness)
-        self.blank, self.supplies = game._dealer.forgotten(memory, seat)
+        self.outsets = _outsets(game, memory, log, seat)
+        self.take_next_outset()
+
+    def take_next_outset(self) -> None:
+        game, (memory, events, self.from_start) = self.game, self.outsets.pop(0)
+        self.events, self.is_behind = events or [], events is not None
+        self.blank, self.supplies = game._dealer.forgotten(memory, self.seat)
         self.blank[ir.ANSWER] = self.blank[ir.TICKS] = self.blank[ir.RANDOM] = 0
+        self.blank[ir.MANUAL] = 1
         stop = memory[ir.STOP]
         for local in (
             game._secrets.at_stop[stop].dead if stop >= 0 and not self.from_start else game._program.blocks.kept
@@ -78,6 +104,9 @@ class Sampler:
                 self.named_in(self.game._moves.move(n).split(" ") for n in ns) for ns in (self.legal or [], legal)
             )
             deal = deal if _repair(deal, [], wanted, got, stream) else None
+        if self.outsets:
+            self.take_next_outset()
+            return self.sample(stream, same_moves, patience)
         if fallback:
             return fallback
         hint = "Keep hidden things in `state`, with `seen_by`, rather than in a name that outlives a decision."
@@ -93,8 +122,7 @@ class Sampler:
     def attempt(self, deal: Deal, stream: Stream) -> tuple[list[int], list[int]] | None:
         """The memory and its legal moves, if the seat would see the same in it."""
         try:
-            is_behind = self.events or self.from_start
-            memory = self.replayed(deal, stream) if is_behind else self.game._dealer.filled(self.blank, deal)
+            memory = self.replayed(deal, stream) if self.is_behind else self.game._dealer.filled(self.blank, deal)
             offers = self.game._python.offers(memory) if memory else ()
         except RulesError:  # the deal forgot something that the rules rely on
             return None
@@ -109,7 +137,6 @@ class Sampler:
         for _ in range(_MOST_REPAIRS):
             origin = (0, True) if self.from_start else Resumed(self.game._dealer.filled(self.blank, deal))
             witness = Witness(self.game, self.seat, origin)
-            witness.memory[ir.MANUAL] = 1
             slip = self.follow(witness, draws, stream)
             self.patience -= len(witness.events) + len(draws) + len(self.game._sight.holders)
             if slip is None:
@@ -131,7 +158,7 @@ class Sampler:
                     return _tokens(self.events[matched]), _tokens(event)
                 matched += 1
             read, seat = len(witness.events), witness.memory[ir.SEAT]
-            if matched == len(self.events) and (seat != ir.CHANCE or self.to_move == ir.CHANCE):
+            if matched == len(self.events) and (seat != ir.CHANCE or witness.memory[ir.STOP] == self.stop):
                 return None
             if seat == ir.CHANCE:
                 type_ = self.game._program.stops[witness.memory[ir.STOP]].drawn

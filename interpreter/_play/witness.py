@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from .._base.chance import by_weight
 from .._base.source import Span
 from .._check.model import Routine
 from .._check.types import Field, Type, collection
@@ -84,7 +85,9 @@ class Base(NamedTuple):
 
 
 class Witness:
-    def __init__(self, game: Game, viewer: Viewer, origin: Origin) -> None:
+    """With `at_draws` it stops at a seeded game's draws too. That is slower, but may find a later `base`."""
+
+    def __init__(self, game: Game, viewer: Viewer, origin: Origin, at_draws: bool = False) -> None:
         self.game = game
         self.viewer = viewer
         self.events: list[Event] = []
@@ -106,6 +109,8 @@ class Witness:
             self._history += origin.known if origin.seat == viewer else ()
         else:
             self.memory = game._first_memory(*origin)
+        self._draws_itself = at_draws and not self.memory[ir.MANUAL]
+        self.memory[ir.MANUAL] |= at_draws
         self._seen = {place: self._sight.read(self.memory, viewer, *place) for place in self._sight.places()}
         self.base = Base(self.memory[:], 0, is_start=not isinstance(origin, Resumed))
         self.offers: Offers = self._engine.offers(self.memory, lambda *_: None) if isinstance(origin, Resumed) else ()
@@ -123,12 +128,16 @@ class Witness:
         self._arrive(self._engine.resume(self.memory, answer, self._hear))
 
     def _arrive(self, offers: Offers) -> None:
+        self._stop(offers)
+        while self._draws_itself and self.memory[ir.SEAT] == ir.CHANCE:
+            self._stop(self._engine.resume(self.memory, by_weight(self.offers, self.memory, ir.RANDOM), self._hear))
+
+    def _stop(self, offers: Offers) -> None:
         self._flush()
         self.offers = offers
-        if (
-            self.memory[ir.SEAT] == ir.OVER
-            or self.game._secrets.at_stop[self.memory[ir.STOP]].secrets <= self._gathering
-        ):
+        secrets, stop = self.game._secrets, self.memory[ir.STOP]
+        is_over = self.memory[ir.SEAT] == ir.OVER
+        if is_over or stop not in secrets.guarded_draws and secrets.at_stop[stop].secrets <= self._gathering:
             self.base = Base(self.memory[:], len(self.events))
         self._gathering = set()
 
@@ -211,10 +220,10 @@ def answers_since(log: Log, earlier: Log | None) -> tuple[Log, list[int]]:
     return log, answers[::-1]
 
 
-def witness_of(game: Game, viewer: Viewer, log: Log, known: Witness | None = None) -> Witness:
+def witness_of(game: Game, viewer: Viewer, log: Log, known: Witness | None = None, at_draws: bool = False) -> Witness:
     """Goes on from `known` where that saw the start of the same game."""
     start, answers = answers_since(log, known.log if known else None)
-    witness = known if known and start is known.log else Witness(game, viewer, start[1])
+    witness = known if known and start is known.log else Witness(game, viewer, start[1], at_draws)
     witness.log = None
     for answer in answers:
         witness.feed(answer)
