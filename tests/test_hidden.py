@@ -189,6 +189,22 @@ def test_a_sample_keeps_what_is_yet_to_be_shown():
     assert {re.search(r"shown: int (\d)", one.observe(0).history)[1] for one in samples} == set("123456")
 
 
+@pytest.mark.parametrize(
+    "option", ["hide(secret n in 0..1)", "hide(secret n in 1..2)", "hide(m in 5..5, secret n in 0..1)"]
+)
+def test_a_secret_argument_stays_secret_in_a_local(option):
+    game = game_of(f"""
+        play: |
+          let kept = 0
+          p2 chooses:
+            {option}: kept = n
+          p1 chooses:
+            guess(n in 0..2): if n == kept then p1.coins = 1
+    """)
+    one, other = (after(game, move).observe(0) for move in game.start().legal_moves())
+    assert all(one.sample(seed)._values() == other.sample(seed)._values() for seed in range(5))
+
+
 def test_hidden_dice_are_rolled_again():
     rules = """
         state: {player: {die: {type: int, seen_by: owner}}}

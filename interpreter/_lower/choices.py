@@ -167,9 +167,16 @@ class Choices(Offers):
         rest = x.within(number - signature.first, 0, math.prod(domain.size for domain in signature.domains) - 1)
         values = []
         for domain in reversed(signature.domains):
-            values.append(self.hold(rest % domain.size + domain.lo))
+            value = rest % domain.size + domain.lo
+            values.append(self.secret_copy(value) if domain.secret and not value.is_const else self.hold(value))
             rest = rest // domain.size
         return values[::-1]
+
+    def secret_copy(self, value: Expr) -> Expr:
+        """Unlike `hold`, it always makes a variable, so that there is one to mark."""
+        self.assign(copy := Var(value.lo, value.hi, changes=False), value)
+        copy.secret = True
+        return copy
 
     def dispatch(
         self, offered: dict[Option, Signature], number: Expr, seat: Expr, picks: dict[Option, List], row: Expr
@@ -180,9 +187,6 @@ class Choices(Offers):
                 values: list[Value] = [self.snapshot(self.bits_of(picked, type_)) if type_.shape == "set" else picked]
             else:
                 values = list(self.decode(signature, number))
-                for value, argument in zip(values, option.arguments, strict=True):
-                    if argument.secret and isinstance(value, Var):
-                        value.secret = True
             self.perform(option, seat, values)
 
         ordered = sorted(offered.items(), key=lambda pair: pair[1].first)
