@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import THOROUGH, game_of, random_states
 
+from charon import RulesError
 from charon._tell.story import Story
 
 STATE = """
@@ -36,7 +37,7 @@ SIMPLE = [
     "if any(deck) then deal 1 from deck to p2.hand",
     "for c in p2.hand: roll x from 0..c.worth",
 ]
-CONDITIONS = ["a == 1", "b == 1", "a == b", "x > 0", "player_count == 2", "mid in p2.hand", "count(deck) == 2"]
+CONDITIONS = ["a == 1", "b == 1", "a == b", "x > 0", "player_count == 2", "mid in p2.hand", "p1.coins == 0"]
 QUESTIONS = [
     ["p1 chooses:", "  answer_N"],
     ["p2 chooses:", "  answer_N(secret n in 0..1): x = n"],
@@ -76,6 +77,15 @@ def rules(stream):
     return f"{STATE}play: |\n{start}" + "\n".join(block(2, []) + block(2, [])) + end
 
 
+def sampled(seen, seed):
+    """A history that takes many lucky draws finds no sample. That too has to be the same for both games."""
+    try:
+        return seen.sample(seed)._values()
+    except RulesError as error:
+        assert error.diagnostics[0].code == "no-sample"
+        return None
+
+
 @settings(max_examples=60 * THOROUGH)
 @given(st.randoms(use_true_random=True))
 def test_samples_and_the_story_tell_no_more_than_the_history(stream):
@@ -87,5 +97,5 @@ def test_samples_and_the_story_tell_no_more_than_the_history(stream):
                 # A visible change may fall before or after a public heading, which a history does not record.
                 lines = Story(game._rules).lines(witness.events, witness.spans)
                 story = [line.text for line in lines if line.role != "event"]
-                told = (story, [seen.sample(number)._values() for number in (1, 2)])
+                told = (story, [sampled(seen, number) for number in (1, 2)])
                 assert given_for.setdefault(seen.history, told) == told, text
