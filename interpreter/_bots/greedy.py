@@ -29,7 +29,7 @@ class Greedy:
 
 
 def _is_secret(state: State) -> bool:
-    return state.player is not None and state.game._program.stops[state._memory[STOP]].secret
+    return state.player is not None and state._stop.secret
 
 
 def _value(state: State, move: Move, seat: int, guesses: Stream) -> tuple[int, float]:

@@ -15,6 +15,7 @@ from .._engine.python import mistake
 from .._engine.python_source import Failure
 from .._ir import code as ir
 from .._ir.code import ANSWER, OVER, SEAT, STOP
+from .._lower.program import Stop
 from .moves import Move, outcome, why_not
 from .observation import Observation
 from .witness import Log, answers_since
@@ -92,7 +93,7 @@ class State:
         else:
             number = self._number_of(move)
         memory[ANSWER] = number
-        try:
+        try:  # a plain dict is quicker than the engine's own, which compiles on demand
             block = game._resumes[memory[STOP]]
         except KeyError:
             block = game._resumes[memory[STOP]] = game._python.resumes[memory[STOP]]
@@ -109,8 +110,14 @@ class State:
         else:
             self.player, self.over = None, seat == OVER
 
+    @property
+    def _stop(self) -> Stop:
+        """The decision or the draw that is due."""
+        stop: Stop = self.game._program.stops[self._memory[STOP]]
+        return stop
+
     def _answer(self, number: int) -> None:
-        drawn = self.game._program.stops[self._memory[STOP]].drawn
+        drawn = self._stop.drawn
         self.apply(outcome(drawn, number) if drawn else self.game._moves.move(number))
 
     def _undone(self, error: RulesError) -> RulesError:
@@ -147,7 +154,7 @@ class State:
     def _weights(self) -> dict[Move, tuple[int, int]]:
         weights: dict[Move, tuple[int, int]] = {}
         if self.player is None and not self.over:
-            drawn = self.game._program.stops[self._memory[STOP]].drawn
+            drawn = self._stop.drawn
             assert drawn
             for value, weight in self._offered():
                 move = outcome(drawn, value)
@@ -156,7 +163,7 @@ class State:
 
     def _draw(self, cells: list[int]) -> Move:
         """The outcome that a game with this stream would draw. A manual game that takes it stays the same game."""
-        drawn = self.game._program.stops[self._memory[STOP]].drawn
+        drawn = self._stop.drawn
         assert drawn
         return outcome(drawn, by_weight(self._offered(), cells, 0))
 

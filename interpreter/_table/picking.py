@@ -1,7 +1,6 @@
 """Picks a move one word at a time, so that no list of choices is long."""
 
 from .._base.wording import closest
-from .._ir import code as ir
 from .._play.state import State
 from .._tell.words import item_summary
 
@@ -9,7 +8,7 @@ _LONGEST_LIST = 20
 
 
 def question(state: State) -> str:
-    rules, stop = state.game._rules, state.game._program.stops[state._memory[ir.STOP]]
+    rules, stop = state.game._rules, state._stop
     names = [*state.game._sight.phase(state._values()), stop.choice]
     effects = [routine.name.partition(" ")[0] for routine in stop.within if routine.role == "effect"]
     topics = dict.fromkeys(rules.label(name) for name in (*names, *effects[-1:]) if name)

@@ -73,7 +73,7 @@ def _refuse_peeking(state: State, seat: int, in_locals: bool, stream: Stream) ->
                 f"whether {listed(moves, 'or', 3)} is legal changes with it"
             )
             hint = "Use only what the player sees, or let them see it first, with `show` or `seen_by`."
-            raise refuse("peeking", game._program.stops[state._memory[ir.STOP]].span, message, hint)
+            raise refuse("peeking", state._stop.span, message, hint)
 
 
 class _Watched(list[int]):

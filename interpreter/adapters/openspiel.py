@@ -5,7 +5,6 @@ from typing import Any
 
 from .._base import extras
 from .._base.diagnostics import IllegalMove
-from .._ir import code as ir
 from .._play.game import Game
 from .._play.moves import Move
 from .._play.state import State
@@ -106,7 +105,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
 
     def _outcomes(self) -> dict[int, Move]:
         """An item goes by its place in its kind, and a number by its place among those that can come."""
-        drawn = self._state.game._program.stops[self._state._memory[ir.STOP]].drawn
+        drawn = self._state._stop.drawn
         weights = enumerate(self._state._weights().items())
         return {value if drawn and drawn.of_kind else at: move for at, (move, (value, _)) in weights}
 
