@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from .._base.chance import Stream
-from .._check.types import BOOL, INT, NO_ITEM, Field, Kind
+from .._check.types import BOOL, NO_ITEM, Field, Kind
 from .._ir.evaluate import members
 from .._lower.values import amounts, entries
 from .sight import Hidden, Sight
@@ -66,18 +66,16 @@ class Dealer:
     def deal(self, supplies: Iterable[Supply], stream: Stream, counters_vary: bool = False) -> Deal:
         """A number with no known range gets its first value, which suits play but would pass for knowledge."""
         deal: Deal = {}
-        range_of = self.sight.lowerer.range_of
         for places, unseen in supplies:
             left = unseen[:]
             for place, count in places:
                 deal[place] = dealt = list[int]()
+                taken = dealt if place[0].type.shape == "set" else []
                 for _ in range(count):
-                    dealt.append(self._one(place, left, dealt if place[0].type.shape == "set" else [], stream))
-                if counters_vary and INT in (place[0].type, *place[0].type.parts) and not range_of(place[0]):
-                    dealt[:] = [stream.below(1 << stream.below(8)) for _ in dealt]
+                    dealt.append(self._one(place, left, taken, stream, counters_vary))
         return deal
 
-    def _one(self, place: Place, left: list[int], taken: list[int], stream: Stream) -> int:
+    def _one(self, place: Place, left: list[int], taken: list[int], stream: Stream, counters_vary: bool) -> int:
         """The next of the unseen items. When those run out, or for a number, any value that could be there."""
         for _ in range(20 if left else 0):
             if left[at := stream.below(len(left))] not in taken:
@@ -90,6 +88,8 @@ class Dealer:
             return stream.below(2)
         if span := self.sight.lowerer.range_of(field):
             return span.start + stream.below(len(span))
+        if counters_vary:
+            return stream.below(1 << stream.below(8))
         first = self.layout.read(self.sight.program.memory, field, holder)
         return stream.pick(entries(field.type, first) or [0]) if field.type.is_collection else int(first)
 
