@@ -51,7 +51,8 @@ def _outsets(game: Game, memory: list[int], log: Log, seat: int) -> list[_Outset
         return [_Outset(memory)]
     far = outset(witness := game._witness(seat, log))
     game._remember(witness)
-    if len(far.events or ()) <= _MOST_EVENTS_OF_A_SHORT_REPLAY:
+    # The witness of a manual game has stopped at its draws already.
+    if memory[ir.MANUAL] or len(far.events or ()) <= _MOST_EVENTS_OF_A_SHORT_REPLAY:
         return [far]
     near = outset(witness_of(game, seat, log, at_draws=True))
     return [far] if near.events == far.events else [near, far]
