@@ -2,7 +2,6 @@
 
 import json
 import zlib
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +26,6 @@ def checksum() -> int:
     return zlib.crc32(GRAMMAR.read_text(encoding="utf-8").encode())
 
 
-@cache
 def parser() -> lark.Lark:
     """The form of the tables is Lark's own, so another version of Lark builds them afresh."""
     kept = json.loads(TABLES.read_bytes(), object_hook=_with_numbers_as_keys)
