@@ -11,11 +11,12 @@ from .wording import display_width, printable, suggest
 
 _SILENCER = re.compile(r"#\s*charon:\s*ignore\s+([\w, -]+)")
 _WIDEST_EXCERPT = 160
+_SEVERITIES = ("error", "warning", "note")
 
 
 @dataclass(frozen=True)
 class Diagnostic:
-    """One mistake in a rule file. Lines and columns count from 1; `severity` is "error" or "warning"."""
+    """One mistake in a rule file. Lines and columns count from 1; `severity` is "error", "warning" or "note"."""
 
     file: str
     line: int
@@ -105,7 +106,7 @@ class Report:
     def add(self, found: Diagnostic) -> None:
         self.error_count += found.severity == "error"
         silencer = _SILENCER.search(found._source_line)
-        if found.severity == "warning" and silencer and found.code in re.split(r"[, ]+", silencer[1]):
+        if found.severity != "error" and silencer and found.code in re.split(r"[, ]+", silencer[1]):
             return
         self._found.setdefault((found.file, found.line, found.column, found.code), found)
 
@@ -116,6 +117,10 @@ class Report:
 
     def warning(self, code: str, span: Span, message: str, hint: str) -> None:
         self.add(diagnostic(code, span, message, hint, severity="warning"))
+
+    def note(self, code: str, span: Span, message: str, hint: str) -> None:
+        """For what is only doubtful: it fails nothing, not even `check --strict`."""
+        self.add(diagnostic(code, span, message, hint, severity="note"))
 
     def unknown(self, code: str, span: Span, name: str, message: str, known: Iterable[str], hint: str = "") -> None:
         """Reports a name that nothing declares, with the likely slip or the variant that removed it."""
@@ -140,7 +145,9 @@ class Report:
     @property
     def diagnostics(self) -> list[Diagnostic]:
         files = list(dict.fromkeys(found.file for found in self._found.values()))
-        return sorted(self._found.values(), key=lambda d: (d.severity, files.index(d.file), d.line, d.column))
+        return sorted(
+            self._found.values(), key=lambda d: (_SEVERITIES.index(d.severity), files.index(d.file), d.line, d.column)
+        )
 
     def stop_on_errors(self) -> None:
         if self.error_count:
