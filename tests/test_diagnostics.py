@@ -39,7 +39,7 @@ def test_each_codes_wrong_example_gives_it_and_its_right_one_is_clean(name, cli,
 
 def test_every_code_in_the_source_is_explained():
     source = "\n".join(path.read_text() for path in (ROOT / "interpreter").rglob("*.py"))
-    used = set(re.findall(r'\b(?:refuse|diagnostic|report\.(?:error|warning|unknown))\(\s*"([a-z-]+)"', source))
+    used = set(re.findall(r'\b(?:refuse|diagnostic|report\.(?:error|warning|note|unknown))\(\s*"([a-z-]+)"', source))
     assert len(used) > 35 and used <= set(codes())
 
 

@@ -17,9 +17,11 @@ def check(options: Namespace) -> int:
         Request(variants(options), settings(options), options.allow, options.players, options.games, seed),
     )
     found = done.report.diagnostics
-    errors = sum(one.severity == "error" for one in found)
+    mistakes = [one for one in found if one.severity != "note"]
+    notes = [one for one in found if one.severity == "note"]
+    errors = sum(one.severity == "error" for one in mistakes)
     if options.format == "json":
-        emit({"diagnostics": [one._json() for one in found]})
+        emit({"diagnostics": [one._json() for one in mistakes], "notes": [one._json() for one in notes]})
     elif options.format == "sarif":
         from .._verify.formats import sarif
 
@@ -29,11 +31,15 @@ def check(options: Namespace) -> int:
 
         for one in found:
             print(annotation(one) if options.format == "github" else f"{one}\n")
-        tally = f"{counted(errors, 'error')}, {counted(len(found) - errors, 'warning')}" if found else "no mistakes"
-        print(f"Checked {counted(len(done.checked), 'file')}: {tally}.")
+        print(f"Checked {counted(len(done.checked), 'file')}: {_tally(errors, len(mistakes) - errors, len(notes))}.")
         if found and options.format == "text":
             print(f"For an example of a mistake and its fix, run: charon explain {found[0].code}")
-    return int(bool(errors or found and options.strict))
+    return int(bool(errors or mistakes and options.strict))
+
+
+def _tally(errors: int, warnings: int, notes: int) -> str:
+    tally = f"{counted(errors, 'error')}, {counted(warnings, 'warning')}" if errors or warnings else "no mistakes"
+    return f"{tally}, {counted(notes, 'note')}" if notes else tally
 
 
 def test(options: Namespace) -> int:
@@ -84,7 +90,6 @@ def schema(options: Namespace) -> int:
 
 def lsp(options: Namespace) -> int:
     extras.require("lsp", "charon lsp", "pygls")
-    from .._editor.server import create
+    from .._editor.server import serve
 
-    create(__version__).start_io()
-    return 0
+    return serve(__version__)

@@ -34,6 +34,11 @@ _SYMBOLS = {
     "piece of state": lsp.SymbolKind.Variable,
     "field": lsp.SymbolKind.Field,
 }
+_SEVERITIES = {
+    "error": lsp.DiagnosticSeverity.Error,
+    "warning": lsp.DiagnosticSeverity.Warning,
+    "note": lsp.DiagnosticSeverity.Information,
+}
 _Where = lsp.HoverParams | lsp.DefinitionParams | lsp.ReferenceParams | lsp.CompletionParams
 
 
@@ -102,7 +107,7 @@ class _Editor:
         return lsp.Diagnostic(
             where(found).range,
             f"{found.message}\n{found.hint}",
-            severity=lsp.DiagnosticSeverity.Error if found.severity == "error" else lsp.DiagnosticSeverity.Warning,
+            severity=_SEVERITIES[found.severity],
             code=found.code,
             source="charon",
             related_information=[lsp.DiagnosticRelatedInformation(where(note), note.message) for note in found.related],
@@ -207,3 +212,8 @@ def create(version: str) -> LanguageServer:
     server.feature(lsp.TEXT_DOCUMENT_REFERENCES)(lambda params: editor.references(params))
     server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)(lambda params: editor.outline(params))
     return server
+
+
+def serve(version: str) -> int:
+    create(version).start_io()
+    return 0

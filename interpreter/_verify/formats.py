@@ -77,4 +77,5 @@ def annotation(found: Diagnostic) -> str:
         f"{key}={data(str(value)).replace(':', '%3A').replace(',', '%2C')}" for key, value in values.items()
     )
     text = f"{found.message}\n{found.hint}"
-    return f"::{found.severity} {properties}::{data(text.strip())}"
+    level = "notice" if found.severity == "note" else found.severity
+    return f"::{level} {properties}::{data(text.strip())}"
