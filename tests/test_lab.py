@@ -8,8 +8,10 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from support import COMMAND, completed, game_of, write
 
@@ -43,6 +45,13 @@ def wait_until(holds):
 
 def rows_in(path):
     return list(csv.DictReader(Path(path).read_text().splitlines())) if Path(path).exists() else []
+
+
+def rows_so_far():
+    """Until a run ends, its rows are in a draft beside the CSV file."""
+    with suppress(FileNotFoundError):
+        return sum(path.read_bytes().count(b"\n") for path in Path().glob(".charon-*.part"))
+    return 0
 
 
 def study_of(games, seed, size):
@@ -187,12 +196,69 @@ def test_ctrl_c_reports_the_games_finished(folder):
         [*COMMAND, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as process:
         try:
-            wait_until(lambda: os.path.exists("rows.csv") and os.path.getsize("rows.csv") > 1_000_000)
+            wait_until(lambda: rows_so_far() > 12_000)
         finally:
             os.killpg(process.pid, signal.SIGINT)
         out, err = process.communicate(timeout=60)
     data = json.loads(out)
     assert (process.returncode, err, data["interrupted"], data["games"]) == (130, "", True, len(rows_in("rows.csv")))
+
+
+def is_running(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+@pytest.mark.parametrize("ending", ["terminate", "kill"])
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_workers_end_with_their_parent_and_the_old_csv_stays(method, ending, folder):
+    write("rows.csv", "old")
+    code = "import threading; from charon.__main__ import main; "
+    if method == "spawn":  # with a second thread, nothing is forked
+        code += "threading.Thread(target=threading.Event().wait, daemon=True).start(); "
+    words = ["simulate", "pig", "--games", "1000000000", "--jobs", "2", "--csv", "rows.csv", "--overwrite"]
+    process, workers = subprocess.Popen([sys.executable, "-c", code + "main()", *words], stderr=subprocess.DEVNULL), []
+    try:
+        wait_until(lambda: len(psutil.Process(process.pid).children()) >= 2)
+        before = rows_so_far()
+        wait_until(lambda: rows_so_far() > before + 3000)
+        workers = psutil.Process(process.pid).children()
+        getattr(process, ending)()
+        assert process.wait(60) != 0
+        wait_until(lambda: not any(map(is_running, workers)))
+    finally:
+        for one in (process, *filter(is_running, workers)):
+            one.kill()
+    assert Path("rows.csv").read_text() == "old"
+    if ending == "terminate" and sys.platform != "win32":
+        assert (process.returncode, os.listdir()) == (-signal.SIGTERM, ["rows.csv"])
+
+
+@pytest.mark.parametrize("lacking", ["scheduler", "worker"])
+def test_only_the_workers_of_a_cluster_need_charon(lacking, cli):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = str(probe.getsockname()[1])
+    address, processes = f"tcp://127.0.0.1:{port}", []
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    try:
+        for words in (["scheduler", "--port", port], ["worker", address, "--nthreads", "1", "--no-nanny"]):
+            code = "import sys; sys.modules['charon'] = None; " if words[0] == lacking else ""
+            command = [sys.executable, "-c", code + "from dask.__main__ import main; main()", *words, *local]
+            processes.append(subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
+        from distributed import Client
+
+        with Client(address, timeout=60) as client:
+            client.wait_for_workers(1, timeout=60)
+        ran = cli("simulate", "pig", "--games", 20, "--cluster", address)
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+    if lacking == "worker":
+        assert ran.status == 2 and "Install the same version of charon on every worker" in ran.err
+    else:
+        assert ran == cli("simulate", "pig", "--games", 20)
 
 
 def test_a_dask_cluster_loses_a_worker_and_no_game(cli, tmp_path):
@@ -219,7 +285,7 @@ def test_a_dask_cluster_loses_a_worker_and_no_game(cli, tmp_path):
                 [*COMMAND, *words, "--cluster", address, "--csv", "rows.csv"], stdout=subprocess.PIPE
             )
         )
-        wait_until(lambda: len(rows_in("rows.csv")) > 1000 or run.poll() is not None)
+        wait_until(lambda: rows_so_far() > 1000 or run.poll() is not None)
         assert run.poll() is None
         processes[1].kill()
         data = json.loads(run.communicate(timeout=120)[0])

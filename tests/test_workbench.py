@@ -7,6 +7,7 @@ import random
 import re
 import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path
 from urllib.parse import quote, urlsplit
@@ -51,10 +52,12 @@ class Client:
 def serve(folder):
     processes = []
 
-    def start(*words):
+    def start(*words, first=""):
+        """`first` is Python that runs before the command."""
+        command = [sys.executable, "-c", f"{first}\nfrom charon.__main__ import main\nmain()"] if first else COMMAND
         processes.append(
             subprocess.Popen(
-                [*COMMAND, "serve", *map(str, words), "--no-browser"],
+                [*command, "serve", *map(str, words), "--no-browser"],
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 text=True,
@@ -79,6 +82,14 @@ def test_the_token_the_host_and_the_origin_are_checked(serve):
         400,
         404,
     ]
+
+
+def test_a_save_keeps_the_files_permissions(serve):
+    write("game.yaml", "extends: pig").chmod(0o600)
+    mode, client = os.stat("game.yaml").st_mode, serve("game.yaml")
+    client.do("edit", file="game.yaml", text="extends: pig\nname: Mine")
+    assert client.do("save", file="game.yaml")["notice"]["text"] == "Saved game.yaml."
+    assert os.stat("game.yaml").st_mode == mode
 
 
 def test_it_reads_and_writes_only_in_its_folder(serve):
@@ -278,6 +289,40 @@ def test_text_from_a_rule_file_stays_text(page, serve):
     page.goto(serve("game.yaml").address)
     expect(page.locator(".choice").last).to_have_text(markup)
     assert page.locator("#title").inner_text() == markup and page.locator("img").count() == 0
+
+
+def test_the_page_loads_whatever_the_registry_says(page, serve):
+    registry = "import mimetypes\nfor suffix in ('.js', '.css', '.html'): mimetypes.add_type('text/plain', suffix)"
+    page.goto(serve("pig", first=registry).address)
+    expect(page.locator(".choice").first).to_be_visible()
+    assert page.request.get(f"{page.url}style.css").headers["content-type"].startswith("text/css")
+
+
+NOTES = """
+from charon._base.source import start_of
+from charon._play import checked
+
+validate = checked.validate
+def with_notes(document, schema, report):
+    report.note("sheet", document.scalar("name").span, "this is doubtful", "Look again.")
+    report.note("sheet", start_of("cards.csv"), "so is this", "Look again.")
+    validate(document, schema, report)
+checked.validate = with_notes
+"""
+
+
+def test_a_note_is_shown_and_is_no_mistake(page, serve):
+    write("game.yaml", "extends: pig\nname: Mine")
+    client = serve("game.yaml", first=NOTES)
+    page.goto(client.address)
+    expect(page.locator("#diagnostics li.note")).to_have_count(2)
+    expect(page.locator("#diagnostics")).to_contain_text("note, cards.csv, row 1")
+    for button in page.locator("#diagnostics button").all():
+        button.dispatch_event("click")
+    expect(page.locator("#diagnostics li")).to_have_count(2)
+    expect(page.locator("#badge")).to_have_text("")
+    assert client.do("set", name="goal", value="9")["params"][0]["value"] == 9
+    assert client.do("save_variant", name="short")["notice"]["text"] == "Saved short.yaml."
 
 
 def test_the_report_opens_offline(page, cli, folder):

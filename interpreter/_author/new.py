@@ -2,9 +2,11 @@
 
 import json
 import os
+from contextlib import ExitStack
 from pathlib import Path
 from string import Template
 
+from .._base import output
 from .._base.diagnostics import UsageError
 from .._check.types import BOOL
 from .._merge.files import name_from
@@ -24,7 +26,7 @@ def start_project(name: str, base: Path | None) -> list[Path]:
     stem = name_from_label(folder.resolve().name).lstrip("_")
     if not stem:
         raise UsageError(f"`{name}` cannot name a game. Use letters or digits, as in `charon new my_game`.")
-    title = folder.resolve().name.replace("_", " ")
+    title = folder.resolve().name.replace("_", " ").encode(errors="replace").decode()  # a name may be any bytes
     values = {"title": json.dumps(title[0].upper() + title[1:], ensure_ascii=False), "file": f"{stem}.yaml"}
     if base:
         values |= _variant_values(base, folder)
@@ -36,14 +38,24 @@ def start_project(name: str, base: Path | None) -> list[Path]:
     }
     if there := [str(path) for path in texts if os.path.lexists(path)]:
         raise UsageError(f"{there[0]} already exists, so nothing was written. Use another name.")
-    try:
-        for path, text in texts.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("x", encoding="utf-8") as file:
-                file.write(text)
-    except OSError as error:
-        raise UsageError(f"{error.filename} cannot be written: {error.strerror}.") from None
+    _write_all_or_none(texts)
     return list(texts)
+
+
+def _write_all_or_none(texts: dict[Path, str]) -> None:
+    """Half a project would stand in the way of the next try."""
+    with ExitStack() as undo:
+        for path, text in texts.items():
+            try:
+                for folder in reversed(path.parents):
+                    if not folder.is_dir():
+                        folder.mkdir()
+                        undo.callback(folder.rmdir)
+            except OSError as error:
+                raise UsageError(f"{error.filename} cannot be written: {error.strerror}.") from None
+            output.write_text(path, text)
+            undo.callback(path.unlink)
+        undo.pop_all()
 
 
 def _variant_values(base: Path, folder: Path) -> dict[str, str]:

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .._base import inputs
 from .._base.diagnostics import RulesError, UsageError
 from .._base.wording import counted, suggest
 from .._play.game import Game
@@ -48,7 +49,19 @@ def entrants(names: list[str], game: Game, people: bool = False) -> list[Entrant
             raise UsageError("A `human` takes a seat in `charon play` or `charon serve`.")
         if entrant.name != HUMAN:
             policy_of(game, getattr(entrant.make(0), "name", "random"))
+        if entrant.source is not None:
+            _add_to_inputs(Path(entrant.name.rpartition(":")[0]))
     return found * (game.players // len(found))
+
+
+def _add_to_inputs(file: Path) -> None:
+    """A bot's file, and the modules that it may have imported from beside it."""
+    inputs.add(file)
+    home = str(file.resolve().parent)
+    for module in list(sys.modules.values()):
+        origin = getattr(module, "__dict__", {}).get("__file__")
+        if isinstance(origin, str) and origin.startswith(home):
+            inputs.add(Path(origin))
 
 
 def _entrant(name: str) -> Entrant:

@@ -1,15 +1,16 @@
 """`new`, `show`, `diff`, `export` and `games`."""
 
-import shlex
 import sys
 from argparse import Namespace
 
 from .._author import diff as rule_diff
 from .._author.export import sheet_bytes, sheet_of
 from .._author.new import start_project
+from .._author.old_sheet import refuse_to_lose
 from .._author.show import as_yaml, flat, merged, param_rows
 from .._base import output
 from .._base.diagnostics import UsageError
+from .._base.shell import command_line
 from .._base.wording import listed
 from .._merge.files import BUNDLED, Files, bundled, find
 from .._play.checked import checked
@@ -22,8 +23,9 @@ from .common import emit, rules_of
 def new(options: Namespace) -> int:
     paths = start_project(options.name, find(options.base) if options.base else None)
     say_lines(f"Wrote {path}" for path in paths)
-    game, folder = shlex.quote(str(paths[0])), shlex.quote(str(paths[0].parent))
-    say(f"\nTry:\n  charon run {game}\n  charon check {folder}\n  charon test {folder}")
+    say("\nTry:")
+    for command, path in (("run", paths[0]), ("check", paths[0].parent), ("test", paths[0].parent)):
+        say(f"  {command_line(['charon', command, str(path)])}")
     return 0
 
 
@@ -65,8 +67,9 @@ def export(options: Namespace) -> int:
     rows = sheet_of(rules_of(options, options.game).rules, options.kind)
     data = sheet_bytes(rows, suffix)
     if options.output:
-        with output.create(options.output, options.overwrite) as file:
-            file.write(data)
+        output.check(options.output, options.overwrite)
+        refuse_to_lose(options.output, rows)
+        output.write_bytes(options.output, data, options.overwrite)
         say(f"Wrote {len(rows) - 1} items to {options.output}.")
     else:
         sys.stdout.write(data.decode().replace("\r\n", "\n"))

@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from .._base import inputs, streams
 from .._base.diagnostics import RulesError, UsageError
 from .._base.wording import printable
 from .options import parse
@@ -25,17 +26,33 @@ WRONG, MISUSED, INTERRUPTED = 1, 2, 130
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if argv is None:
-        gc.set_threshold(400_000 if words[:1] == ["check"] else 100_000)  # checking makes many objects and frees few
-        atexit.register(gc.freeze)
+        _set_up_process(words)
+    with streams.guarded() as out, inputs.remembered():
+        status = _run(words)
+        out.flush()
+        if out.failure and out.has_lost_text:
+            print(f"charon: Standard output cannot be written: {out.failure.strerror}.", file=sys.stderr)
+            return status or MISUSED
+    return status
+
+
+def _set_up_process(words: list[str]) -> None:
+    if sys.getfilesystemencoding() == "ascii":
+        # In a strict C locale, Python can name no file with an accent. Only a new start changes that.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    gc.set_threshold(400_000 if words[:1] == ["check"] else 100_000)  # checking makes many objects and frees few
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr, sys.stdin):
-        if isinstance(stream, io.TextIOWrapper) and argv is None:
+        if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+
+
+def _run(words: list[str]) -> int:
     wants_json = "--format=json" in words or ("--format", "json") in zip(words, words[1:], strict=False)
     try:
         options = parse(words)
         module = next(name for name, commands in _MODULES.items() if options.command in commands)
         status: int = getattr(importlib.import_module(f".{module}", __package__), options.command)(options)
-        sys.stdout.flush()
     except RulesError as error:
         if wants_json:
             print(json.dumps({"diagnostics": [found._json() for found in error.diagnostics]}))
@@ -43,16 +60,22 @@ def main(argv: Sequence[str] | None = None) -> int:
             sys.stdout.flush()
             print(error, file=sys.stderr)
         return WRONG
-    except BrokenPipeError:  # as in `charon run ... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except (UsageError, OSError) as error:
-        message = f"{error.filename or 'A file'}: {error.strerror}." if isinstance(error, OSError) else str(error)
+    except (UsageError, OSError, UnicodeEncodeError) as error:
+        message = _message(error)
         if wants_json:
             print(json.dumps({"error": message}))
+        sys.stdout.flush()
         print(f"charon: {printable(message)}", file=sys.stderr)
         return MISUSED
     except KeyboardInterrupt:
         print("charon: Stopped.", file=sys.stderr)
         return INTERRUPTED
     return status
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename or 'A file'}: {error.strerror or error}."
+    if isinstance(error, UnicodeEncodeError):
+        return f"`{error.object[:200]}` cannot be written in the encoding {error.encoding}. Use a UTF-8 locale."
+    return str(error)

@@ -4,8 +4,9 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict, replace
 
-from .._base import extras, output
+from .._base import extras, inputs, output
 from .._base.diagnostics import RulesError, UsageError, refuse
+from .._base.shell import command_line
 from .._base.wording import printable
 from .._bots.named import usual_opponent
 from .._bots.own import HUMAN, Entrant, entrants
@@ -87,7 +88,10 @@ def _recorded_game(record: Record, options: Namespace) -> Game:
 
 def replay(options: Namespace) -> int:
     record = read_record(options.record, find(options.rules) if options.rules else None)
+    inputs.add(options.record)
     game = _recorded_game(record, options)
+    if options.as_test:
+        output.check(options.as_test, options.overwrite)
     match, viewer = Match(game, record.seed, [Entrant(HUMAN)] * game.players), _viewer(options, game)
     match.seats = [Entrant(name) for name in record.bots]
     narrator, is_told = (
@@ -136,7 +140,8 @@ def play(options: Namespace) -> int:
         raise UsageError("A record brings its own players, seed, parameters and variants. Leave those flags out.")
     record = read_record(options.resume, find(options.game) if options.game else None)
     if not options.bots and any(".py" in name for name in record.bots):  # a record is data, and never runs code
-        raise UsageError(f"This game has a bot of your own. To run it, name it again: --bots {','.join(record.bots)}")
+        flag = command_line(["--bots", ",".join(record.bots)])
+        raise UsageError(f"This game has a bot of your own. To run it, name it again: {flag}")
     game = _recorded_game(record, options)
     match = Match(game, record.seed, entrants(options.bots or record.bots, game, people=True))
     match.follow_record(record)

@@ -1,8 +1,6 @@
 """`simulate` and `compare`."""
 
-import io
 import re
-import shlex
 import shutil
 import sys
 from argparse import Namespace
@@ -13,6 +11,8 @@ from tqdm import tqdm
 
 from .._base import output
 from .._base.diagnostics import UsageError
+from .._base.shell import command_line
+from .._base.termination import tidying_when_terminated
 from .._bots.own import entrants
 from .._lab import comparison, report, tables
 from .._lab.batch import Batch, Study
@@ -64,48 +64,59 @@ def _study(options: Namespace, contenders: list[_Contender]) -> int:
     seats = [entrants(options.bots or shared[:1] or ["random"], game) for game in games][0]
     requirements = [comparison.requirement(text, games) for text in options.require]
     for path in filter(None, (options.csv, options.html)):
-        output.refuse_to_overwrite(path, options.overwrite)
+        output.check(path, options.overwrite)
+    if options.csv and options.html:
+        output.check_apart(options.csv, options.html)
     if options.html:
         report.require_charts()
     study = Study(
         games, seats, 1 if options.seed is None else options.seed, options.games, keeps_rows=bool(options.csv)
     )
     labels = [one.label for one in contenders]
-    run, interrupted = _played(options, study, labels)
-    data = comparison.compare(study, labels, run.sums) if len(games) > 1 else summarise(study, games[0], run.sums[0])
-    failures = [failure for sums in run.sums for failure in sums.failures]
-    commands = [
-        _command(options, contenders[failure.variant], study, failure.seed, failure.bots) for failure in failures
-    ]
-    data |= {"seed": study.seed, "interrupted": interrupted}
-    data["requirements"] = list(comparison.judged(requirements, data.get("variants", [data])))
-    data["failures"] = [
-        f.mistake._json() | {"game": f.game, "command": command} for f, command in zip(failures, commands, strict=True)
-    ]
-    if options.html:
-        output.write_text(options.html, report.page(data), options.overwrite)
-    if options.format == "json":
-        emit(data)
-    else:
-        _print(data)
-        for mistake, command in {
-            f.mistake.line: (f.mistake, c) for f, c in zip(failures[::-1], commands[::-1], strict=True)
-        }.values():
-            say(f"\n{mistake}\n  To repeat it: {command}")
-    return INTERRUPTED if interrupted else int(bool(failures) or not all(one["holds"] for one in data["requirements"]))
-
-
-def _played(options: Namespace, study: Study, labels: list[str]) -> tuple[Run, bool]:
-    with ExitStack() as stack:
-        tqdm.monitor_interval = 0  # its thread would rule out forking
-        width = shutil.get_terminal_size().columns - 4  # an echoed ^C must not wrap, or the bar stays behind
-        bar = stack.enter_context(
-            tqdm(total=study.size, unit=" games", disable=None, leave=False, delay=0.5, ncols=width, file=sys.stderr)
-        )
+    with tidying_when_terminated(), ExitStack() as files:
         sheet = None
         if options.csv:
-            file = io.TextIOWrapper(output.create(options.csv, options.overwrite), "utf-8", newline="")
-            sheet = GameSheet(stack.enter_context(file), study, labels)
+            sheet = GameSheet(files.enter_context(output.writing(options.csv, options.overwrite)), study, labels)
+        run, interrupted = _played(options, study, sheet)
+        data = _results(options, contenders, run, interrupted)
+        data["requirements"] = list(comparison.judged(requirements, data.get("variants", [data])))
+        if options.format == "text":  # first, so that a file that cannot be written does not cost the results
+            _print(data)
+            _print_failures(run, data)
+        files.close()
+        if options.html:
+            output.write_text(options.html, report.page(data), options.overwrite)
+    if options.format == "json":
+        emit(data)
+    if interrupted:
+        return INTERRUPTED
+    return int(bool(data["failures"]) or not all(one["holds"] for one in data["requirements"]))
+
+
+def _results(options: Namespace, contenders: list[_Contender], run: Run, interrupted: bool) -> Data:
+    study = run.study
+    if len(study.games) > 1:
+        data = comparison.compare(study, [one.label for one in contenders], run.sums)
+    else:
+        data = summarise(study, study.games[0], run.sums[0])
+    failures = [
+        failure.mistake._json()
+        | {
+            "game": failure.game,
+            "command": _command(options, contenders[failure.variant], study, failure.seed, failure.bots),
+        }
+        for sums in run.sums
+        for failure in sums.failures
+    ]
+    return data | {"seed": study.seed, "interrupted": interrupted, "requirements": [], "failures": failures}
+
+
+def _played(options: Namespace, study: Study, sheet: GameSheet | None) -> tuple[Run, bool]:
+    tqdm.monitor_interval = 0  # its thread would rule out forking
+    width = shutil.get_terminal_size().columns - 4  # an echoed ^C must not wrap, or the bar stays behind
+    with tqdm(
+        total=study.size, unit=" games", disable=None, leave=False, delay=0.5, ncols=width, file=sys.stderr
+    ) as bar:
 
         def on_batch(batch: Batch) -> None:
             bar.update(len(batch.games))
@@ -135,7 +146,15 @@ def _command(options: Namespace, contender: _Contender, study: Study, seed: int,
     changes = [*options.set, *(f"{name}={value}" for name, value in contender.params.items())]
     for flag, values in (("--set", changes), ("--with", options.variants), ("--allow", options.allow)):
         words += [word for value in values for word in (flag, str(value))]
-    return shlex.join(words)
+    return command_line(words)
+
+
+def _print_failures(run: Run, data: Data) -> None:
+    """The first game that failed at each line."""
+    mistakes = [failure.mistake for sums in run.sums for failure in sums.failures]
+    pairs = list(zip(mistakes, data["failures"], strict=True))
+    for mistake, failure in {pair[0].line: pair for pair in reversed(pairs)}.values():
+        say(f"\n{mistake}\n  To repeat it: {failure['command']}")
 
 
 def _print(data: Data) -> None:

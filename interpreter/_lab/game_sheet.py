@@ -1,24 +1,36 @@
 """The CSV file with a row for each game, written as the games come in."""
 
 import csv
-from typing import TextIO
+import io
 
 from .._author.export import harmless
+from .._base.output import Write
 from .batch import Batch, Study
 
 _SEAT_COLUMNS = ("bot", "order", "score", "rank", "win")
 
 
 class GameSheet:
-    def __init__(self, file: TextIO, study: Study, labels: list[str]) -> None:
+    def __init__(self, write: Write, study: Study, labels: list[str]) -> None:
         seats = [f"p{at + 1}_{column}" for at in range(len(study.seats)) for column in _SEAT_COLUMNS]
         measures = {f"mean_{name}": None for game in study.games for name in game._rules.measures}
         self.labels = labels
-        self.writer = csv.DictWriter(file, ["rules", "game", "seed", "failed", "moves", *seats, *measures])
+        self.write = write
+        self.text = io.StringIO()
+        headings = ["rules", "game", "seed", "failed", "moves", *seats, *measures, "seed_text"]
+        self.writer = csv.DictWriter(self.text, headings)
         self.writer.writeheader()
+        self._pass_on()
 
     def add(self, batch: Batch) -> None:
         for variant, index, seed, bots, values in batch.rows:
             row = {"rules": self.labels[variant], "game": index, "seed": seed, "failed": int(not values), **values}
             row |= {f"p{at}_bot": bot for at, bot in enumerate(bots, 1)}
+            row["seed_text"] = f"{seed:_}"  # a spreadsheet keeps 15 digits of a number, but all of a text
             self.writer.writerow({key: harmless(cell) for key, cell in row.items()})
+        self._pass_on()
+
+    def _pass_on(self) -> None:
+        self.write(self.text.getvalue().encode(errors="replace"))
+        self.text.seek(0)
+        self.text.truncate()

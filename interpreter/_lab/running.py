@@ -8,8 +8,9 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 from .._base import extras
@@ -18,6 +19,7 @@ from .batch import MOST_GAMES_A_BATCH, Batch, Study, play_batch, play_packed
 from .sums import Sums
 
 _SECONDS_A_BATCH, _SECONDS_WORTH_SHARING = 0.2, 0.5
+_MOST_JOBS_ON_WINDOWS = 61  # it waits for at most 63 things at once, and the pool needs two
 Submit = Callable[[int, int, bool], Any]
 """Takes a range of games and whether to go native, and gives a future."""
 _forked: list[Study] = []
@@ -31,15 +33,30 @@ def _play_forked(first: int, end: int, native: bool) -> Batch:
     return play_batch(_forked[0], range(first, end), native)
 
 
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C does
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot end its workers."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
 @contextmanager
 def _processes(study: Study, jobs: int) -> Iterator[tuple[Submit, int]]:
     """Where it is safe, workers are forked, and so start with the rules already compiled."""
     forks = sys.platform == "linux" and threading.active_count() == 1
+    if sys.platform == "win32":
+        jobs = min(jobs, _MOST_JOBS_ON_WINDOWS)
     _forked[:] = [study]
     task = (_play_forked,) if forks else (play_packed, pickle.dumps(study))
     others = set(multiprocessing.active_children())
     context = multiprocessing.get_context("fork" if forks else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+    pool = ProcessPoolExecutor(jobs, context, initializer=_start_worker)
     try:
         yield (lambda *arguments: pool.submit(*task, *arguments)), jobs
     except BrokenExecutor:
@@ -48,7 +65,7 @@ def _processes(study: Study, jobs: int) -> Iterator[tuple[Submit, int]]:
         ) from None
     finally:
         for worker in set(multiprocessing.active_children()) - others:
-            worker.terminate()
+            worker.kill()
         pool.shutdown()
 
 
@@ -64,14 +81,24 @@ def _cluster(study: Study, address: str) -> Iterator[tuple[Submit, int]]:
         client.wait_for_workers(1, timeout=30)
     except (OSError, ValueError, TypeError) as error:
         raise UsageError(f"No Dask scheduler with a worker answers at {address}: {error}") from None
-    packed = pickle.dumps(study)
+    task = pickle.dumps(partial(play_packed, pickle.dumps(study)))
+
+    def play(task: bytes, *arguments: object) -> Any:
+        """A local function travels whole, and the task as bytes, so the scheduler needs no charon to pass them on."""
+        return pickle.loads(task)(*arguments)
+
     with client:
         try:
             yield (
-                (lambda *arguments: client.submit(play_packed, packed, *arguments, pure=False)),
+                (lambda *arguments: client.submit(play, task, *arguments, pure=False)),
                 sum(client.nthreads().values()),
             )
-        except (library.KilledWorker, library.client.FutureCancelledError) as error:
+        except (ImportError, AttributeError, pickle.UnpicklingError) as error:
+            raise UsageError(
+                f"A worker of the cluster at {address} cannot play: {error}. "
+                "Install the same version of charon on every worker."
+            ) from None
+        except (library.KilledWorker, CancelledError, OSError, RuntimeError) as error:
             raise UsageError(f"The cluster at {address} failed: {error}") from None
 
 

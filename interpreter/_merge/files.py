@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from .. import rules
-from .._base import limits
+from .._base import inputs, limits
 from .._base.diagnostics import UsageError, refuse, too_big
 from .._base.source import Source
 from .._base.wording import closest, listed, suggest
@@ -52,6 +52,7 @@ def find(name: str | os.PathLike[str]) -> Path:
     """The file that the user means by a path or by a bundled game's or variant's name."""
     path = Path(name)
     if found := path if os.path.isfile(path) else bundled_path(str(name)):
+        inputs.add(found)
         return found
     if os.path.isdir(path):
         raise UsageError(f"{name} is a folder. Name a rule file in it.")
@@ -107,6 +108,7 @@ class Files:
 
     def data(self, path: Path) -> bytes:
         self.read.append(path.resolve())
+        inputs.add(path)
         return read_bytes(path, shown(path))
 
     def source(self, path: Path) -> Source:

@@ -1,7 +1,6 @@
 """Writes a record as its game goes, and turns a game into a rule test."""
 
 import os
-import tempfile
 from pathlib import Path
 
 import yaml
@@ -17,20 +16,6 @@ def record_text(record: Record, match: Match, folder: Path) -> str:
     return "".join(f"{line}\n" for line in (*record.heading(folder), *match.steps, *match.ending()))
 
 
-def replace_file(path: Path, data: bytes) -> None:
-    """The file is whole at every moment: either the old one or the new."""
-    handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=".charon-")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            file.write(data)
-            os.fsync(file.fileno())
-        os.chmod(temporary, path.stat().st_mode if path.exists() else 0o644)
-        os.replace(temporary, path)
-    except OSError:
-        os.unlink(temporary)
-        raise
-
-
 class Recorder:
     """Each step reaches the file before the next is taken."""
 
@@ -38,20 +23,17 @@ class Recorder:
         self.path = path
         self.record = record
         self.match = match
-        output.refuse_to_overwrite(path, overwrite)
-        if path.exists() and not path.is_file():
+        output.check(path, overwrite)
+        if os.path.exists(path) and not os.path.isfile(path):
             raise UsageError(f"{path} is not an ordinary file, and a record needs one.")
-        if not path.exists():
-            output.create(path).close()
         self.rewrite()
         match.on_step = self.add
 
     def rewrite(self) -> None:
-        replace_file(self.path.resolve(), record_text(self.record, self.match, self.path.parent).encode())
+        output.write_text(self.path, record_text(self.record, self.match, self.path.parent), overwrite=True)
 
     def add(self, step: str) -> None:
-        with self.path.open("ab") as file:
-            file.write("".join(f"{line}\n" for line in (step, *self.match.ending())).encode())
+        output.append(self.path, "".join(f"{line}\n" for line in (step, *self.match.ending())))
 
 
 def as_rule_test(record: Record, match: Match, title: str, folder: Path) -> str:

@@ -2,10 +2,10 @@
 
 import os
 import shutil
-import sys
 import textwrap
 from collections.abc import Iterable
 
+from .._base import console
 from .._base.wording import printable
 from .._play.sight import Viewer
 from .._tell.ending import result_lines
@@ -19,8 +19,8 @@ _STYLES = {"round": _BOLD, "phase": _BOLD, "event": _DIM}
 
 
 def say(text: str = "", style: str = "") -> None:
-    has_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    print(f"\x1b[{style}m{printable(text)}\x1b[0m" if style and has_colour else printable(text))
+    has_colour = style and not os.environ.get("NO_COLOR") and console.obeys_escapes()
+    print(f"\x1b[{style}m{printable(text)}\x1b[0m" if has_colour else printable(text))
 
 
 def say_strongly(text: str) -> None:

@@ -1,6 +1,5 @@
 """`charon play`: people and bots at one keyboard."""
 
-import shlex
 import shutil
 import sys
 from collections.abc import Iterator
@@ -8,7 +7,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from .._base import console, streams
 from .._base.diagnostics import RulesError, UsageError
+from .._base.shell import command_line
 from .._base.wording import printable
 from .._bots.named import bot
 from .._play.sight import ONLOOKER
@@ -70,7 +71,7 @@ class Terminal:
 
     def hand_over(self, seat: int) -> None:
         if self.match.game._has_secrets and len(self.people) > 1 and self.at_keyboard != seat:
-            print("\x1b[H\x1b[2J\x1b[3J" if sys.stdout.isatty() else "\n", end="")
+            console.clear()
             say_strongly(f"Pass the keyboard to {seat_words(self.rules, seat)}.")
             self.picker = Picker([])
             self.read("Press Enter when the others have looked away. ")
@@ -165,11 +166,16 @@ class Terminal:
             self.recorder = Recorder(
                 path or next(name for name in names if not name.exists()), self.record, self.match, False
             )
-        say(f"The game is saved. To go on: charon play --resume {shlex.quote(str(self.recorder.path))}")
+        say(f"The game is saved. To go on: {command_line(['charon', 'play', '--resume', str(self.recorder.path)])}")
 
     def read(self, prompt: str) -> str:
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
-            text = input(printable(prompt))
+            if streams.is_unread():
+                raise EOFError
+            try:
+                text = input(printable(prompt))
+            except OSError:  # an input that cannot be read has ended
+                raise EOFError from None
             say(text)
             return text
         from prompt_toolkit import PromptSession

@@ -5,12 +5,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from .._base import limits
+from .._base import limits, output
 from .._base.diagnostics import RulesError, UsageError, refuse
 from .._merge.files import BUNDLED, YAML_SUFFIXES, Files, role_of, shown
 from .._read.nodes import Scalar
 from .._read.text import decode, read_bytes
-from .._table.recorder import replace_file
 
 
 def _on_disk(path: Path) -> bytes | None:
@@ -120,7 +119,8 @@ class Folder:
             )
         if path in self.unsaved:
             line_end = "\r\n" if b"\r\n" in (self.disk[path] or b"") else "\n"
-            replace_file(path, data := self.unsaved[path].replace("\n", line_end).encode())
+            data = self.unsaved[path].replace("\n", line_end).encode()
+            output.write_bytes(path, data, overwrite=True)
             self.disk[path] = data
             del self.unsaved[path]
 
@@ -130,7 +130,3 @@ class Folder:
         if os.path.lexists(path := self.path / f"{stem}{suffix}"):
             raise UsageError(f"{path.name} already exists. Use another name.")
         return path
-
-    def create(self, path: Path, text: str) -> None:
-        path.touch(exist_ok=False)
-        replace_file(path, text.encode())

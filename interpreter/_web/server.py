@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import mimetypes
 import secrets
 import socket
 import webbrowser
@@ -26,6 +27,7 @@ from .workbench import Setup, Workbench
 _POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'"
 _REPORT_POLICY = "sandbox allow-scripts; default-src 'none'; img-src data: blob:"
 _REPORT_POLICY += "; script-src 'unsafe-inline'; style-src 'unsafe-inline'"
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _LOOKS_A_REQUEST, _SECONDS_A_LOOK = 30, 0.01
 
 
@@ -102,6 +104,8 @@ def application(workbench: Workbench, token: str, port: int) -> ASGIApp:
             return PlainTextResponse("There is no report yet.", 404)
         return HTMLResponse(workbench.lab.page, headers={"Content-Security-Policy": _REPORT_POLICY})
 
+    for suffix, media_type in _TYPES.items():  # Windows takes these from its registry, where they may be anything
+        mimetypes.add_type(media_type, suffix)
     routes = [
         Route("/state", state),
         Route("/text", text),

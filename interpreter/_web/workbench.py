@@ -13,6 +13,7 @@ from typing import Any
 from .._author.diff import differences
 from .._author.show import param_rows
 from .._author.variant_of import variant_text
+from .._base import output
 from .._base.diagnostics import Diagnostic, IllegalMove, Report, RulesError, UsageError
 from .._bots.named import usual_opponent
 from .._bots.own import HUMAN, Entrant, entrants
@@ -195,7 +196,7 @@ class Workbench:
         self.sitting.explain()
 
     def do_new_game(self, details: dict[str, Any]) -> None:
-        names, seed = details.get("seats"), str(details.get("seed") or "").strip()
+        names, seed = details.get("seats"), str(details.get("seed") or "").strip().replace("_", "")
         if not isinstance(names, list) or seed and not (seed.isascii() and seed.isdigit() and len(seed) < 21):
             raise UsageError("A seed is a whole number.")
         game = Game(self.sitting.match.game._source, len(names), self.setup.engine)
@@ -247,7 +248,7 @@ class Workbench:
             raise UsageError(
                 "These changes cannot be written as a variant: a variant cannot, for one, reorder items or steps."
             )
-        self.folder.create(path, text)
+        output.write_text(path, text)
         self._say(f"Saved {path.name}.")
 
     def do_save_game(self, details: dict[str, Any]) -> None:
@@ -264,7 +265,7 @@ class Workbench:
             setup.params,
             bots,
         )
-        self.folder.create(path, record_text(record, match, self.folder.path))
+        output.write_text(path, record_text(record, match, self.folder.path))
         self._say(f"Saved {path.name}.")
 
     def _base(self, current: Checked) -> Checked:

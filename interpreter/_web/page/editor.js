@@ -64,6 +64,9 @@ const extensions = [
 const view = new cm.EditorView({ parent: byId("editor") });
 const lineAt = (number) => view.state.doc.line(Math.min(number, view.state.doc.lines));
 
+// A sheet has no tab in the editor, so its name is all that says where to look.
+const placeOf = (one) => (buffers.has(one.file) ? `line ${one.line}` : `${one.file}, row ${one.line}`);
+
 function underline() {
   const ranges = diagnostics.filter((one) => one.file === current).flatMap((one) => {
     const line = lineAt(one.line), letters = [...line.text];
@@ -116,10 +119,11 @@ export async function drawEditor(state) {
   drawButtons();
   const isBroken = diagnostics.some((one) => one.severity === "error");
   const items = diagnostics.map((one) =>
-    html("li", { class: one.severity }, html("button", { class: "link", onclick: () => highlight([one]) }, `${one.severity}, line ${one.line}`), ` ${one.message}. `, html("span", {}, one.hint)),
+    html("li", { class: one.severity }, html("button", { class: "link", onclick: () => highlight([one]) }, `${one.severity}, ${placeOf(one)}`), ` ${one.message}. `, html("span", {}, one.hint)),
   );
   fill(byId("diagnostics"), items, isBroken && html("li", {}, "The table keeps the last rules that worked."));
-  fill(byId("badge"), diagnostics.length > 0 && `⚠ ${diagnostics.length}`);
+  const count = diagnostics.filter((one) => one.severity !== "note").length;
+  fill(byId("badge"), count > 0 && `⚠ ${count}`);
 }
 
 export const flushEdits = sendEdit;
