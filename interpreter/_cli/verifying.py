@@ -25,12 +25,16 @@ def check(options: Namespace) -> int:
     elif options.format == "sarif":
         from .._verify.formats import sarif
 
-        emit(sarif(found, __version__))
+        emit(sarif(done.annotations(), __version__))
     else:
         from .._verify.formats import annotation
 
-        for one in found:
-            print(annotation(one) if options.format == "github" else f"{one}\n")
+        if options.format == "github":
+            for one in done.annotations():
+                print(annotation(one))
+        else:
+            for one in found:
+                print(f"{one}\n")
         print(f"Checked {counted(len(done.checked), 'file')}: {_tally(errors, len(mistakes) - errors, len(notes))}.")
         if found and options.format == "text":
             print(f"For an example of a mistake and its fix, run: charon explain {found[0].code}")

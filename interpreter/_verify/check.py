@@ -1,16 +1,17 @@
 """`charon check`: every mistake in some files and folders, each once."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from .._base.diagnostics import Diagnostic, Report, RulesError, UsageError, diagnostic
+from .._base.shell import command_line
 from .._base.source import start_of
 from .._merge.files import YAML_SUFFIXES, Files, shown
 from .._play.checked import Checked, examine
 from .._play.game import Game
+from .blame import in_own_files
 from .finding import games_near, named, role, yaml_files
 from .playing import mistakes_in_play
 
@@ -33,7 +34,7 @@ class Request:
         words += [word for variant in self.variants for word in ("--with", shown(variant))]
         words += [word for name, value in self.params.items() for word in ("--set", f"{name}={value}")]
         words += [word for folder in self.allowed for word in ("--allow", shown(folder))]
-        return shlex.join(words + ["--games", "1"] * (subcommand == "check"))
+        return command_line(words + ["--games", "1"] * (subcommand == "check"))
 
 
 def check_game(path: Path, request: Request, files: Files) -> list[Diagnostic]:
@@ -57,6 +58,7 @@ class Check:
     def __init__(self, names: Sequence[str], request: Request) -> None:
         self.request = request
         self.report = Report()
+        self.games: list[tuple[list[Diagnostic], Files]] = []
         self.read: set[Path] = set()
         self.checked: list[Path] = []
         files, self.folders = named(names)
@@ -84,10 +86,25 @@ class Check:
     def files(self) -> Files:
         return Files([*self.folders, *self.request.allowed], confined=True)
 
+    def annotations(self) -> list[Diagnostic]:
+        """The report, with each mistake in a bundled file moved to every variant that causes it."""
+        moved: dict[tuple[str, int, int, str], dict[tuple[str, int], Diagnostic]] = {}
+        for diagnostics, files in self.games:
+            for found, own in zip(diagnostics, in_own_files(diagnostics, files), strict=True):
+                places = moved.setdefault((found.file, found.line, found.column, found.code), {})
+                places.setdefault((own.file, own.line), own)
+        annotations: list[Diagnostic] = []
+        for found in self.report.diagnostics:
+            places = moved.get((found.file, found.line, found.column, found.code), {})
+            annotations += places.values() or [found]
+        return annotations
+
     def game(self, path: Path) -> None:
         if path.resolve() not in self.checked:
             self.checked.append(path.resolve())
-            self.report.absorb(RulesError(check_game(path, self.request, files := self.files())))
+            found = check_game(path, self.request, files := self.files())
+            self.report.absorb(RulesError(found))
+            self.games.append((found, files))
             self.read.update(files.read)
 
     def tests(self, path: Path) -> None:

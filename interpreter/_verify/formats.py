@@ -1,5 +1,6 @@
 """Diagnostics in the formats that CI systems read."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,23 @@ from .codes import codes, explanation
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 
+def _repository_of(folder: Path) -> Path | None:
+    return next((above for above in (folder, *folder.parents) if os.path.exists(above / ".git")), None)
+
+
+def _from_root(file: str) -> str:
+    """GitHub finds a file by its path from the repository's root, whatever the working folder."""
+    path = Path(file).resolve()
+    workspace = os.environ.get("GITHUB_WORKSPACE")  # a checkout has no .git where the runner has no git
+    for root in (_repository_of(Path.cwd()), _repository_of(path.parent), workspace and Path(workspace).resolve()):
+        if root and path.is_relative_to(root):
+            return path.relative_to(root).as_posix()
+    return file
+
+
 def _location(found: Diagnostic) -> dict[str, Any]:
-    uri = Path(found.file).as_uri() if Path(found.file).is_absolute() else quote(found.file)
+    file = _from_root(found.file)
+    uri = Path(file).as_uri() if Path(file).is_absolute() else quote(file, errors="surrogateescape")
     region = {
         "startLine": found.line,
         "startColumn": found.column,
@@ -66,8 +82,9 @@ def annotation(found: Diagnostic) -> str:
     def data(text: str) -> str:
         return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
+    file = _from_root(found.file)
     values = {
-        "file": found.file,
+        "file": file,
         "line": found.line,
         "col": found.column,
         "endColumn": found.column + found._width,
@@ -76,6 +93,7 @@ def annotation(found: Diagnostic) -> str:
     properties = ",".join(
         f"{key}={data(str(value)).replace(':', '%3A').replace(',', '%2C')}" for key, value in values.items()
     )
-    text = f"{found.message}\n{found.hint}"
+    # Only a step's first ten become annotations, and the log shows nothing but the text.
+    text = f"{found.message} ({file}:{found.line}:{found.column})\n{found.hint}"
     level = "notice" if found.severity == "note" else found.severity
     return f"::{level} {properties}::{data(text.strip())}"
