@@ -1,12 +1,20 @@
 """`charon lsp`, through a real client over stdio."""
 
 import asyncio
+import json
+import re
+import subprocess
+import unicodedata
 from pathlib import Path
 
 import pytest
 import pytest_lsp
 from lsprotocol import types as lsp
+from pygls.workspace import Workspace
 from support import COMMAND, write
+
+from charon import Diagnostic
+from charon._editor.server import _Editor, create
 
 GAME = """\
 players: 2
@@ -126,3 +134,62 @@ async def test_an_outline_and_a_file_that_was_never_saved(client):
         ("phases", ["income"]),
     ]
     assert [found.code for found in client.diagnostics[uri("new.yaml")]] == ["unknown-name"]
+
+
+async def test_decomposed_accents_shift_nothing(client):
+    accents = unicodedata.normalize("NFD", "let éééé한 = ")
+    await typed(client, "game.yaml", GAME.replace("p.coins += prize", f"{accents}prise"))
+    found = client.diagnostics[uri("game.yaml")][0].range
+    assert (found.start.character, found.end.character) == (6 + len(accents), 11 + len(accents))
+    place = await typed(client, "game.yaml", GAME.replace("p.coins += prize", f"{accents}priz¦e"))
+    assert (await client.text_document_hover_async(lsp.HoverParams(**place))).contents.value.startswith("parameter")
+    assert await offered(client, GAME.replace("p.coins += prize", f"{accents}p.¦ + 1")) == ["coins", "hand", "prize"]
+
+
+@pytest.mark.parametrize("odd", ["\u2028", "\u2029", "\x85", "\f"])
+async def test_an_edit_after_an_odd_line_break_lands_on_its_line(odd, client):
+    place = await typed(client, "game.yaml", f"# a{odd}b\n{GAME}")
+    edits = [(10, 17, 22, "prise"), (0, 3, 4, " ")]
+    changes = [
+        lsp.TextDocumentContentChangePartial(lsp.Range(lsp.Position(line, start), lsp.Position(line, end)), text)
+        for line, start, end, text in edits
+    ]
+    client.text_document_did_change(
+        lsp.DidChangeTextDocumentParams(lsp.VersionedTextDocumentIdentifier(2, uri("game.yaml")), changes)
+    )
+    await client.text_document_document_symbol_async(lsp.DocumentSymbolParams(place["text_document"]))
+    (found,) = client.diagnostics[uri("game.yaml")]
+    assert (found.code, found.range.start) == ("unknown-name", lsp.Position(10, 17))
+
+
+async def test_a_mistake_that_a_variant_causes_in_a_bundled_game_is_underlined_in_the_variant(client):
+    await typed(client, "mine.yaml", "extends: pig\nremove: [params.goal]")
+    assert {(found.code, found.range.start.line) for found in client.diagnostics[uri("mine.yaml")]} == {("removed", 1)}
+
+
+async def test_a_note_is_information():
+    server = create("0")
+    server.protocol._workspace = Workspace(None)
+    note = Diagnostic("game.yaml", 1, 1, "note", "unused", "doubtful", "")
+    assert _Editor(server).diagnostic(note).severity == lsp.DiagnosticSeverity.Information
+
+
+@pytest.mark.parametrize(
+    ("methods", "status", "errors"),
+    [
+        ("initialize shutdown exit", 0, []),
+        ("initialize exit", 1, []),
+        ("initialize", 0, []),
+        ("ping initialize shutdown ping exit", 0, [-32002, -32600]),
+    ],
+)
+async def test_a_session_ends_as_the_protocol_says(methods, status, errors, folder):
+    sent = ""
+    for number, method in enumerate(methods.split()):
+        message = {"jsonrpc": "2.0", "method": method} | ({} if method == "exit" else {"id": number})
+        body = json.dumps(message | ({"params": {"capabilities": {}}} if method in ("initialize", "ping") else {}))
+        sent += f"Content-Length: {len(body)}\r\n\r\n{body}"
+    ran = subprocess.run([*COMMAND, "lsp"], input=sent.encode(), capture_output=True, timeout=120)
+    answers = [json.loads(text) for text in re.split(rb"Content-Length.*?\r\n\r\n", ran.stdout, flags=re.S)[1:]]
+    assert (ran.returncode, ran.stderr) == (status, b"")
+    assert [answer["error"]["code"] for answer in answers if "error" in answer] == errors

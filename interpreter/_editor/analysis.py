@@ -11,6 +11,7 @@ from .._check.checker import Checker
 from .._merge.files import Files, role_of
 from .._play.checked import examine
 from .._read.text import source_of
+from .._verify.blame import in_own_files
 from .._verify.finding import games_near, role, yaml_files
 from .._verify.rule_tests import read_tests
 
@@ -77,7 +78,7 @@ class Workspace:
                 checker, diagnostics, _ = examine(path, (), {}, files)
             except UsageError:  # such as a workbook without its extra
                 checker, diagnostics = None, []
-            self._analyses[path] = Analysis(checker, diagnostics, files.read)
+            self._analyses[path] = Analysis(checker, in_own_files(diagnostics, files), files.read)
         return self._analyses[path]
 
     def analysis(self, path: Path) -> Analysis:

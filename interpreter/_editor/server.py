@@ -3,7 +3,10 @@
 import json
 import os
 import re
+import sys
 from pathlib import Path
+from typing import cast
+from urllib.parse import unquote
 
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
@@ -13,11 +16,13 @@ from .._base.diagnostics import Diagnostic, Report, RulesError
 from .._merge.files import YAML_SUFFIXES, bundled_path, role_of
 from .._merge.paths import declares
 from .._read.nodes import Mapping, Node, Scalar
-from .._read.text import decode, read_bytes, source_of
+from .._read.text import as_saved, read_bytes, source_of
 from .._read.yaml_tree import read_yaml
 from .._schema.validate import schema_text
 from .analysis import Place, Workspace, place_of
 from .completion import Completer, keys_above, schema_at
+from .documents import LINE_END, Document, checkers_column, editors_column
+from .lifecycle import Lifecycle
 
 _SORTS = {
     "key": lsp.CompletionItemKind.Property,
@@ -55,38 +60,40 @@ class _Editor:
         self.marked: set[Path] = set()
         self.last_outlines: dict[Path, list[lsp.DocumentSymbol]] = {}
 
-    def lines(self, path: Path) -> list[str]:
+    def written(self, path: Path) -> list[str]:
+        """The lines as the editor has them."""
         try:
             text = self.workspace.unsaved.get(path)
-            return (
-                decode(read_bytes(path, path.name), path.name) if text is None else source_of(text, path.name)
-            ).lines
+            return LINE_END.split(as_saved(read_bytes(path, path.name), path.name) if text is None else text)
         except RulesError:
             return []
 
+    def lines(self, path: Path) -> list[str]:
+        """The lines as the checker reads them."""
+        return source_of("\n".join(self.written(path)), path.name).lines
+
     def location(self, place: Place) -> lsp.Location:
-        text, units = (
-            "".join(self.lines(place.path)[place.line : place.line + 1]),
-            self.server.workspace.position_codec.client_num_units,
-        )
-        start, end = (
-            lsp.Position(place.line, units(text[:column])) for column in (place.column, place.column + place.width)
-        )
+        text = "".join(self.written(place.path)[place.line : place.line + 1])
+        codec = self.server.workspace.position_codec
+        start = lsp.Position(place.line, editors_column(text, place.column, codec))
+        end = lsp.Position(place.line, editors_column(text, place.column + place.width, codec))
         return lsp.Location(self.uris.get(place.path) or place.path.as_uri(), lsp.Range(start, end))
 
     def cursor(self, params: _Where) -> tuple[Path, int, int]:
         path, line = _path(params.text_document.uri), params.position.line
-        text, units = "".join(self.lines(path)[line : line + 1]), self.server.workspace.position_codec.client_num_units
-        return (
-            path,
-            line,
-            next((at for at in range(len(text)) if units(text[:at]) >= params.position.character), len(text)),
-        )
+        text = "".join(self.written(path)[line : line + 1])
+        return path, line, checkers_column(text, params.position.character, self.server.workspace.position_codec)
+
+    def opened(self, params: lsp.DidOpenTextDocumentParams) -> None:
+        item, workspace = params.text_document, self.server.workspace
+        document = Document(item.uri, item.text, item.version, position_codec=workspace.position_codec)
+        workspace.text_documents[unquote(item.uri)] = document
+        self.refresh()
 
     def refresh(self) -> None:
         documents, root = self.server.workspace.text_documents, self.server.workspace.root_path
         self.uris = {_path(document.uri): document.uri for document in documents.values()}
-        self.workspace.unsaved = {_path(document.uri): document.source for document in documents.values()}
+        self.workspace.unsaved = {_path(one.uri): LINE_END.sub("\n", one.source) for one in documents.values()}
         self.workspace.top = Path(root).resolve() if root else None
         self.workspace.changed()
         found: dict[Path, dict[Diagnostic, None]] = {path: {} for path in (*self.marked, *self.uris)}
@@ -193,10 +200,9 @@ class _Editor:
 
 
 def create(version: str) -> LanguageServer:
-    server = LanguageServer("charon", version)
+    server = LanguageServer("charon", version, protocol_cls=Lifecycle)
     editor = _Editor(server)
     for event in (
-        lsp.TEXT_DOCUMENT_DID_OPEN,
         lsp.TEXT_DOCUMENT_DID_CHANGE,
         lsp.TEXT_DOCUMENT_DID_SAVE,
         lsp.TEXT_DOCUMENT_DID_CLOSE,
@@ -204,6 +210,7 @@ def create(version: str) -> LanguageServer:
     ):
         server.feature(event)(lambda params: editor.refresh())
     # pygls sets attributes on what it is given, which a bound method does not allow.
+    server.feature(lsp.TEXT_DOCUMENT_DID_OPEN)(lambda params: editor.opened(params))
     server.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=["."]))(
         lambda params: editor.completion(params)
     )
@@ -215,5 +222,9 @@ def create(version: str) -> LanguageServer:
 
 
 def serve(version: str) -> int:
-    create(version).start_io()
-    return 0
+    """Gives the exit status that the protocol asks for."""
+    server = create(version)
+    # pygls closes the stream that it is given, and ours is still flushed afterwards.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as answers:
+        server.start_io(stdout=answers)
+    return cast(Lifecycle, server.protocol).status

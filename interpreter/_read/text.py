@@ -29,9 +29,14 @@ def read_bytes(path: Path, name: str) -> bytes:
 
 
 def decode(data: bytes, name: str) -> Source:
+    return source_of(as_saved(data, name), name)
+
+
+def as_saved(data: bytes, name: str) -> str:
+    """The text with its line ends and accents as they are in the file."""
     encoding = _encoding(data)
     try:
-        return source_of(data.decode(encoding), name)
+        return data.decode(encoding).lstrip("\ufeff")
     except UnicodeDecodeError as error:
         # The position is told without the line: nothing says yet that this is a rule file.
         before = error.object[: error.start].decode(encoding, "replace")
