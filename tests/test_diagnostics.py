@@ -177,3 +177,37 @@ def test_the_schema_is_valid_and_describes_every_key(flags, cli):
     schema = json.loads(cli("schema", *flags).out)
     jsonschema.Draft202012Validator.check_schema(schema)
     assert list(undescribed(schema)) == []
+
+
+def test_show_gives_truths_and_numbers_however_they_are_spelt_and_text_as_text(cli):
+    rules = """
+        name: 1830
+        doc: TRUE
+        params: {fast: TRUE, prize: {default: +3, max: 010, doc: 007}, slow: {by_players: {2: "False"}}}
+        kinds:
+          side: {items: [TRUE, other]}
+          card:
+            fields: {rare: {type: bool, default: FALSE}, cost: int, face: side}
+            items:
+              bond: {label: 007, doc: true, rare: True, cost: 007, face: TRUE, copies: 02}
+        display: {labels: {coins: 12}}
+    """
+    write("game.yaml", completed(rules))
+    shown = cli("show", "game.yaml", "--format", "json").json
+    wanted = {
+        "name": "1830",
+        "doc": "TRUE",
+        "params": {
+            "fast": True,
+            "prize": {"default": 3, "max": 10, "doc": "007"},
+            "slow": {"by_players": {"2": False}},
+        },
+        "display": {"labels": {"coins": "12"}},
+    }
+    assert json.dumps({key: shown[key] for key in wanted}) == json.dumps(wanted)
+    card = shown["kinds"]["card"]
+    assert card["fields"]["rare"]["default"] is False and shown["kinds"]["side"]["items"] == ["TRUE", "other"]
+    bond = {"label": "007", "doc": "true", "rare": True, "cost": 7, "face": "TRUE", "copies": 2}
+    assert json.dumps(card["items"]["bond"]) == json.dumps(bond)
+    write("again.yaml", cli("show", "game.yaml").out)
+    assert cli("show", "again.yaml", "--format", "json").json == shown

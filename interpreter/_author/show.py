@@ -1,6 +1,7 @@
 """`charon show`: the merged rules as one file, and what can be changed in them."""
 
 import io
+import json
 from itertools import groupby
 from typing import Any
 
@@ -13,7 +14,7 @@ from .._check.params import allowed
 from .._check.types import BOOL, Constant, Param, Type
 from .._lower.values import describe
 from .._read.nodes import Mapping, Node, Sequence, as_mapping, walk
-from .._schema.validate import plain
+from .._schema.validate import plain, schema_text
 
 _ORDER = (
     "format name doc credit players params board kinds state play phases moves functions procedures invariants result"
@@ -43,7 +44,7 @@ def param_data(param: Param) -> Any:
 
 def merged(rules: Rules, overrides: list[str]) -> dict[str, Any]:
     """The document as plain data, with nothing left that points to another file."""
-    data: dict[str, Any] = _data(rules.document) | {"format": limits.FORMAT}
+    data: dict[str, Any] = _Typed(rules).data(rules.document) | {"format": limits.FORMAT}
     for param in overrides:
         details = data["params"][param] if isinstance(data["params"][param], dict) else {}
         kept = {key: value for key, value in details.items() if key not in ("default", "by_players")}
@@ -60,15 +61,33 @@ def merged(rules: Rules, overrides: list[str]) -> dict[str, Any]:
     return {key: data[key] for key in (*_ORDER.split(), *data) if key in data}
 
 
-def _data(node: Node) -> Any:
-    if isinstance(node, Mapping):
-        return {key.text: _data(value) for key, value in node}
-    if isinstance(node, Sequence):
-        return [_data(item) for item in node.items]
-    value = plain(node)
-    if isinstance(value, str):
-        return "\n".join(line.rstrip() for line in value.split("\n"))
-    return value if value is None or str(value).lower() == node.text else node.text
+class _Typed:
+    """Reads each value as the schema says: `007` is a number for a cost, and text for a label."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.schema: dict[str, Any] = json.loads(schema_text("rules"))
+        self.item_names = {item.name for kind in rules.kinds.values() for item in kind.items}
+
+    def data(self, node: Node, schema: dict[str, Any] | None = None) -> Any:
+        schema = self.resolved(self.schema if schema is None else schema, node)
+        if isinstance(node, Mapping):
+            known, others = schema.get("properties", {}), schema.get("additionalProperties") or {}
+            return {key.text: self.data(value, known.get(key.text, others)) for key, value in node}
+        if isinstance(node, Sequence):
+            return [self.data(item, schema.get("items", {})) for item in node.items]
+        value, types = plain(node), schema.get("type", ["integer"])
+        is_text = schema.get("title") in ("text", "a name") or not ("integer" in types or "boolean" in types)
+        is_item = node.text in self.item_names and "string" in schema.get("type", ["string"])
+        if value is None or not (isinstance(value, str) or is_text or is_item):
+            return value
+        return "\n".join(line.rstrip() for line in node.text.split("\n"))
+
+    def resolved(self, schema: dict[str, Any], node: Node) -> dict[str, Any]:
+        if "$ref" in schema:
+            return self.resolved(self.schema["$defs"][schema["$ref"].rpartition("/")[2]], node)
+        if "if" in schema:
+            return self.resolved(schema.get("then" if isinstance(node, Mapping) else "else", {}), node)
+        return schema
 
 
 class _Dumper(yaml.SafeDumper):
