@@ -97,6 +97,11 @@ class _Module:
         return create(ctypes.addressof(definition), (definition, self), None)
 
 
+def try_out() -> None:
+    """Raises whatever keeps this llvmlite from making machine code."""
+    _Module("")
+
+
 def _constant_array(type_: str, rows: Sequence[str]) -> str:
     return f"[{', '.join(f'{type_} {row}' for row in rows)}]" if rows else "zeroinitializer"
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from importlib.util import find_spec
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from .._base import extras, limits
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from .native_state import NativeState
 
 ENGINES = ("python", "native")
+_OLDEST_LLVMLITE = (0, 45)
 _SECONDS_TO_COMPILE, _SECONDS_AN_OPERATION = 0.15, 0.000_05
 """About what the native engine costs before its first game. It is compiled once Python would take longer."""
 
@@ -62,6 +63,22 @@ def fresh_seed() -> int:
     return int.from_bytes(os.urandom(4), "little") % 1_000_000_000
 
 
+@cache
+def _native_fault() -> str:
+    """Why the native engine cannot run here, if it cannot. Another package may have left any llvmlite."""
+    try:
+        import llvmlite
+
+        if tuple(map(int, re.findall(r"\d+", llvmlite.__version__)[:2])) < _OLDEST_LLVMLITE:
+            return f"it is version {llvmlite.__version__}, older than {'.'.join(map(str, _OLDEST_LLVMLITE))}"
+        from .._engine.native import try_out
+
+        try_out()
+    except Exception as error:  # a broken library fails in any way it likes
+        return " ".join(str(error).split()).rstrip(".") or type(error).__name__
+    return ""
+
+
 class Game:
     """A game's rules for one player count, from `load`.
 
@@ -84,6 +101,11 @@ class Game:
             raise UsageError(f"There is no engine `{engine}`. The engines are {listed(ENGINES)}.")
         if engine == "native":
             extras.require("native", "The native engine", "llvmlite")
+            if fault := _native_fault():
+                raise UsageError(
+                    f"The native engine cannot use the llvmlite that is installed: {fault}. The Python engine plays "
+                    f"the same games, and the `native` extra has an llvmlite that fits. {extras.how_to_add('native')}"
+                )
         self.name: str = self._rules.name
         self.players: int = counts[0] if players is None else int(players)
         self.params: dict[str, int | bool] = {
@@ -231,7 +253,7 @@ class Game:
         """Whether to use the native engine for work that would take Python this long."""
         if self._engine or "_native" in self.__dict__:
             return self._engine != "python"
-        return self._time_in_python + seconds_ahead > self._compile_time and find_spec("llvmlite") is not None
+        return self._time_in_python + seconds_ahead > self._compile_time and not _native_fault()
 
     def _playouts(
         self, memory: list[int], seed: int, n: int, policies: Sequence[ir.Code | None], expected: int = 0

@@ -9,10 +9,9 @@ import yaml
 from .._base import limits
 from .._base.diagnostics import Report, refuse, too_big
 from .._base.source import Source, Span
-from . import yaml_errors
+from . import yaml_errors, yaml_loader
 from .nodes import Mapping, Node, Scalar, Sequence, copied
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _ANCHOR = re.compile(r"&\S+\s+")
 _TIGHT_COMMENT = re.compile(r" +(#)[^\s#]")
 
@@ -32,7 +31,7 @@ class _Builder:
     def __init__(self, source: Source, report: Report) -> None:
         self.source = source
         self.report = report
-        self.events: Iterator[Any] = yaml.parse(source.text, Loader=_LOADER)
+        self.events: Iterator[Any] = yaml.parse(source.text, Loader=yaml_loader.LOADER)
         self.anchors: dict[str, tuple[Node, int, int]] = {}
         self.size = 0
         self.deepest = 0
@@ -96,7 +95,7 @@ class _Builder:
     def scalar(self, event: Any, span: Span, in_flow: bool) -> Scalar:
         if event.anchor and (anchor := _ANCHOR.match(self.source.text, span.start, span.end)):
             span = Span(self.source, anchor.end(), span.end)
-        text: str = event.value.encode("utf-8", "replace").decode()
+        text: str = event.value
         if not event.style and text:
             if in_flow and text.count("(") > text.count(")"):
                 hint = 'Put the whole expression in quotes, as in `{limit: "max(value, 6)"}`.'
