@@ -5,4 +5,6 @@
   args: ["."]
   language: python
   pass_filenames: false
-  files: (?i)\.(ya?ml|csv|tsv|xlsx)$
+  # pre-commit does not count a deleted file as a change, so no pattern of files would do.
+  always_run: true
+  additional_dependencies: ["openpyxl>=3.1", "defusedxml>=0.7"]
