@@ -98,10 +98,12 @@ def test_paths_start_from_the_repositorys_root(root, cli, folder, monkeypatch):
         assert marked(cli, os.path.relpath(folder / "team/games")) == {("games/one/game.yaml", 1)}
 
 
-def test_the_hook_runs_at_every_commit_and_reads_workbooks():
+def test_the_hook_runs_at_every_commit_and_it_and_the_workflow_read_workbooks():
     (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
     assert hook["always_run"] and hook["additional_dependencies"] == extras["xlsx"]
+    workflow = (ROOT / "interpreter/_author/templates/workflow.txt").read_text()
+    assert all(f'"{package}"' in workflow for package in extras["xlsx"])
 
 
 def test_no_action_runs_on_a_retired_node():

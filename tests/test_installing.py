@@ -38,6 +38,7 @@ def hint(folder, prefix, sign, installer, origin):
         "wheel": {"url": (folder / "c.whl").as_uri(), "archive_info": {}},
         "gone": {"url": (folder / "gone").as_uri(), "dir_info": {}},
         "git": GIT,
+        "local git": GIT | {"url": (folder / "my clone").as_uri()},
         "unknown": None,
     }
     files = {"info/METADATA": METADATA, "info/INSTALLER": installer, f"{prefix}/{sign}": "", "my clone/a": ""}
@@ -54,6 +55,7 @@ def hint(folder, prefix, sign, installer, origin):
         ("venv", "a", "pip", "editable", "python -m pip install --editable '/my clone[xlsx]'"),
         ("venv", "a", "pip", "wheel", "python -m pip install '/c.whl[xlsx]'"),
         ("venv", "a", "pip", "git", f"python -m pip install 'charon-rules[xlsx] {FROM_GIT}'"),
+        ("venv", "a", "pip", "local git", "python -m pip install 'absent>=1'"),
         ("venv", "a", "pip", "gone", "python -m pip install 'absent>=1'"),
         ("venv", "a", "pip", "unknown", "python -m pip install 'absent>=1'"),
         ("venv", "a", "uv", "clone", "uv pip install --python python '/my clone[xlsx]'"),

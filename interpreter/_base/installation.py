@@ -54,6 +54,8 @@ class Installation:
             words = ["uv", "tool", "install", *wanted]
         elif self._record("INSTALLER") == "uv":
             words = ["uv", "pip", "install", "--python", self.python, *(self._source([extra]) or packages)]
+        elif wanted and "git+file:" in wanted[-1]:  # an older pip refuses extras with such a URL
+            words = [self.python, "-m", "pip", "install", *packages]
         else:
             words = [self.python, "-m", "pip", "install", *(self._source([extra]) or packages)]
         return f"To add it, run: {command_line(words)}"
