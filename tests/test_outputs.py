@@ -117,6 +117,13 @@ def test_a_new_project_is_written_whole_or_not_at_all(cli):
     assert cli("new", "mine").status == 2 and os.listdir("mine") == [".github"]
 
 
+@posix
+def test_a_name_that_no_file_can_have_gets_a_message(cli):
+    os.symlink("loop", "loop")
+    for words in (["new", "loop"], ["run", "pig", "--record", "loop"], ["run", "pig", "--record", "a\0b"]):
+        assert cli(*words).status == 2 and os.listdir() == ["loop"]
+
+
 def test_a_file_that_appears_during_the_work_is_kept(folder):
     with pytest.raises(ValueError, match="already exists"), output.writing(Path("out")) as add:
         add(b"ours")
@@ -224,10 +231,12 @@ def failing(folder):
 
 
 @pytest.mark.parametrize(("command", "status"), [*STATUSES, ("--help", 0)])
-def test_a_status_survives_a_closed_pipe(command, status, failing):
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_status_survives_a_closed_pipe(command, status, unbuffered, failing):
     reading, writing = os.pipe()
     os.close(reading)
-    ran = subprocess.run([*COMMAND, *command.split()], stdout=writing, stderr=writing, timeout=120)
+    env = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    ran = subprocess.run([*COMMAND, *command.split()], stdout=writing, stderr=writing, env=env, timeout=120)
     os.close(writing)
     assert ran.returncode == status
 

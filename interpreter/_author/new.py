@@ -23,10 +23,11 @@ def _template(name: str, **values: object) -> str:
 def start_project(name: str, base: Path | None) -> list[Path]:
     """Gives the files written. If any is already there, none is written."""
     folder = Path(name.removesuffix(".yaml"))
-    stem = name_from_label(folder.resolve().name).lstrip("_")
+    folder_name = Path(os.path.realpath(folder)).name
+    stem = name_from_label(folder_name).lstrip("_")
     if not stem:
         raise UsageError(f"`{name}` cannot name a game. Use letters or digits, as in `charon new my_game`.")
-    title = folder.resolve().name.replace("_", " ").encode(errors="replace").decode()  # a name may be any bytes
+    title = folder_name.replace("_", " ").encode(errors="replace").decode()  # a name may be any bytes
     values = {"title": json.dumps(title[0].upper() + title[1:], ensure_ascii=False), "file": f"{stem}.yaml"}
     if base:
         values |= _variant_values(base, folder)

@@ -88,6 +88,8 @@ def append(path: Path, text: str) -> None:
 def _refuse_to_lose(path: Path, overwrite: bool) -> None:
     if path.is_dir():
         raise UsageError(f"{path} cannot be written: it is a folder.")
+    if "\0" in str(path):
+        raise UsageError(f"{path} cannot be the name of a file.")
     if not path.parent.is_dir():
         raise UsageError(f"{path} cannot be written: its folder does not exist.")
     try:
