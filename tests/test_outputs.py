@@ -55,7 +55,8 @@ def test_no_command_writes_over_a_file_that_it_reads(writer, project, cli):
     before = contents()
     for name in [*(INPUTS[:4] if writer == "csv" else INPUTS), *own]:
         ran = cli(*WRITERS[writer].split(), name, "--overwrite")
-        assert ran.status == 2 and f"{name} is read by this command" in ran.err and contents() == before
+        assert ran.status == 2 and ran.err.startswith(f"charon: {name} ") and "never written over" in ran.err
+        assert contents() == before
     write("other", "old")
     assert cli(*WRITERS[writer].split(), "other", "--overwrite").status == 0 and Path("other").read_text() != "old"
 
@@ -70,6 +71,13 @@ def test_nor_under_another_name(project, cli, folder):
         for flags in (["--overwrite"], []):
             ran = cli("export", "game.yaml", "card", "--output", name, *flags)
             assert ran.status == 2 and "is read by this command" in ran.err and contents() == before
+
+
+def test_nor_one_that_a_mistake_kept_it_from_reading(project, cli):
+    write("tests.yaml", "rules: game.yaml\ntests: [")
+    before = contents()
+    for name in ("cards.csv", "game.yaml"):
+        assert cli("test", ".", "--junit", name, "--overwrite").status == 2 and contents() == before
 
 
 def test_nor_a_module_that_a_bot_imports(project, cli):

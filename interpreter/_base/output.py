@@ -172,6 +172,3 @@ def _naming(path: Path) -> Iterator[None]:
         if isinstance(error, PermissionError):
             message += " If another program has it open, close it there. If it is read-only, name another file."
         raise UsageError(message) from None
-
-
-refuse_to_overwrite = check

@@ -1,10 +1,15 @@
 """`check`, `test`, `explain`, `schema` and `lsp`."""
 
+import os
 from argparse import Namespace
+from pathlib import Path
 
 from .. import __version__
 from .._base import extras, output
+from .._base.diagnostics import UsageError
 from .._base.wording import counted, printable
+from .._merge.files import YAML_SUFFIXES
+from .._read.sheets import SUFFIXES
 from .._schema.validate import schema_text
 from .._verify.check import Check, Request
 from .common import emit, settings, variants
@@ -51,7 +56,7 @@ def test(options: Namespace) -> int:
     from .._verify.rule_tests import TestRun
 
     if options.junit:
-        output.refuse_to_overwrite(options.junit, options.overwrite)
+        _check_junit(options.junit, options.overwrite)
     run = TestRun(options.paths, options.allow, options.coverage)
     failed = [outcome for outcome in run.outcomes if outcome.mistakes]
     if options.junit:
@@ -77,6 +82,13 @@ def test(options: Namespace) -> int:
             print(f"The tests ran {run.line_count - len(run.never_ran)} of {counted(run.line_count, 'line')}.")
         print(f"{len(run.outcomes) - len(failed)} passed, {len(failed)} failed")
     return int(bool(failed or not run.outcomes))
+
+
+def _check_junit(path: Path, overwrite: bool) -> None:
+    """Results are written even when a mistake has stopped the reading, so not every input is known by then."""
+    if os.path.isfile(path) and os.path.realpath(path).lower().endswith((*YAML_SUFFIXES, *SUFFIXES)):
+        raise UsageError(f"{path} may hold rules, tests or a sheet, so it is never written over. Name an .xml file.")
+    output.check(path, overwrite)
 
 
 def explain(options: Namespace) -> int:
