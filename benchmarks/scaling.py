@@ -11,6 +11,7 @@ from measuring import finish, heading, rates, report
 from speed import our_playouts
 
 import charon
+from charon._author.export import sheet_bytes
 from charon._merge.files import Files, find
 from charon._verify.check import Request, check_game
 
@@ -24,6 +25,30 @@ def tenfold(folder: Path, cards: bool) -> Path:
         text += "add:\n  kinds:\n    card:\n      items:\n"
         text += "".join(f"        extra_{at}: {{building: depot, cost: {{blue: 2, green: 1}}}}\n" for at in range(495))
     (path := folder / f"tenfold_{cards}.yaml").write_text(text)
+    return path
+
+
+def with_a_sheet(folder: Path, rows: int, suffix: str) -> Path:
+    """A card list with short forms, a kind from a column's values, and a column that names other cards."""
+    table: list[list[object]] = [["Title", "Qty", "Cost", "PV", "Needs", "Guild", "Text"]]
+    for at in range(rows):
+        cost = f"{at % 4 + 1}R {at % 3 + 1}S"
+        table.append([f"Card {at}", at % 3 + 1, cost, at % 7, f"Card {at // 2}", f"Guild {at // 10}", f"Text {at}"])
+    (sheet := folder / f"cards_{rows}{suffix}").write_bytes(sheet_bytes(table, suffix))
+    (path := folder / f"{sheet.name}.yaml").write_text(
+        f"""
+players: 2
+kinds:
+  good: {{items: [reed, slate]}}
+  guild: {{items: {{from: {{file: {sheet.name}, distinct: Guild}}}}}}
+  card:
+    fields: {{cost: bag of good, points: int, needs: optional card, guild: guild}}
+    items: {{from: {{file: {sheet.name}, columns: {{points: PV}}}}}}
+state: {{game: {{deck: {{type: bag of card, start: copies(card)}}}}}}
+play: skip
+result: {{score: "sum(c.points + c.cost[reed] for c in deck where c.needs != none)"}}
+"""
+    )
     return path
 
 
@@ -71,6 +96,10 @@ def main(folder: Path) -> None:
     )
     small, large = rates(*checks, rounds=3)
     ratio("checking Charon with ten times the cards and zones", small / large, most=10)
+    for suffix in (".csv", ".xlsx"):
+        paths = (with_a_sheet(folder, rows, suffix) for rows in (300, 3000))
+        small, large = rates(*(lambda n, p=path: [charon.load(p) for _ in range(n)] for path in paths))
+        ratio(f"loading a {suffix} sheet of 3,000 rows, against 300", small / large, most=12)
     for engine in ("python", "native"):
         games = (("charon", 4), ("charon", 40), (tenfold(folder, False), 4))
         usual, longer, wider = rates(

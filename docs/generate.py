@@ -28,6 +28,9 @@ def table(head: str, rows: Iterable[Iterable[object]]) -> str:
 
 def _keys(root: dict[str, Any], node: dict[str, Any], path: str) -> Iterator[tuple[str, str, str]]:
     node = root["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else node
+    if path.endswith(".from"):
+        yield f"`{path}`", "a file name, keys with values, or a list", node["description"]
+        return
     long_form = node.get("then", node)
     forms = (node.get("else", {}).get("title"), long_form.get("title", "names with values"))
     takes = " or ".join(map(str, node["enum"])) if "enum" in node else ", or ".join(filter(None, forms))
@@ -46,6 +49,12 @@ def _keys(root: dict[str, Any], node: dict[str, Any], path: str) -> Iterator[tup
 def keys(name: str) -> str:
     schema = json.loads(schema_text(name))
     return table("key | takes | meaning", _keys(schema, schema, ""))
+
+
+def sheet_keys() -> str:
+    schema = json.loads(schema_text("rules"))
+    rows = _keys(schema, schema["$defs"]["sheet"], "")
+    return table("key | takes | meaning", (row for row in rows if "." not in row[0]))
 
 
 def _flag(action: argparse.Action) -> str:
@@ -112,6 +121,7 @@ PARTS: dict[str, Callable[[], str]] = {
     "built_ins": lambda: table("function | gives", ((f"`{one.usage}`", one.doc) for one in BUILT_INS.values())),
     "reserved": lambda: ", ".join(f"`{word}`" for word in sorted(RESERVED)) + ".",
     "rule_keys": lambda: keys("rules"),
+    "sheet_keys": sheet_keys,
     "test_keys": lambda: keys("tests"),
     "codes": lambda: table("code | meaning", ((f"`{name}`", code.says) for name, code in codes().items())),
     "limits": lambda: table(

@@ -42,6 +42,13 @@ def sheet_size(size):
     return "kinds: {card: {items: {from: cards.xlsx}}}"
 
 
+def cells(count):
+    rows, rest = divmod(count - 2, 500)
+    remarks = ["," * 499 + "x\n"] * rows + ["," * (rest - 1) + "x\n"] * bool(rest)
+    Path("cards.csv").write_text("name\nwell\n" + "".join(remarks))
+    return "kinds: {card: {items: {from: cards.csv}}}"
+
+
 def all_items(count):
     sizes = [2500] * (count // 2500) + [count % 2500] * bool(count % 2500)
     return "board:\n" + "".join(f"  b{at}: {{track: {{length: {size}}}}}\n" for at, size in enumerate(sizes))
@@ -79,6 +86,7 @@ def lists(count):
 EXACT = {
     "file_size": file_size,
     "sheet_size": sheet_size,
+    "cells": cells,
     "nesting": lambda n: (
         "play: |\n"
         + "".join(f"  {' ' * at}if p1.coins == 0:\n" for at in range(n - 1))

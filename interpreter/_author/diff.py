@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .._check.model import Rules
 from .._merge.paths import KeyPath, bare, declares
-from .._merge.sheet_items import POWERS
+from .._sheets.fields import POWERS
 from .show import as_yaml, constant_data, flat, merged, param_data
 
 

@@ -9,9 +9,9 @@ from .._base import extras
 from .._base.diagnostics import UsageError
 from .._base.wording import suggest
 from .._check.model import Rules
-from .._merge.sheet_items import POWERS
 from .._read.nodes import Mapping, scalars
 from .._read.sheets import FORMULA_STARTS
+from .._sheets.fields import POWERS
 from .show import constant_data, flat
 
 Cell = object

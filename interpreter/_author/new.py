@@ -13,6 +13,8 @@ from .._merge.files import name_from
 from .._play.checked import checked
 from .._play.game import Game
 from .._read.nodes import name_from_label
+from .sheet_layout import layout_of
+from .sheet_rules import template_values
 from .show import flat, param_data
 
 
@@ -20,8 +22,8 @@ def _template(name: str, **values: object) -> str:
     return Template((Path(__file__).parent / "templates" / name).read_text(encoding="utf-8")).substitute(values)
 
 
-def start_project(name: str, base: Path | None) -> list[Path]:
-    """Gives the files written. If any is already there, none is written."""
+def start_project(name: str, base: Path | None, cards: Path | None = None) -> list[Path]:
+    """Gives the files written, the rules first. If any is already there, none is written."""
     folder = Path(name.removesuffix(".yaml"))
     folder_name = Path(os.path.realpath(folder)).name
     stem = name_from_label(folder_name).lstrip("_")
@@ -31,22 +33,30 @@ def start_project(name: str, base: Path | None) -> list[Path]:
     values = {"title": json.dumps(title[0].upper() + title[1:], ensure_ascii=False), "file": f"{stem}.yaml"}
     if base:
         values |= _variant_values(base, folder)
-    kind = "variant" if base else "game"
+    copies = {}
+    if cards:
+        layout, home, sheet = layout_of(cards), Path(os.path.realpath(folder)), Path(os.path.realpath(cards))
+        # Rules read only files in their own folder, so that the folder is the whole game.
+        if not sheet.is_relative_to(home):
+            copies[folder / cards.name], sheet = layout.data, home / cards.name
+        values |= template_values(layout, sheet.relative_to(home).as_posix())
+    kind = "variant" if base else "cards_game" if cards else "game"
     texts = {
         folder / f"{stem}.yaml": _template(f"{kind}.txt", **values),
         folder / "tests" / f"{stem}.yaml": _template(f"{kind}_tests.txt", **values),
         folder / ".github" / "workflows" / "rules.yml": _template("workflow.txt"),
     }
-    if there := [str(path) for path in texts if os.path.lexists(path)]:
+    files = {path: text.encode(errors="replace") for path, text in texts.items()} | copies
+    if there := [str(path) for path in files if os.path.lexists(path)]:
         raise UsageError(f"{there[0]} already exists, so nothing was written. Use another name.")
-    _write_all_or_none(texts)
-    return list(texts)
+    _write_all_or_none(files)
+    return list(files)
 
 
-def _write_all_or_none(texts: dict[Path, str]) -> None:
+def _write_all_or_none(files: dict[Path, bytes]) -> None:
     """Half a project would stand in the way of the next try."""
     with ExitStack() as undo:
-        for path, text in texts.items():
+        for path, data in files.items():
             try:
                 for folder in reversed(path.parents):
                     if not folder.is_dir():
@@ -54,7 +64,7 @@ def _write_all_or_none(texts: dict[Path, str]) -> None:
                         undo.callback(folder.rmdir)
             except OSError as error:
                 raise UsageError(f"{error.filename} cannot be written: {error.strerror}.") from None
-            output.write_text(path, text)
+            output.write_bytes(path, data)
             undo.callback(path.unlink)
         undo.pop_all()
 

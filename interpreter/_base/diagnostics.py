@@ -56,6 +56,8 @@ def diagnostic(
     code: str, span: Span, message: str, hint: str = "", also: Iterable[tuple[Span, str]] = (), severity: str = "error"
 ) -> Diagnostic:
     source, line, column = span.position
+    if source.tab:
+        message += f" (in the tab `{source.tab}`)"
     related = tuple(diagnostic(code, where, text, severity="note") for where, text in also)
     return Diagnostic(source.name, line, column, severity, code, message, hint, related, span.width, source.line(line))
 
@@ -92,7 +94,7 @@ class Report:
     """Collects diagnostics, each once."""
 
     def __init__(self) -> None:
-        self._found: dict[tuple[str, int, int, str], Diagnostic] = {}
+        self._found: dict[tuple[str, int, int, str, str], Diagnostic] = {}
         self.error_count = 0
         self.excused: set[str] = set()
         """Names whose declaration was already reported as broken: using them is no second mistake."""
@@ -108,7 +110,9 @@ class Report:
         silencer = _SILENCER.search(found._source_line)
         if found.severity != "error" and silencer and found.code in re.split(r"[, ]+", silencer[1]):
             return
-        self._found.setdefault((found.file, found.line, found.column, found.code), found)
+        # One place in a sheet can have several things to it: tabs share their positions, and headings their doubts.
+        subject = found.message if found.code == "sheet" or not found._source_line else ""
+        self._found.setdefault((found.file, found.line, found.column, found.code, subject), found)
 
     def error(self, code: str, span: Span, message: str, hint: str, also: Iterable[tuple[Span, str]] = ()) -> None:
         if self.error_count >= limits.MESSAGES.value:

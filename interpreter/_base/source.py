@@ -20,6 +20,9 @@ class Located(Protocol):
 class Source:
     """The text of one file, and the name by which messages call it."""
 
+    tab = ""
+    """In a workbook of several tabs, the one that lines and columns are counted in."""
+
     def __init__(self, name: str, text: str) -> None:
         self.name = name
         self.text = text

@@ -8,6 +8,7 @@ from .._base import limits
 from .._base.diagnostics import too_big
 from .._base.wording import listed
 from .._read.nodes import Mapping, Scalar, scalars
+from .._read.sheets import column_name
 from .expressions import Expressions
 from .names import Names, Scope
 from .terms import fixed_number
@@ -26,10 +27,6 @@ COMPASS = {
 }
 DIRECTIONS = (*COMPASS, "forward", "back")
 OPPOSITES = ((0, 4), (1, 5), (2, 6), (3, 7), (8, 9))
-
-
-def column_name(column: int) -> str:
-    return (column_name(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
 def generated_field(kind: Kind, name: str, type_: Type, values: Sequence[Constant], doc: str) -> None:

@@ -7,8 +7,9 @@ from .._base.diagnostics import Report
 from .._read.nodes import Mapping, Node, Scalar, scalars
 from . import params, state, whole
 from .conversions import coerce, mismatch, ranking_key
+from .copies import check_copies
 from .kinds import Kinds
-from .model import Outcome, Routine, Rules, Run
+from .model import Block, Outcome, Routine, Rules, Run
 from .names import Names, Scope
 from .powers import Powers
 from .statements import Statements
@@ -73,7 +74,15 @@ class Checker:
         whole.check_recursion(names, [rules.play, *rules.routines.values(), *self.powers.routines])
         if not self.report.error_count:
             whole.warn_of_unused(names, list(self.kinds.declarations))
+            check_copies(rules, self.blocks, self.report)
         return rules
+
+    @property
+    def blocks(self) -> list[Block]:
+        """All the statements of the rules."""
+        routines = (self.rules.play, *self.rules.routines.values(), *self.powers.routines)
+        added = (option for options in self.rules.added_options.values() for option in options)
+        return [routine.body for routine in routines] + [option.body for option in added]
 
     def signature(self, key: Scalar, noun: str) -> tuple[Scalar, list[Local]] | None:
         signature = self.names.signature(key, typed=True)

@@ -6,6 +6,7 @@ from itertools import product
 
 from .._base import limits
 from .._base.diagnostics import too_big
+from .._base.source import Source
 from .._base.wording import a, counted
 from .._read.nodes import Mapping, Node, Scalar, Sequence, as_mapping, is_empty, name_from_label, scalars
 from .boards import DIRECTIONS, Board, generated_field
@@ -25,6 +26,8 @@ class Kinds:
         self.declarations: dict[Kind, Mapping] = {}
         self.details: dict[Kind, dict[int, Mapping]] = {}
         """What is written under each item."""
+        self._in_small_letters: dict[Kind, dict[str, int]] = {}
+        self._reported_columns: set[tuple[Source, int]] = set()
 
     def declare(self) -> None:
         keys: dict[Kind, Scalar] = {}
@@ -117,6 +120,7 @@ class Kinds:
         for column, part in enumerate(parts):
             self.names.used.add(part)
             generated_field(kind, part.name, part.type, [row[column] for row in rows], f"Its {part.name}.")
+            kind.parts.append(kind.fields[part.name])
 
     def read_details(self, kind: Kind, declaration: Mapping) -> None:
         self.details[kind] = {}
@@ -252,8 +256,14 @@ class Kinds:
     def item(self, name: Scalar, kind: Kind) -> int:
         index = kind.index.get(name.text)
         if index is None and name.style == "cell":
-            wanted = name_from_label(name.text)
-            index = next((at for item, at in kind.index.items() if item.lower() == wanted), None)
+            if kind not in self._in_small_letters:
+                self._in_small_letters[kind] = {item.lower(): at for item, at in reversed(kind.index.items())}
+            index = self._in_small_letters[kind].get(name_from_label(name.text))
+        if index is None and name.style == "cell":
+            source, _, column = name.span.position
+            if (source, column) in self._reported_columns:
+                return 0
+            self._reported_columns.add((source, column))
         if index is None:
             self.report.unknown(
                 "unknown-name", name.span, name.text, f"no {kind.name} is called `{name.text}`", kind.index

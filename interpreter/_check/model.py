@@ -64,7 +64,10 @@ class Trigger(NamedTuple):
 
 
 class Transfer(NamedTuple):
-    """`add`, `remove` or `move`. `what` is an item, with a `number`, or a collection."""
+    """`add`, `remove` or `move`. `what` is an item, with a `number`, or a collection.
+
+    Of equal entries in a list it takes the one `at` a position, or the last if `from_bottom`, or else the first.
+    """
 
     span: Span
     what: Term
@@ -72,6 +75,8 @@ class Transfer(NamedTuple):
     source: Term | None
     target: Term | None
     to_top: bool = False
+    at: Term | None = None
+    from_bottom: bool = False
 
 
 class Draw(NamedTuple):
@@ -202,6 +207,9 @@ class Rules:
     strategies: dict[str, Strategy] = field(default_factory=dict)
     flows: list[tuple[Field | Local, Field | Local]] = field(default_factory=list)
     """Pairs of places between which items pass. Places that are joined share one supply."""
+    risky: set[Span] = field(default_factory=set)
+    """Statements that would lose a copy by putting it into a set that has one."""
+    fails_at_risks: bool = False
 
     @property
     def state(self) -> list[Field]:

@@ -9,6 +9,7 @@ from .conversions import coerce, mismatch, present
 from .expressions import Expressions
 from .model import Argument, Block, Option, Routine
 from .names import Names, Scope
+from .positions import Positions
 from .terms import Local, Term, failed, read, true
 from .types import BOOL, ERROR, INT, RANGE, Field, Type, collection
 
@@ -21,6 +22,7 @@ class Statements:
         self.expressions = Expressions(names)
         self.picked_from: dict[Local, Term] = {}
         self.drawn: set[Local] = set()
+        self.positions = Positions()
 
     def text(self, text: Scalar, scope: Scope) -> Block:
         self.names.scopes.append((text.span, scope := Scope(scope)))
@@ -42,7 +44,14 @@ class Statements:
     _skip = _broken
 
     def _let(self, node: Syntax, scope: Scope) -> Block:
-        return [model.Let(node.span, *self.expressions.let(node, scope))]
+        local, value = self.expressions.let(node, scope)
+        before: Block = []
+        if value.op == "entry":  # kept, in case the entry is then taken out of its pile
+            position = Local("", INT, value.args[1].span)
+            before = [model.Let(node.span, position, value.args[1])]
+            value = Term("entry", value.type, value.span, (value.args[0], read(position)))
+        self.positions.values[local] = value
+        return [*before, model.Let(node.span, local, value)]
 
     def place(self, node: Syntax, scope: Scope) -> Term:
         """Something that may be changed."""
@@ -178,6 +187,7 @@ class Statements:
             kept = self._set(place, coerce(read(local), place.type, self.report), node.span)
             del inner.names[name.text]
         things = self.expressions.selected(local, source, condition, binding.span)
+        self.positions.sources[local] = things
         return [model.For(node.span, local, things, kept + self.block(body, inner, in_loop=True))]
 
     def _repeated(self, number: Syntax, body: Block, span: Span, scope: Scope) -> Block:
@@ -273,7 +283,10 @@ class Statements:
         self._note_flow(source or what, target or what)
         if target:
             self._note_origin(target, what)
-        return [model.Transfer(node.span, what, number, source, target, to_top)]
+        at, from_bottom = None, False
+        if source and source.type.shape == "list":
+            at, from_bottom = self.positions.position(what, source), self.positions.is_from_the_bottom(what, source)
+        return [model.Transfer(node.span, what, number, source, target, to_top, at, from_bottom)]
 
     _add = _remove = _move
 

@@ -106,6 +106,8 @@ class Kind:
         self.fields: dict[str, Field] = {}
         self.state: dict[str, Field] = {}
         self.topology: Topology | None = None
+        self.parts: list[Field] = []
+        """If it is combined from other kinds, the field that gives each item's part of each."""
         self.in_play: tuple[Local, Term] | None = None
         self.held_by: tuple[Local, Term] | None = None
         self.type = Type("item", self)

@@ -11,7 +11,7 @@ from .._author.show import as_yaml, flat, merged, param_rows
 from .._base import output
 from .._base.diagnostics import UsageError
 from .._base.shell import command_line
-from .._base.wording import listed
+from .._base.wording import counted, listed
 from .._merge.files import BUNDLED, Files, bundled, find
 from .._play.checked import checked
 from .._read.sheets import SUFFIXES
@@ -21,8 +21,16 @@ from .common import emit, rules_of
 
 
 def new(options: Namespace) -> int:
-    paths = start_project(options.name, find(options.base) if options.base else None)
+    if options.base and options.cards:
+        raise UsageError("Give --from or --cards, not both. In a variant, write `items: {from: FILE}` under the kind.")
+    paths = start_project(options.name, find(options.base) if options.base else None, options.cards)
     say_lines(f"Wrote {path}" for path in paths)
+    if options.cards:
+        items = checked(paths[0]).rules.kinds["card"].items
+        copies = counted(sum(item.copies for item in items), "card")
+        say(f"\nThe sheet gives {copies}, {len(items):,} of them different. {paths[0]} has a comment on each guess.")
+        if (copy := paths[0].parent / options.cards.name) in paths:
+            say(f"The game reads the copy, {copy}: make your changes there.")
     say("\nTry:")
     for command, path in (("run", paths[0]), ("check", paths[0].parent), ("test", paths[0].parent)):
         say(f"  {command_line(['charon', command, str(path)])}")
@@ -30,7 +38,7 @@ def new(options: Namespace) -> int:
 
 
 def show(options: Namespace) -> int:
-    rules, params = rules_of(options, options.game)
+    rules, params, _ = rules_of(options, options.game)
     if options.format == "json":
         emit({"params": param_rows(rules)} if options.params else merged(rules, list(params)))
     elif options.params:

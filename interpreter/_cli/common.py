@@ -1,12 +1,16 @@
 """What several subcommands do with their flags."""
 
 import json
+import sys
 from argparse import Namespace
 from pathlib import Path
 
 from .._base.diagnostics import UsageError
+from .._base.wording import printable
 from .._merge.files import Files, find
 from .._play.checked import Checked, checked
+
+_WARNINGS_OF_A_WRONG_GAME = ("sheet", "lost-items", "lost-copies")
 
 
 def settings(options: Namespace) -> dict[str, object]:
@@ -22,7 +26,13 @@ def variants(options: Namespace) -> list[Path]:
 
 
 def rules_of(options: Namespace, name: str, **more: object) -> Checked:
-    return checked(find(name), variants(options), settings(options) | more, Files(options.allow))
+    source = checked(find(name), variants(options), settings(options) | more, Files(options.allow))
+    for found in source.warnings:
+        if found.code in _WARNINGS_OF_A_WRONG_GAME:
+            print(
+                printable(f"charon: {found.file}:{found.line}: {found.message}. See `charon check`."), file=sys.stderr
+            )
+    return source
 
 
 def player_count(options: Namespace) -> int | None:

@@ -13,6 +13,7 @@ examples:
   charon run charon --players 4             watch bots play a game
   charon play tic_tac_toe                   play against a bot
   charon new my_game                        start a game of your own
+  charon new my_game --cards cards.xlsx     start one from your card list
   charon new longer --from charon           start a variant
   charon check my_game                      find mistakes
   charon simulate charon --players 4        see who wins, and what gets chosen
@@ -171,6 +172,7 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
     sub = command("new", "start a game or a variant", "longer --from charon")
     sub.add_argument("name", metavar="NAME", help="the folder to make")
     sub.add_argument("--from", dest="base", metavar="GAME", help="start a variant of this game")
+    sub.add_argument("--cards", type=Path, metavar="FILE", help="start from a card list: a .csv, .tsv or .xlsx file")
     sub = command("show", "print the merged rules as one file", "charon --params", _RULES, "json")
     sub.add_argument("game", **_GAME)
     sub.add_argument("--params", action="store_true", help="list the parameters instead")

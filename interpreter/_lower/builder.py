@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._base import limits
 from .._base.diagnostics import Diagnostic, diagnostic, too_big
 from .._base.source import Span
+from .._base.wording import listed
 from .._ir import code as ir
 from .._ir import expr as x
 from .._ir.expr import Area, Expr, Var
@@ -16,6 +17,14 @@ _FREE_LOOP_COST = 2_000
 """A loop that does less than this is not counted against the step limit by itself, only as part of a larger one."""
 _COST_OF_A_STEP = 32
 _LONGEST_FREE_LOOP = 10_000
+
+
+class _OpenLoop(NamedTuple):
+    """`questions` are the choices inside it, each with the names of its options."""
+
+    span: Span
+    turns: Var
+    questions: dict[Span, list[str]]
 
 
 class Builder:
@@ -30,7 +39,7 @@ class Builder:
         """How often, at most, the code being written runs for one run of the game's top level."""
         self._held: list[dict[object, Var]] = [{}]
         """For each open block, the variables that already hold a value which cannot change."""
-        self._open_ended: list[tuple[Span, Var]] = []
+        self._open_ended: list[_OpenLoop] = []
 
     def spend(self) -> None:
         self.size += 1
@@ -132,18 +141,25 @@ class Builder:
         """A loop that only the rules can end. Its turns are counted, to tell which of several is the endless one."""
         turns = self.variable(0, 0, 1 << 60)
         turns.bookkeeping = True
-        self._open_ended.append((self.span, turns))
+        self._open_ended.append(_OpenLoop(self.span, turns, {}))
         with self.loop(ir.Loop("ever"), None) as loop:
             yield loop
             if not _always_asks(self.code):
                 self.assign(turns, turns + 1)
         self._open_ended.pop()
 
+    def note_question(self, span: Span, options: list[str]) -> None:
+        for loop in self._open_ended:
+            loop.questions[span] = options
+
     def _count_steps(self, span: Span, steps: int) -> None:
         most, loops = self.limits["steps"], list(self._open_ended)
 
         def explain(turns: Sequence[int]) -> Diagnostic:
-            culprit = loops[turns.index(max(turns))][0] if loops and max(turns) > 50 else span
+            loop = loops[turns.index(max(turns))] if loops and max(turns) > 50 else None
+            if loop and loop.questions:
+                return _nobody_can_move(loop)
+            culprit = loop.span if loop else span
             hint = f"Make sure that it reaches a `break` or a decision. {limits.how_to_raise(limits.STEPS, most)}"
             return diagnostic(
                 "endless-loop", culprit, f"this loop does not end: it is {limits.over(limits.STEPS, most)}", hint
@@ -151,7 +167,7 @@ class Builder:
 
         ticks = x.load(ir.HEADER, ir.TICKS, 0, 1 << 60)
         self.store(ir.HEADER, ir.TICKS, ticks + steps)
-        self.branch(x.lt(most, ticks), lambda: self.emit(ir.Fail(explain, [turns for _, turns in loops])))
+        self.branch(x.lt(most, ticks), lambda: self.emit(ir.Fail(explain, [loop.turns for loop in loops])))
 
     def count(self, first: Expr | int, last: Expr, body: Callable[[Expr], object], likely: int | None = None) -> None:
         first = x.lift(first)
@@ -191,6 +207,14 @@ class Builder:
 
     def note(self, topic: str, subject: object, *values: Expr) -> None:
         self.emit(ir.Note(topic, subject, values))
+
+
+def _nobody_can_move(loop: _OpenLoop) -> Diagnostic:
+    moves = listed(dict.fromkeys(f"`{name}`" for names in loop.questions.values() for name in names), "or")
+    message = f"this loop goes round and round, and nobody can move: {moves} is never possible again"
+    hint = "Say what happens then: leave the loop with `break` or `end game`, or add an option such as `pass`."
+    also = [(span, "nobody is asked here") for span in list(loop.questions)[:3]]
+    return diagnostic("endless-loop", loop.span, message, hint, also)
 
 
 def _fixed_form(value: Expr) -> object:

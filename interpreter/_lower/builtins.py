@@ -255,7 +255,10 @@ class BuiltIns(Streams):
             self.branch(x.or_(x.eq(leaders, 0), self.less(old, new)), lead, tie)
 
         self.each(term.args[0], consider)
-        self.refuse_nothing(x.ne(leaders, 1), term)
+        self.refuse_nothing(x.eq(leaders, 0), term)
+        if term.op == "sole_best" and not term.type.optional:
+            message = f"there is a tie for the best of `{term.args[0].span.text}`, so it has no `sole_best`"
+            self.fail_if(x.eq(leaders, 2), "not-there", message, "Use `best`, which takes the first of equals.")
         return x.choose(x.eq(leaders, 2), NO_ITEM, result) if term.op == "sole_best" and term.type.optional else result
 
     _sole_best = _best

@@ -24,39 +24,48 @@ class Choices(Offers):
         options = self.rules.options_of(choice)
         if choice.each is None:
             seat = self.held(choice.chooser)
-            picks = self.room_for_picks(options, 1)
+            picks = self.room_for_picks(options, 1, is_secret=False)
             self.ask(
                 choice, seat, picks, x.ZERO, lambda answer, offered: self.dispatch(offered, answer, seat, picks, x.ZERO)
             )
             return
-        asked, seats = self.snapshot(self.value(choice.chooser)), len(self.rules.player.items)
-        self.emit(ir.Clear(answers := self.area(seats), seats))
+        # A list or a bag can name a seat twice, so its answers go by their position and not by the seat.
+        is_set = choice.chooser.type.shape == "set"
+        asked = self.snapshot(self.value(choice.chooser)) if is_set else self.listed(choice.chooser)
+        rows = asked.capacity if isinstance(asked, List) else len(self.rules.player.items)
+        self.emit(ir.Clear(answers := self.area(rows), rows))
         answers.secret = True
         self.note("gather", answers)
-        picks = self.room_for_picks(options, seats)
+        picks = self.room_for_picks(options, rows, is_secret=True)
         signatures: dict[Option, Signature] = {}
         each = choice.each
 
-        def answer(seat: Expr) -> None:
+        def in_turn(body: Callable[[Expr, Expr], None]) -> None:
+            if isinstance(entries := asked, List):
+                self.count(1, entries.length, lambda at: body(self.hold(entries.entry(at)), at - 1))
+            else:
+                self.walk(asked, choice.chooser.type, lambda seat: body(seat, seat))
+
+        def answer(seat: Expr, row: Expr) -> None:
             def keep(number: Expr, offered: dict[Option, Signature]) -> None:
                 signatures.update(offered)
-                self.store(answers, seat, number)
+                self.store(answers, row, number)
 
-            self.store(answers, seat, _NO_MOVE)
+            self.store(answers, row, _NO_MOVE)
             with self.binding([(each, seat)]):
-                self.ask(choice._replace(otherwise=None if choice.otherwise is None else []), seat, picks, seat, keep)
+                self.ask(choice._replace(otherwise=None if choice.otherwise is None else []), seat, picks, row, keep)
 
-        def act(seat: Expr) -> None:
-            number = self.hold(x.load(answers, seat, _NO_MOVE, MOST_MOVE_NUMBERS))
+        def act(seat: Expr, row: Expr) -> None:
+            number = self.hold(x.load(answers, row, _NO_MOVE, MOST_MOVE_NUMBERS))
             with self.binding([(each, seat)]):
-                chosen = partial(self.dispatch, signatures, number, seat, picks, seat)
+                chosen = partial(self.dispatch, signatures, number, seat, picks, row)
                 self.branch(x.eq(number, _NO_MOVE), lambda: self.block(choice.otherwise or []), chosen)
 
-        self.walk(asked, choice.chooser.type, answer)
+        in_turn(answer)
         self.note("reveal", None)
-        self.walk(asked, choice.chooser.type, act)
+        in_turn(act)
 
-    def room_for_picks(self, options: list[Option], seats: int) -> dict[Option, List]:
+    def room_for_picks(self, options: list[Option], rows: int, is_secret: bool) -> dict[Option, List]:
         picks = {}
         for option in options:
             if option.arguments and (argument := option.arguments[0]).several:
@@ -68,9 +77,9 @@ class Choices(Offers):
                     else max(room, self.limits["list_length"])
                 )
                 room = min(room, limits.LIST_LENGTH.ceiling or 0)
-                area = self.area(seats * (room + 1))
+                area = self.area(rows * (room + 1))
                 picks[option] = List(area, x.ZERO, room, *self.layout.bounds(argument.entry.type))
-                area.secret = argument.secret or seats > 1
+                area.secret = argument.secret or is_secret
                 self.note("gather", area)
                 self.emit(ir.Clear(area, area.size))
         return picks
@@ -93,6 +102,7 @@ class Choices(Offers):
         )
         stop = Stop(choice.span, self.within, choice.name, secret=choice.each is not None)
         number, options = self.new_stop(stop), self.rules.options_of(choice)
+        self.note_question(choice.span, [option.name for option in options])
         self._offers = []
         offered: dict[Option, Signature] = {}
         for option in options:

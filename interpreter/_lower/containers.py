@@ -17,6 +17,8 @@ from .values import Bag, List, Range, Ranking, Value, describe, raw
 Body = Callable[[Expr], object]
 Stream = Callable[[Body], object]
 """Writes a loop, and has the body written for each entry."""
+Finder = Callable[[List, Expr], Expr]
+"""Gives the position of an entry in a list, or 0."""
 _LONGEST_LIST = limits.LIST_LENGTH.ceiling or 0
 _LARGEST_UNROLLED_BAG = 8
 
@@ -198,6 +200,24 @@ class Containers(Builder):
 
         return self.search(look, 0, things.capacity)
 
+    def last_position_in(self, things: List, entry: Expr) -> Expr:
+        def look(found: Callable[[Expr, Expr], None]) -> None:
+            def consider(from_end: Expr) -> None:
+                at = self.hold(x.within(things.length - from_end + 1, 1, max(1, things.capacity)))
+                found(x.eq(things.entry(at), entry), at)
+
+            self.count(1, things.length, consider)
+
+        return self.search(look, 0, things.capacity)
+
+    def position_near(self, expected: Expr, things: List, entry: Expr) -> Expr:
+        """The expected position if the entry is still there, or else its first."""
+        result = self.variable(self.position_in(things, entry), 0, things.capacity)
+        at = x.within(expected, 1, max(1, things.capacity))
+        is_inside = x.and_(x.le(1, expected), x.le(expected, things.length))
+        self.branch(is_inside, lambda: self.branch(x.eq(things.entry(at), entry), lambda: self.assign(result, at)))
+        return result
+
     def put(self, place: Place, item: Expr, number: Expr, to_top: bool = False) -> None:
         target = place.value
         if isinstance(target, Expr):
@@ -220,10 +240,10 @@ class Containers(Builder):
         else:
             self.count(1, number, body)
 
-    def take(self, place: Place, item: Expr, number: Expr, checked: bool = True) -> None:
+    def take(self, place: Place, item: Expr, number: Expr, checked: bool = True, find: Finder | None = None) -> None:
         source = place.value
         if isinstance(source, List):
-            self.repeat(number, lambda _: self._take_entry(place, source, item, checked))
+            self.repeat(number, lambda _: self._take_entry(place, source, item, checked, find or self.position_in))
             return
         assert isinstance(source, Expr | Bag)
         if checked:
@@ -239,8 +259,8 @@ class Containers(Builder):
         else:
             self.branch(x.lt(0, number), lambda: place.set(x.without(source, x.bit(item))))
 
-    def _take_entry(self, place: Place, source: List, item: Expr, checked: bool) -> None:
-        position = self.position_in(source, item)
+    def _take_entry(self, place: Place, source: List, item: Expr, checked: bool, find: Finder) -> None:
+        position = find(source, item)
         if checked:
             self.refuse_lack(place, x.eq(position, 0), item, x.ONE)
         self.branch(x.ne(position, 0), lambda: self.cut(source, position))

@@ -130,6 +130,12 @@ class Expressions(Containers):
                 with self.settling(term) as evaluator:
                     self._in_play[kind] = sum(on << at for at, on in enumerate(self.evaluate(term, local, evaluator)))
                 self.tables.clear()
+            for part in kind.parts:
+                present = self.in_play(part.type.kind)
+                absent = (
+                    at for at, item in enumerate(part.values) if isinstance(item, int) and not present >> item & 1
+                )
+                self._in_play[kind] &= ~sum(1 << at for at in absent)
         return self._in_play[kind]
 
     def field_table(self, field: Field) -> Area:
@@ -186,6 +192,8 @@ class Expressions(Containers):
     def _unwrap(self, term: Term) -> Value:
         item, text = self.held(term.args[0]), term.span.text
         hint = f"Check first, with `if {text} != none`."
+        if term.args[0].op == "sole_best":
+            hint = f"`sole_best` gives `none` on a tie. Use `best` to take the first of equals. {hint}"
         self.fail_if(x.lt(item, 0), "none", f"`{text}` is `none` here, and {term.type.words} is needed", hint)
         return x.within(item, 0, self.layout.bounds(term.type)[1])
 

@@ -1,13 +1,14 @@
 """Lowers a whole game, and the queries that are asked of its states."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from .._base import limits
 from .._base.diagnostics import Diagnostic, diagnostic, refuse, too_big
 from .._base.source import Span
-from .._check.model import Block, Strategy
+from .._check.model import Block, Rules, Strategy
 from .._check.terms import Term
 from .._check.types import NO_ITEM, Field
 from .._ir import code as ir
@@ -17,11 +18,27 @@ from .._ir.expr import Area, Expr, Var
 from .._ir.split import is_too_deep, split
 from .choices import Choices
 from .conditions import Evidence, tell
+from .offers import OutOfMoveNumbers
 from .program import Program, Signature
 from .values import raw
 
 ARGUMENT = Expr("argument", (), 0, 1 << 62)
 """The one number that a query is given."""
+
+
+def lowered(rules: Rules, players: int, explaining: bool) -> "Lowerer":
+    """Each number in a move gets room up to its limit. Where many multiply beyond all move numbers, each gets less."""
+
+    def attempt(bits_for_an_option: int | None) -> Lowerer:
+        lowerer = Lowerer(rules, players, explaining, bits_for_an_option)
+        with limits.deep_stack():
+            lowerer.lower()
+        return lowerer
+
+    for bits in (None, 58, 52):
+        with suppress(OutOfMoveNumbers):
+            return attempt(bits)
+    return attempt(44)
 
 
 class Lowerer(Choices):

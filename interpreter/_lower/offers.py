@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from .._base import limits
-from .._base.diagnostics import too_big
+from .._base.diagnostics import RulesError, refuse
 from .._check.model import Argument, Option, Rules
 from .._check.terms import Term, conjuncts, read
 from .._check.types import INT, collection
@@ -22,16 +22,22 @@ MOST_MOVE_NUMBERS = 1 << 62
 _RUN = 60
 
 
-def _number_domain(lo: int, hi: int, secret: bool) -> Domain:
-    lo, hi = (max(-limits.MOVE_NUMBER.value, min(end, limits.MOVE_NUMBER.value)) for end in (lo, max(lo, hi)))
+def _number_domain(lo: int, hi: int, secret: bool, limit: limits.Limit) -> Domain:
+    lo, hi = (max(-limit.value, min(end, limit.value)) for end in (lo, max(lo, hi)))
     return Domain(INT, lo, hi - lo + 1, secret)
 
 
+class OutOfMoveNumbers(RulesError):
+    """With less room for the numbers in moves, they may yet fit."""
+
+
 class Offers(Statements):
-    def __init__(self, rules: Rules, players: int, explaining: bool) -> None:
+    def __init__(self, rules: Rules, players: int, explaining: bool, bits_for_an_option: int | None) -> None:
         super().__init__(rules, players)
         self.explaining = explaining
         """Whether to note, at each decision, why an option is not on offer."""
+        self.bits_for_an_option = bits_for_an_option
+        """If set, the numbers in an option's moves share so many bits, rather than each having its full limit."""
         self._numbers_used = 0
         self._signatures: dict[tuple[str, tuple[Domain, ...]], Signature] = {}
         self._offers: list[tuple[ir.Code, Expr, int]] = []
@@ -42,10 +48,18 @@ class Offers(Statements):
             self.program.signatures.append(signature)
             self._numbers_used += math.prod(domain.size for domain in domains)
             if self._numbers_used > MOST_MOVE_NUMBERS:
-                raise too_big(
-                    limits.LEGAL_MOVES, self.span, f"what `{name}` may offer", "Ask for its arguments in turn."
-                )
+                message = f"the arguments of `{name}` can be combined in too many ways to give each move a number"
+                raise OutOfMoveNumbers(refuse("limit", self.span, message, "Ask for them in turn.").diagnostics)
         return self._signatures[name, domains]
+
+    def largest_number(self, option: Option, earlier: list[Domain]) -> limits.Limit:
+        """The limit for the option's next argument, if that is a number."""
+        if self.bits_for_an_option is None:
+            return limits.MOVE_NUMBER
+        types = [argument.entry.type for argument in option.arguments[len(earlier) :]]
+        sizes = [domain.size for domain in earlier] + [len(type_.kind.items) for type_ in types if type_ != INT]
+        bits = (self.bits_for_an_option - math.prod(sizes).bit_length()) // max(1, types.count(INT))
+        return limits.MOVE_NUMBER._replace(value=min(limits.MOVE_NUMBER.value, 1 << max(1, bits - 1)))
 
     def limit_offers(self) -> None:
         """Counts the legal moves as they are offered, where there can be too many."""
@@ -85,6 +99,7 @@ class Offers(Statements):
             argument = option.arguments[len(values)]
             is_last = argument is option.arguments[-1]
             conditions = conjuncts(argument.condition) + late * is_last
+            limit = self.largest_number(option, domains)
             if (
                 is_last
                 and argument.source.type.shape == "range"
@@ -92,10 +107,11 @@ class Offers(Statements):
             ):
                 self.offer_range(
                     argument,
+                    limit,
                     lambda domain, first, bits, runs: emit([*values, first], [*domains, domain], bits, turns * runs),
                 )
                 return
-            domain, candidates = self.candidates(argument, conditions)
+            domain, candidates = self.candidates(argument, conditions, limit)
             if isinstance(candidates, Expr) and is_last:
                 emit([*values, x.ZERO], [*domains, domain], candidates, turns)
                 return
@@ -118,14 +134,16 @@ class Offers(Statements):
                     holds = self.contains(seat, holders)
             self.branch(holds, if_allowed, lambda: self.note("why", (option, None, [])) if self.explaining else None)
 
-    def offer_range(self, argument: Argument, emit: Callable[[Domain, Expr, Expr, int], None]) -> None:
+    def offer_range(
+        self, argument: Argument, limit: limits.Limit, emit: Callable[[Domain, Expr, Expr, int], None]
+    ) -> None:
         """All the numbers of a range, a run of them at a time."""
         numbers = self.value(argument.source)
         assert isinstance(numbers, Range)
-        domain = _number_domain(numbers.first.lo, numbers.last.hi, argument.secret)
+        domain = _number_domain(numbers.first.lo, numbers.last.hi, argument.secret, limit)
 
         def in_runs() -> None:
-            first, last = (self.limited(end, limits.MOVE_NUMBER) for end in numbers)
+            first, last = (self.limited(end, limit) for end in numbers)
 
             def run(number: Expr) -> None:
                 start = self.hold(x.within(first + number * _RUN, domain.lo, domain.lo + domain.size - 1))
@@ -155,7 +173,9 @@ class Offers(Statements):
             for argument in option.arguments[:1]:
                 self.each(argument.source, partial(consider, argument), unroll=False)
 
-    def candidates(self, argument: Argument, conditions: list[Term]) -> tuple[Domain, Expr | Callable[[Body], object]]:
+    def candidates(
+        self, argument: Argument, conditions: list[Term], limit: limits.Limit
+    ) -> tuple[Domain, Expr | Callable[[Body], object]]:
         """The values that an argument can take now: a set of items, or a stream of different numbers."""
         type_, source = argument.entry.type, argument.source
         if type_ != INT:
@@ -167,7 +187,7 @@ class Offers(Statements):
         things = self.value(source) if source.type.shape == "range" else self.drawable(self.listed(source), source.type)
         assert isinstance(things, Range | List)
         ends = (things.first.lo, things.last.hi) if isinstance(things, Range) else (things.lo, things.hi)
-        domain = _number_domain(*ends, argument.secret)
+        domain = _number_domain(*ends, argument.secret, limit)
         lo, hi = domain.lo, domain.lo + domain.size - 1
 
         def stream(body: Body) -> None:
@@ -180,7 +200,7 @@ class Offers(Statements):
                     test = x.ne(number, previous) if previous else x.ONE
                     for condition in conditions:
                         test = self.unless_settled(test, condition, settles=False)
-                    self.branch(test, lambda: body(x.within(self.limited(number, limits.MOVE_NUMBER), lo, hi)))
+                    self.branch(test, lambda: body(x.within(self.limited(number, limit), lo, hi)))
                 if previous:
                     self.assign(previous, number)
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from .._base import limits
 from .._check import model
+from .._check.copies import lost_copy
 from .._check.model import Block, Effect, Routine, Rules
 from .._check.terms import Local, Term
 from .._check.types import INT, Field, Type, collection
@@ -13,7 +14,7 @@ from .._ir import expr as x
 from .._ir.expr import Expr, Var
 from .builder import Action
 from .conditions import Conditions
-from .containers import Place, place_name
+from .containers import Finder, Place, place_name
 from .program import Program, Stop
 from .values import Bag, List, Range, Value, raw
 
@@ -187,10 +188,15 @@ class Statements(Conditions):
         number = self.not_negative(self.scalar(statement.number)) if statement.number else x.ONE
         if not (is_all and isinstance(what, Bag)):
             what = self.snapshot(what)
+        find: Finder = self.last_position_in if statement.from_bottom else self.position_in
+        if statement.at:
+            find = partial(self.position_near, self.held(statement.at))
 
         def pass_on(entry: Expr, count: Expr = x.ONE) -> None:
             if source:
-                self.take(source, entry, count, checked=not is_all)
+                self.take(source, entry, count, not is_all, find)
+            if target and self.rules.fails_at_risks and statement.span in self.rules.risky:
+                self.refuse_second_copy(target, entry, count)
             if target:
                 self.put(target, entry, count, statement.to_top)
 
@@ -213,6 +219,12 @@ class Statements(Conditions):
             self.walk(what, type_, pass_on)
         self.changed(source)
         self.changed(target)
+
+    def refuse_second_copy(self, target: Place, item: Expr, count: Expr) -> None:
+        assert isinstance(target.value, Expr)
+        span, kind = self.span, target.type.kind
+        fail = ir.Fail(lambda found: lost_copy(span, target.text, kind, kind.items[found[0]].name), [item])
+        self.branch(x.lt(1, count + x.has(target.value, item)), lambda: self.emit(fail))
 
     def pass_set(self, items: Expr, source: Place | None, target: Place | None) -> None:
         if source and isinstance(source.value, Expr):

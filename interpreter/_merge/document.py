@@ -7,12 +7,11 @@ from .._base import limits
 from .._base.diagnostics import Report, refuse, too_big
 from .._base.source import Span, start_of
 from .._base.wording import closest
-from .._read import sheets
 from .._read.nodes import Mapping, Scalar, Sequence, is_empty, scalars, walk
 from .._read.yaml_tree import read_yaml
 from .files import YAML_SUFFIXES, Files, role_of, shown
 from .paths import KeyPath, declares, matching_key
-from .sheet_items import items_from
+from .sheet_items import Sheets
 from .variants import Variant
 
 
@@ -24,7 +23,7 @@ def read_document(path: Path, variants: Iterable[Path], files: Files, report: Re
         latest = merger.further_variant(document, other)
         _report_conflicts(touched, latest, report)
         touched |= latest
-    merger.count(document)
+    merger.count(document, merger.sheets.size)
     return document
 
 
@@ -54,6 +53,7 @@ class _Merger:
         self.open: list[Path] = []
         self.merged: set[Path] = set()
         self.values = 0
+        self.sheets = Sheets(files, report)
 
     def file(self, path: Path, named_at: Scalar | None) -> Mapping:
         where = named_at.span if named_at else start_of(shown(path))
@@ -82,8 +82,8 @@ class _Merger:
                     root.put(Scalar(meant, key.span), value)
         return root
 
-    def count(self, root: Mapping) -> int:
-        size = sum(1 for _ in walk(root))
+    def count(self, root: Mapping, from_sheets: int = 0) -> int:
+        size = sum(1 for _ in walk(root)) - from_sheets
         if size > limits.VALUES.value:
             raise too_big(limits.VALUES, root.span, "the game", "Use fewer values.")
         return size
@@ -97,7 +97,7 @@ class _Merger:
             root = base
         else:
             self.include(root, root, path, path.resolve().parent)
-            self.read_sheets(root, path.resolve().parent)
+            self.sheets.read(root, path.resolve().parent, {})
         self.open.pop()
         return root
 
@@ -129,7 +129,7 @@ class _Merger:
         variant = Variant(self.report)
         self.include(base, root, path, path.resolve().parent)
         variant.apply(base, root)
-        self.read_sheets(base, path.resolve().parent)
+        self.sheets.read(base, path.resolve().parent, variant.replaced)
         return variant.touched
 
     def include(self, document: Mapping, root: Mapping, path: Path, home: Path) -> None:
@@ -160,28 +160,3 @@ class _Merger:
             else:
                 also = [(document.key(name).span, "also declared here")]
                 self.report.error("duplicate", key.span, f"`{key.text}` is declared twice", "Keep one.", also)
-
-    def read_sheets(self, document: Mapping, home: Path) -> None:
-        for kind, declaration in document.mapping("kinds"):
-            if isinstance(declaration, Mapping) and (name := declaration.mapping("items").scalar("from")):
-                items = declaration.mapping("items")
-                path = self.files.part(name, Path(name.span.position.source.name), home, sheets.SUFFIXES)
-                tables = sheets.readings(self.files.data(path), shown(path))
-                rows = items_from(tables, shown(path), kind.text, declaration.mapping("fields"), self.report)
-                declaration.put(declaration.key("items"), self.spliced(items, rows))
-
-    def spliced(self, items: Mapping, rows: Mapping) -> Mapping:
-        """The rows stand where `from` stood. Entries written below `from` add to the row of their name."""
-        result, below = Mapping(items.span), False
-        for key, value in items:
-            if key.text == "from":
-                self.join(result, rows, ("kinds", "", "items"))
-                below = True
-            elif below and isinstance(value, Mapping) and key.text in rows:
-                result.mapping(key.text).entries |= value.entries
-            elif below:
-                message = f"the sheet has no item called `{key.text}`"
-                self.report.unknown("unknown-name", key.span, key.text, message, rows.entries, "Add a row for it.")
-            else:
-                result.put(key, value)
-        return result

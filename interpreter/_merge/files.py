@@ -106,10 +106,10 @@ class Files:
         self.unsaved = unsaved or {}
         self.read: list[Path] = []
 
-    def data(self, path: Path) -> bytes:
+    def data(self, path: Path, limit: limits.Limit = limits.FILE_SIZE) -> bytes:
         self.read.append(path.resolve())
         inputs.add(path)
-        return read_bytes(path, shown(path))
+        return read_bytes(path, shown(path), limit)
 
     def source(self, path: Path) -> Source:
         if (text := self.unsaved.get(path.resolve())) is not None:

@@ -1,124 +1,121 @@
-"""`items: {from: cards.csv}`: a row an item, a column a field."""
+"""Puts the items of sheets where `from` stands, and keeps what a variant's sheet says nothing about."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
 
-from .._base.diagnostics import Report, refuse
-from .._base.source import start_of
-from .._base.wording import closest, listed
-from .._read.nodes import Mapping, Node, Scalar, Sequence, name_from_label
-from .._read.sheets import Row
-
-POWERS = ("effects", "modifies", "moves")
-_TRUTHS = dict.fromkeys(("true", "yes", "y", "x", "1"), "true") | dict.fromkeys(("false", "no", "n", "0"), "false")
-_Column = tuple[Scalar, Scalar | None]
-"""The key that a column fills and, for a bag or a power, the key inside it."""
-
-
-def items_from(tables: Iterable[list[Row]], file: str, kind: str, fields: Mapping, report: Report) -> Mapping:
-    types = {key.text: _type_of(value) for key, value in fields} | {"copies": "int", "label": "", "doc": ""}
-    header, rows, name_column = _find_header(tables, file, kind, types)
-    columns = _columns(header, name_column, types, report)
-    filled = {key.text for key, _ in columns.values()}
-    for key, value in fields:
-        if key.text not in filled and not (isinstance(value, Mapping) and "default" in value):
-            heading = f"{key.text}.<item>" if types[key.text].startswith("bag") else key.text
-            hint = f"Add a column headed `{heading}`, or give the field a `default`."
-            raise refuse("sheet", header[0].span, f"the sheet has no column for `{key.text}`", hint)
-    items = Mapping(header[0].span)
-    for row in rows:
-        if [cell.text for cell in row] == [cell.text for cell in header]:
-            continue
-        cells = {index: row[index] for index in columns if index < len(row) and row[index].text}
-        if name_column >= len(row) or not name_from_label(row[name_column].text):
-            if cells:
-                report.error("sheet", next(iter(cells.values())).span, "this row has no name", "Name it, or empty it.")
-            continue
-        label = row[name_column]
-        name = label.text if "label" in filled and label.text.isidentifier() else name_from_label(label.text)
-        item = Mapping(label.span)
-        if name != label.text:
-            item.put(Scalar("label", label.span), label)
-        for index, (key, part) in columns.items():
-            if index in cells:
-                _fill(item, key, part, cells[index], types.get(key.text, ""))
-            elif types.get(key.text) == "int" and key.text in fields and "default" not in fields.mapping(key.text):
-                item.put(key, Scalar("0", label.span))
-        if name in items:
-            first = [(items.key(name).span, "first written here")]
-            report.error("duplicate", label.span, f"`{name}` has two rows", "Rename one, or use `copies`.", first)
-        items.put(Scalar(name, label.span, "cell"), item)
-    return items
+from .._base import limits
+from .._base.diagnostics import Report, RulesError, too_big
+from .._read.nodes import Mapping, as_mapping, walk
+from .._read.separated import separated_tables
+from .._read.sheets import SUFFIXES, Table
+from .._read.workbook import workbook_tables
+from .._sheets.fields import POWERS
+from .._sheets.headings import Target
+from .._sheets.items import SheetItems, SheetReader
+from .._sheets.recipe import Recipe
+from .files import Files, shown
+from .lost_items import report_lost
+from .paths import bare
 
 
-def _type_of(field: Node) -> str:
-    return field.text("type") if isinstance(field, Mapping) else field.text if isinstance(field, Scalar) else ""
+class Sheets:
+    """`size` counts the values that the game has taken from sheets."""
+
+    def __init__(self, files: Files, report: Report) -> None:
+        self.files = files
+        self.report = report
+        self.size = 0
+        self._tables: dict[tuple[Path, str], list[Table]] = {}
+
+    def read(self, document: Mapping, home: Path, replaced: dict[str, Mapping]) -> None:
+        """`replaced` has, for a kind whose sheet a variant names, the items that its base had."""
+        reader = SheetReader(document, lambda recipe: self.tables(recipe, home), self.report)
+        kinds = document.mapping("kinds")
+        found = {}
+        for kind in filter(reader.has_sheets, kinds.entries):
+            old = replaced.get(kind, Mapping(kinds.span))
+            found[kind] = reader.read(kind, {key for name in old.entries for key in old.mapping(name).entries})
+        for kind, rows in found.items():
+            declaration = kinds.mapping(kind)
+            written = declaration.mapping("items")
+            self.size += sum(1 for _ in walk(rows.items))
+            if self.size > limits.CELLS.value:
+                raise too_big(limits.CELLS, written.span, "what the game takes from sheets", "Read fewer columns.")
+            if kind in replaced:
+                self.keep(replaced[kind], rows, written)
+            declaration.put(declaration.key("items"), items := self.spliced(written, rows.items))
+            if kind in replaced:
+                report_lost(kind, replaced[kind], items, written.key("from").span, self.report)
+
+    def tables(self, recipe: Recipe, home: Path) -> list[Table]:
+        path = self.files.part(recipe.file, Path(recipe.file.span.position.source.name), home, SUFFIXES)
+        key = (path, recipe.encoding)
+        if key not in self._tables:
+            data = self.files.data(path, limits.SHEET_SIZE)
+            self._tables[key] = read_tables(data, shown(path), recipe)
+        return self._tables[key]
+
+    def keep(self, old: Mapping, rows: SheetItems, written: Mapping) -> None:
+        cheaper: dict[Target, None] = {}
+        for name in old.entries.keys() & rows.items.entries.keys():
+            item, filled = rows.items.mapping(name), rows.filled.get(name, ())
+            for key, value in old.mapping(name):
+                if key.text in POWERS:
+                    powers = _kept_powers(key.text, as_mapping(value), item, filled)
+                    if powers.entries:
+                        item.put(key, powers)
+                elif key.text not in item and all(target.key != key.text for target in filled):
+                    item.put(key, value)
+                elif isinstance(value, Mapping) and Target(key.text) not in filled:
+                    parts = (Target(key.text, part.text) for part, _ in value if value.text(part.text) != "0")
+                    cheaper |= dict.fromkeys(part for part in parts if part not in filled)
+        for part in sorted(cheaper):
+            message = f"the sheet replaces `{part.key}` whole and has no column for `{part}`, which the base game has"
+            hint = "If that is meant, end this line with `# charon: ignore sheet`."
+            self.report.note("sheet", written.key("from").span, message, hint)
+
+    def spliced(self, items: Mapping, rows: Mapping) -> Mapping:
+        """The rows stand where `from` stood. Entries written below `from` add to the row of their name."""
+        result, below = Mapping(items.span), False
+        for key, value in items:
+            if key.text == "from":
+                for name, row in rows:
+                    if result.mapping(name.text).entries:
+                        also = [(result.key(name.text).span, "also declared here")]
+                        self.report.error("duplicate", name.span, f"`{name.text}` is declared twice", "Keep one.", also)
+                    else:
+                        result.put(name, row)
+                below = True
+            elif below and isinstance(value, Mapping) and key.text in rows:
+                result.mapping(key.text).entries |= value.entries
+            elif below:
+                message = f"the sheet has no item called `{key.text}`"
+                hint = "Write an item that is not in the sheet above `from`."
+                self.report.unknown("unknown-name", key.span, key.text, message, rows.entries, hint)
+            else:
+                result.put(key, value)
+        return result
 
 
-def _find_header(
-    tables: Iterable[list[Row]], file: str, kind: str, types: dict[str, str]
-) -> tuple[Row, list[Row], int]:
-    """The row with a name column and the most known headings, over every way to read the file."""
-    names = [name for name in ("name", f"{kind}_name", kind, "id") if name not in types]
-    found: list[tuple[int, Row, list[Row], int]] = []
-    for rows in tables:
-        for number, row in enumerate(rows[:30]):
-            headings = [name_from_label(cell.text) for cell in row]
-            if name := next((name for name in names if name in headings), None):
-                known = sum(_column(cell, types) is not None for cell in row)
-                found.append((known, row, rows[number + 1 :], headings.index(name)))
-    if not found:
-        hint = f"Above the items, put a row of headings: {listed(['name', *list(types)[:-3]])}."
-        raise refuse("sheet", start_of(file), "this sheet has no column headed `name`", hint)
-    return max(found, key=lambda candidate: candidate[0])[1:]
+def read_tables(data: bytes, name: str, recipe: Recipe) -> list[Table]:
+    if name.lower().endswith(".xlsx"):
+        return workbook_tables(data, name)
+    try:
+        return separated_tables(data, name, recipe.encoding)
+    except RulesError as error:
+        if error.diagnostics[0].code != "encoding" or recipe.encoding:
+            raise
+        hint = (
+            f"Say which, as in {recipe.line('encoding', 'windows-1252')} (Western Europe and the Americas; "
+            'windows-1251 is Cyrillic). Or save it as "CSV UTF-8".'
+        )
+        raise RulesError([replace(error.diagnostics[0], hint=hint)]) from None
 
 
-def _column(cell: Scalar, types: dict[str, str]) -> _Column | None:
-    heading = name_from_label(cell.text)
-    for field in types:
-        if heading == name_from_label(field):
-            return Scalar(field, cell.span), None
-    for field, type_ in types.items():
-        if type_.startswith("bag") and heading.startswith(prefix := f"{name_from_label(field)}_"):
-            return Scalar(field, cell.span), Scalar(heading.removeprefix(prefix), cell.span, "cell")
-    power, _, part = cell.text.partition(".")
-    if power.lower() in POWERS and part:
-        return Scalar(power.lower(), cell.span), Scalar(part.strip(), cell.span, "cell")
-    return None
-
-
-def _columns(header: Row, name_column: int, types: dict[str, str], report: Report) -> dict[int, _Column]:
-    columns: dict[int, _Column] = {}
-    seen = set()
-    for index, cell in enumerate(header):
-        if index != name_column and (column := _column(cell, types)):
-            if (heading := name_from_label(cell.text)) in seen:
-                report.error("duplicate", cell.span, f"two columns are headed `{cell.text}`", "Rename or delete one.")
-            seen.add(heading)
-            columns[index] = column
-    unfilled = [field for field in types if field not in seen and field not in ("label", "doc")]
-    for index, cell in enumerate(header):
-        first, *rest = re.split(r"[. ]+", cell.text.lower(), maxsplit=1)
-        guess = closest(first, [field for field in unfilled if types[field].startswith("bag") == bool(rest)])
-        if index != name_column and index not in columns and guess:
-            hint = f"Did you mean `{'.'.join([guess, *rest])}`? If the column holds notes, head it `notes`."
-            raise refuse("sheet", cell.span, f"no field is called `{cell.text}`", hint)
-    return columns
-
-
-def _fill(item: Mapping, key: Scalar, part: Scalar | None, cell: Scalar, type_: str) -> None:
-    value: Node = cell
-    if type_ == "int" or part and type_.startswith("bag"):
-        whole = re.fullmatch(r"([-+]?\d+)[.,]00?", text := cell.text.replace("−", "-"))
-        value = Scalar(whole[1] if whole else text, cell.span, "cell")
-    elif type_ == "bool":
-        value = Scalar(_TRUTHS.get(cell.text.lower(), cell.text), cell.span, "cell")
-    elif type_.startswith(("set ", "list ", "bag ")):
-        names = [name.strip() for name in re.split("[,;\n]", cell.text)]
-        value = Sequence([Scalar(name, cell.span, "cell") for name in names if name], cell.span)
-    if part is None:
-        item.put(key, value)
-    else:
-        inner = item.mapping(key.text)
-        inner.put(part, value)
-        item.put(key, inner)
+def _kept_powers(power: str, old: Mapping, item: Mapping, filled: Collection[Target]) -> Mapping:
+    powers = Mapping(old.span)
+    columns = {bare(target.part) for target in filled if target.key == power}
+    powers.entries = {name: entry for name, entry in old.entries.items() if bare(name) not in columns}
+    powers.entries |= item.mapping(power).entries
+    return powers

@@ -6,6 +6,7 @@ from .._base.diagnostics import Report
 from .._base.source import Span
 from .._base.wording import suggest
 from .._read.nodes import Mapping, Node, Scalar, Sequence, as_mapping, is_empty, scalars, walk
+from .lost_items import report_lost, report_stripped
 from .paths import KeyPath, bare, declares, is_whole_value, matching_key, player_counts
 
 _TOPOLOGIES = ("grid", "hex", "track", "graph", "sites")
@@ -18,6 +19,8 @@ class Variant:
     def __init__(self, report: Report) -> None:
         self.report = report
         self.touched: dict[KeyPath, Span] = {}
+        self.replaced: dict[str, Mapping] = {}
+        """For each kind that it gives a sheet, the items that the base had."""
 
     def apply(self, base: Mapping, variant: Mapping) -> None:
         for section in ("strategies", "display"):
@@ -78,8 +81,8 @@ class Variant:
             if path[0] == "params" and "default" in new and "by_players" not in new:
                 old.pop("by_players")
                 self.touched[(*path, "by_players")] = key.span
-        if isinstance(new, Mapping) and declares(path) == "item":
-            old = new if "from" in new else as_mapping(old)
+        if declares(path) == "item":
+            old = self.changed_items(as_mapping(old), new, key, path[1])
         if isinstance(new, Mapping) and is_empty(old):
             old = Mapping(new.span)
         if old is new or not (isinstance(old, Mapping) and isinstance(new, Mapping)) or is_whole_value(path):
@@ -93,6 +96,16 @@ class Variant:
         if path[-1] == "by_players":
             return self.changed_table(old, new, path)
         self.change(old, new, path)
+        return old
+
+    def changed_items(self, old: Mapping, new: Node, key: Scalar, kind: str) -> Node:
+        """Gives what the new items are merged into. A sheet or a list takes the place of the old ones."""
+        if isinstance(new, Mapping) and "from" in new:
+            self.replaced[kind] = old
+            return new
+        if isinstance(new, Sequence):
+            report_lost(kind, old, as_mapping(new), key.span, self.report)
+            report_stripped(kind, old, as_mapping(new), key.span, self.report)
         return old
 
     def changed_table(self, old: Mapping, new: Mapping, path: KeyPath) -> Mapping:

@@ -19,6 +19,7 @@ class Checked(NamedTuple):
 
     rules: Rules
     params: dict[str, object]
+    warnings: tuple[Diagnostic, ...] = ()
 
 
 class Examination(NamedTuple):
@@ -49,7 +50,9 @@ def checked(
     checker, diagnostics, is_sound = examine(path, variants, params or {}, files or Files())
     if not (is_sound and checker):
         raise RulesError(found for found in diagnostics if found.severity == "error")
-    return Checked(checker.rules, dict(params or {}))
+    return Checked(
+        checker.rules, dict(params or {}), tuple(found for found in diagnostics if found.severity == "warning")
+    )
 
 
 def checker_of(document: nodes.Mapping, params: Mapping[str, object]) -> Checker:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
-from .._base import extras, limits
+from .._base import extras
 from .._base.chance import MASK
 from .._base.diagnostics import UsageError
 from .._base.wording import listed
@@ -19,7 +19,7 @@ from .._engine.batch import Totals
 from .._engine.python import PythonEngine, Query, compile_query
 from .._ir import code as ir
 from .._ir.secrets import Secrets
-from .._lower.lowerer import Lowerer
+from .._lower.lowerer import lowered
 from .._merge.files import Files, find
 from .checked import Checked, checked, checker_of
 from .dealing import Dealer
@@ -113,9 +113,8 @@ class Game:
             for name, param in self._rules.params.items()
         }
         self._engine = engine
-        self._lowerer = Lowerer(self._rules, self.players, explaining)
-        with limits.deep_stack():
-            self._program = self._lowerer.lower()
+        self._lowerer = lowered(self._rules, self.players, explaining)
+        self._program = self._lowerer.program
         self._compile_time = _SECONDS_TO_COMPILE + _SECONDS_AN_OPERATION * self._lowerer.size
         self._time_in_python = 0.0
         self._moves = MoveTable(self._program)

@@ -1,22 +1,14 @@
-"""A spreadsheet as rows of cells, from CSV, TSV or XLSX as spreadsheet programs save them."""
+"""A spreadsheet as rows of text, whichever program saved it."""
 
-import csv
-import io
-import re
 import unicodedata
-import warnings
-from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from .._base import extras, limits
-from .._base.diagnostics import RulesError, refuse, too_big
-from .._base.source import Position, Source, Span, start_of
+from .._base.source import Position, Source, Span
 from .nodes import Scalar
-from .text import decode
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
-Row = list[Scalar]
-_WIDEST_ROW = 500
+_INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
 
 
 class _Cell:
@@ -30,78 +22,51 @@ class _Cell:
         return self.position
 
 
-def readings(data: bytes, name: str) -> Iterator[list[Row]]:
-    """The tables that the file may be: one for each separator, or for each worksheet."""
-    sheet = Source(name, "")
-    for table in _worksheets(data, name) if name.lower().endswith(".xlsx") else _separated(data, name):
-        rows, cells = [], 0
-        for number, texts in enumerate(table, 1):
-            while texts and not texts[-1].strip():
-                texts.pop()
-            cells += len(texts)
-            if cells > limits.VALUES.value:
-                raise too_big(limits.VALUES, start_of(name), "this sheet", "Keep the items in a sheet of their own.")
-            if texts:
-                rows.append([_cell(sheet, number, column, text) for column, text in enumerate(texts, 1)])
-        yield rows
+@dataclass(eq=False)
+class Row:
+    """`number` counts from 1, as the spreadsheet shows it. Columns count from 0."""
+
+    number: int
+    texts: list[str]
+    is_hidden: bool = False
+    merged: set[int] = field(default_factory=set)
+    """The columns that repeat a cell which is merged from above."""
+    rounded: set[int] = field(default_factory=set)
+    """The columns that show a whole number and hold a fraction."""
+    open_quote: int | None = None
+    """The column in which a quote is opened and not properly closed."""
+
+    def __getitem__(self, column: int) -> str:
+        return self.texts[column] if column < len(self.texts) else ""
+
+    @property
+    def filled(self) -> list[int]:
+        return [column for column, text in enumerate(self.texts) if text]
 
 
-def _cell(sheet: Source, row: int, column: int, text: str) -> Scalar:
-    text = unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u200b", "").strip()
-    if text.startswith("'") and text[1:].startswith(FORMULA_STARTS):
-        text = text[1:]
-    return Scalar(text, Span(_Cell(sheet, row, column, text), 0, 1), "cell")
+@dataclass(eq=False)
+class Table:
+    """One tab of a workbook, or a text file as one `separator` divides it. Empty rows are left out."""
+
+    source: Source
+    rows: list[Row]
+    tab: str = ""
+    is_hidden: bool = False
+    separator: str = ""
+
+    def span(self, row: Row, column: int) -> Span:
+        return Span(_Cell(self.source, row.number, column + 1, row[column]), 0, 1)
+
+    def scalar(self, row: Row, column: int, text: str) -> Scalar:
+        """Text that stands for a cell in the rules, and is reported at that cell."""
+        return Scalar(text, self.span(row, column), "cell")
 
 
-def _separated(data: bytes, name: str) -> Iterator[Iterator[list[str]]]:
-    text = decode(data, name).text
-    declared = re.match(r'"?sep=(.)"?\n', text)
-    for separator in [declared[1]] if declared and declared[1] != '"' else ",;\t|":
-        yield _csv_rows(text, separator, name)
+def cell_text(text: str) -> str:
+    text = unicodedata.normalize("NFC", text).translate(_INVISIBLE).strip()
+    is_guarded = text.startswith("'") and text[1:].startswith(FORMULA_STARTS)
+    return text[1:] if is_guarded else text
 
 
-def _csv_rows(text: str, separator: str, name: str) -> Iterator[list[str]]:
-    try:
-        yield from csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != " ")
-    except csv.Error:
-        raise refuse("sheet", start_of(name), "a quote in this sheet is never closed", "Save it again.") from None
-
-
-def _worksheets(data: bytes, name: str) -> list[list[list[str]]]:
-    import zipfile
-
-    extras.require("xlsx", f"Reading {name}", "openpyxl")
-    import openpyxl
-
-    try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > limits.SHEET_SIZE.value:
-            raise too_big(limits.SHEET_SIZE, start_of(name), "this workbook", "Save the items' sheet as CSV.")
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            values, formulas = (
-                openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=only) for only in (True, False)
-            )
-            tables, cells = [], 0
-            for shown, written in zip(values.worksheets, formulas.worksheets, strict=True):
-                table: list[list[str]] = []
-                shown.reset_dimensions()
-                written.reset_dimensions()
-                for row, typed in zip(shown.iter_rows(), written.iter_rows(values_only=True), strict=True):
-                    pairs = zip(row[:_WIDEST_ROW], typed, strict=False)
-                    table.append([_shown(cell.value, cell.data_type, formula) for cell, formula in pairs])
-                    cells += len(row) or 1
-                    if cells > 5 * limits.VALUES.value:
-                        raise too_big(limits.VALUES, start_of(name), "this workbook", "Save the items' sheet as CSV.")
-                tables.append(table)
-            return tables
-    except RulesError:
-        raise
-    except Exception:  # openpyxl passes on whatever its zip and XML readers raise
-        raise refuse("sheet", start_of(name), "this is not a readable workbook", "Save it again as .xlsx.") from None
-
-
-def _shown(value: object, data_type: str, formula: object) -> str:
-    """A formula that was never calculated stays a formula, to be reported rather than read as 0."""
-    if value is None:
-        return "" if data_type == "str" else str(formula or "")
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+def column_name(column: int) -> str:
+    return (column_name(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)

@@ -16,15 +16,15 @@ _MARKS = (
 )
 
 
-def read_bytes(path: Path, name: str) -> bytes:
+def read_bytes(path: Path, name: str, limit: limits.Limit = limits.FILE_SIZE) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(limits.FILE_SIZE.value + 1)
+            data = file.read(limit.value + 1)
     except OSError as error:
         message = f"this file cannot be read: {error.strerror}"
         raise refuse("missing-file", start_of(name), message, "Check its name and permissions.") from None
-    if len(data) > limits.FILE_SIZE.value:
-        raise too_big(limits.FILE_SIZE, start_of(name), "this file", "Split it, and `include` the parts.")
+    if len(data) > limit.value:
+        raise too_big(limit, start_of(name), "this file", "Split it, and name each part under `include` or `from`.")
     return data
 
 

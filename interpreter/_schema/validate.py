@@ -20,16 +20,19 @@ def schema_text(name: str) -> str:
 
 
 @cache
-def _validator(name: str) -> Any:
+def _validator(name: str, part: str) -> Any:
     import jsonschema
     import referencing
 
-    return jsonschema.Draft202012Validator(json.loads(schema_text(name)), registry=referencing.Registry())
+    schema = json.loads(schema_text(name))
+    if part:
+        schema = {"$defs": schema["$defs"], "$ref": f"#/$defs/{part}"}
+    return jsonschema.Draft202012Validator(schema, registry=referencing.Registry())
 
 
-def validate(document: Mapping, name: str, report: Report) -> None:
-    """Afterwards the document fits the schema `name`: "rules" or "tests"."""
-    while errors := list(_validator(name).iter_errors(plain(document))):
+def validate(document: Mapping, name: str, report: Report, part: str = "") -> None:
+    """Afterwards the document fits the schema `name`, "rules" or "tests", or that `part` of it."""
+    while errors := list(_validator(name, part).iter_errors(plain(document))):
         found = [(error, _trail(document, error.absolute_path)) for error in errors]
         for error, trail in found:
             key, node = trail[-1]

@@ -1,9 +1,9 @@
 """Boards and holdings as plain text."""
 
 from .._base.wording import display_width
-from .._check.boards import column_name
 from .._check.model import Rules
 from .._check.types import Kind
+from .._read.sheets import column_name
 from .scene import Holdings, Scene
 from .words import columns, is_blank, item_words, seat_words, value_words
 

@@ -1,7 +1,7 @@
 """`charon check`: every mistake in some files and folders, each once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from .._play.checked import Checked, examine
 from .._play.game import Game
 from .blame import in_own_files
 from .finding import games_near, named, role, yaml_files
-from .playing import mistakes_in_play
+from .playing import copies_lost_in_play, mistakes_in_play
 
 USUAL_GAMES = 2
 
@@ -51,6 +51,9 @@ def check_game(path: Path, request: Request, files: Files) -> list[Diagnostic]:
         mistakes += mistakes_in_play(game, seeds, partial(request.command, path, players))
         if any(mistake.code in ("endless-loop", "endless-game") for mistake in mistakes):
             break  # finding it again for each player count would take as long each time
+    if checker.rules.risky and request.games and not mistakes:
+        watchful = Checked(replace(checker.rules, fails_at_risks=True), request.params)
+        mistakes += copies_lost_in_play(Game(watchful, players, "python"), request.seed, request.games)
     return mistakes + found
 
 

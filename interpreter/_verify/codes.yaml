@@ -130,6 +130,22 @@ limit:
   right: |
     limits: {integer: 2000000000}
     play: p1.coins = 1500000000
+lost-copies:
+  says: Copies of an item go into a set, which holds each only once. This is a warning.
+  wrong: |
+    kinds: {card: {items: {guard: {copies: 3}}}}
+    state: {game: {deck: {type: set of card, start: copies(card)}}, player: {coins: int}}
+  right: |
+    kinds: {card: {items: {guard: {copies: 3}}}}
+    state: {game: {deck: {type: bag of card, start: copies(card)}}, player: {coins: int}}
+lost-items:
+  says: A variant's list or sheet takes the place of a kind's items, and leaves some out. Where a name looks misspelt, this is a warning.
+  wrong: |
+    extends: kuhn_poker
+    kinds: {card: {items: [jack, queen, kign]}}
+  right: |
+    extends: kuhn_poker
+    add: {kinds: {card: {items: [ace]}}}
 map-shape:
   says: A map has another number of rows or columns than its board.
   wrong: |
@@ -335,7 +351,7 @@ reserved-word:
     play: |
       let target = p2
 sheet:
-  says: A spreadsheet lacks a heading or a name that the items need.
+  says: A sheet cannot be read as items, or a column or a row of it is in doubt. The hint has the line that settles it.
   files:
     untitled.csv: |
       well,3

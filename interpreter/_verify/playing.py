@@ -16,6 +16,7 @@ from .._play.state import State
 from .._play.witness import Moved, Shown
 
 _SAMPLES_A_LOOK, _PATIENCE = 3, 2_000
+_GAMES_FOR_A_RARE_LOSS = 50
 
 
 def mistakes_in_play(game: Game, seeds: range, command: Callable[[str, int], str]) -> list[Diagnostic]:
@@ -32,6 +33,16 @@ def mistakes_in_play(game: Game, seeds: range, command: Callable[[str, int], str
                 )
                 for found in error.diagnostics
             ]
+    return []
+
+
+def copies_lost_in_play(game: Game, seed: int, games: int) -> list[Diagnostic]:
+    """Two copies meet only in some games, so this plays more of them than the other checks do."""
+    try:
+        for other in range(seed, seed + _GAMES_FOR_A_RARE_LOSS * games):
+            game.start(other).playouts(1, other)
+    except RulesError as error:
+        return [found for found in error.diagnostics if found.code == "lost-copies"]
     return []
 
 

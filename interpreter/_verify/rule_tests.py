@@ -9,7 +9,7 @@ from .._base import limits
 from .._base.diagnostics import Diagnostic, Report, RulesError, refuse
 from .._base.source import Span, start_of
 from .._check.checker import Checker
-from .._check.model import Block, statements_in
+from .._check.model import statements_in
 from .._merge.document import check_format
 from .._merge.files import Files, shown
 from .._play.checked import checked, checker_of
@@ -133,8 +133,7 @@ class TestRun:
 def _countable(checker: Checker) -> Iterator[Span]:
     """Every statement, option and `modifies`."""
     rules = checker.rules
-    blocks: list[Block] = [routine.body for routine in (rules.play, *rules.routines.values(), *checker.powers.routines)]
-    for block in blocks + [option.body for options in rules.added_options.values() for option in options]:
+    for block in checker.blocks:
         yield from (statement.span for statement in statements_in(block))
     yield from (option.span for option in rules.options)
     for target in (*rules.params.values(), *rules.functions.values()):

@@ -1,0 +1,1 @@
+"""`items: {from: ...}`: a designer's own sheet as the items of a kind."""
