@@ -94,7 +94,9 @@ def test_a_seat_that_is_asked_twice_answers_twice(who, engine):
 def test_the_entry_that_is_named_is_the_one_that_goes(play, left, engine):
     text = f"""
     kinds: {{card: {{items: {{a: {{copies: 3}}, b: {{copies: 2}}}}}}}}
-    state: {{game: {{pile: {{type: list of card, start: "[a, b, a, b, a]"}}, out: list of card}}, player: {{coins: int}}}}
+    state:
+      game: {{pile: {{type: list of card, start: "[a, b, a, b, a]"}}, out: list of card}}
+      player: {{coins: int}}
     functions: {{bottom: last(pile), nth(int n): "pile[n]"}}
     play: |
       {play}

@@ -448,7 +448,8 @@ def test_any_sheet_gives_items_or_messages(rows, is_quoted):
 
 
 def test_new_starts_a_working_game_from_a_sheet(cli):
-    sheet = "Title;Count;Cost;VP;Rare;Type;Art\nSHIPS\nSkiff;7;2 reed;1;x;Ship;a.png\nBarge;2;1 reed + 3 slate;X;;Ship;b.png\n"
+    sheet = "Title;Count;Cost;VP;Rare;Type;Art\nSHIPS\nSkiff;7;2 reed;1;x;Ship;a.png\n"
+    sheet += "Barge;2;1 reed + 3 slate;X;;Ship;b.png\n"
     sheet += "Hut;3;-;2;;House;c.png\nMill;1;1 slate;4;x;House;d.png\nTotal;13"
     write("my cards.csv", sheet)
     assert "13 cards, 4 of them different" in cli("new", "river", "--cards", "my cards.csv").out
