@@ -56,6 +56,11 @@ PLAIN = {
     ),
     "thousands": ('Name,Points\nSkiff,"$1,200"\nBarge,$400', "points: int", {"skiff": [1, 1200], "barge": [1, 400]}),
     "a sum by chance": ("Name,Points\nA,1\nB,2\nC,3", "points: int", {"a": [1, 1], "b": [1, 2], "c": [1, 3]}),
+    "a total in a name": (
+        "Name,Qty,Points\nSkiff,7,1\nTotal War,9,2\nBarge,2,4",
+        "points: int",
+        STACKS | {"total_war": [9, 2]},
+    ),
     "separators at the end": ("Name,Points\nSkiff,1,,\nBarge,4,,", "points: int", BOATS),
 }
 
@@ -100,6 +105,8 @@ DOUBTFUL = {
     ),
     "a total with no name": ("Name,Qty,Points\nSkiff,7,1\nBarge,2,4\n,9,5", "points: int", [("note", 4, 2)], STACKS),
     "comments": ("Name,Points\n# small\nSkiff,1\n# big\nBarge,4", "points: int", [("note", 2, 1)], BOATS),
+    "an average": ("Name,Points\nSkiff,1\nBarge,4\nAverage,2", "points: int", [("note", 4, 1)], BOATS),
+    "a slash for and": ("Name,Cost\nSkiff,2 reed\nBarge,1 reed/3 slate", BAG, [("error", 3, 2)], COSTS),
     "a short name": ("Short name,Points\nSkiff,1\nBarge,4", "points: int", [("note", 1, 1)], BOATS),
     "no names": (
         "Tier,Points\n1,0\n2,3",
@@ -163,11 +170,12 @@ def test_each_doubt_is_named_and_following_its_hint_gives_the_right_game(case):
         ("Name,Cost\nSkiff,1 reed or 2 slate", BAG, (2, 2), "choice"),
         ("Name,Cost\nSkiff,2RS", BAG, (2, 2), "`2RS`"),
         ("Name,Cost\nSkiff,R2S", BAG, (2, 2), "`R2S`"),
+        ("Name,Cost\nSkiff,reed 2 slate", BAG, (2, 2), "`reed 2 slate`"),
         ("Name,Cost\nSkiff,3", BAG, (2, 2), "`3`"),
         ("Name,Cost\nSkiff,2 rede", BAG, (2, 2), "Did you mean `reed`?"),
         ("Name,Points\n", "points: int", (6, 7), "no row"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_one_error_at_the_cell(sheet, fields, place, words):
     set_up(sheet, fields)
@@ -192,10 +200,11 @@ def test_a_letter_that_fits_two_goods_is_never_guessed():
     [
         "Name,Points,Text\nSkiff,1,Small, and quick\nBarge,4,Slow",
         "Name,Points\nSkiff,1,too cheap?\nBarge,4",
+        "Name,Points\nBarge,4\nSkiff,1,",
         'Name,Points,Text\nSkiff,1,Small\nBarge,4,"Slow\n',
         "Name,Points,Effect: on play,Num,Coins\nSkiff,1,Draw a card.,12,1\nBarge,4,Gain 2.,13,2",
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_sheet_that_was_read_right_still_passes_strictly(sheet, cli):
     set_up(sheet, kinds="")
@@ -222,6 +231,19 @@ def test_a_column_of_effects_is_named_and_works_once_the_rules_say_so():
 def test_a_game_with_a_total_for_a_card_says_so_when_it_runs(cli):
     set_up("Name,Qty,Points\nSkiff,7,1\nBarge,2,4\nTotal,9,5")
     assert "cards.csv:4: this row adds up the others" in cli("simulate", GAME, "--games", 2).err
+
+
+def test_a_card_that_looks_like_a_total_can_be_kept_and_a_misspelt_skip_is_reported():
+    set_up("Name,Points\nSkiff,1\nBarge,4\nTotal,5")
+    follow(messages()[0].hint, choice=1)
+    assert (len(items()), messages()) == (3, [])
+    set_up("Name,Points\nSkiff,1\nOld Inn,4", source="{file: cards.csv, skip: [Old In]}")
+    assert [(found.severity, found.hint) for found in messages()] == [("warning", "Did you mean `Old Inn`?")]
+
+
+def test_new_names_the_tabs_that_it_leaves_out(cli):
+    Path("deck.xlsx").write_bytes(workbook({"Age 1": ROWS, "Age 2": [["Title", "Cost"], ["Cook", 2]]}))
+    assert "are not read: Age 2" in cli("new", "game", "--cards", "deck.xlsx").out
 
 
 def test_several_files_and_what_each_sets():
@@ -352,6 +374,8 @@ def test_a_variants_sheet_keeps_what_it_has_no_column_for():
     write("cards.csv", "name,points\nhut,1\nmill,3")
     assert (items(), messages()) == ({"hut": [4, 1], "mill": [2, 3]}, [])
     assert charon.load(GAME).start(1).result.scores == [5, 5]
+    write("cards.csv", "name,points\nhut,\nmill,3")
+    assert "takes away the `points` that the base game gives `hut`" in messages()[1].message
     write("cards.csv", "name,qty,effects.after harvest\nhut,1,\nmill,3,")
     assert items() == {"hut": [1, 1], "mill": [3, 2]} and charon.load(GAME).start(1).result.scores == [0, 0]
 

@@ -13,8 +13,9 @@ from .._merge.files import name_from
 from .._play.checked import checked
 from .._play.game import Game
 from .._read.nodes import name_from_label
+from .sheet_guess import SheetGuess
 from .sheet_layout import layout_of
-from .sheet_rules import template_values
+from .sheet_rules import doubts, template_values
 from .show import flat, param_data
 
 
@@ -22,8 +23,8 @@ def _template(name: str, **values: object) -> str:
     return Template((Path(__file__).parent / "templates" / name).read_text(encoding="utf-8")).substitute(values)
 
 
-def start_project(name: str, base: Path | None, cards: Path | None = None) -> list[Path]:
-    """Gives the files written, the rules first. If any is already there, none is written."""
+def start_project(name: str, base: Path | None, cards: Path | None = None) -> tuple[list[Path], list[str]]:
+    """Gives the files written, the rules first, and what is in doubt. If any file is there, none is written."""
     folder = Path(name.removesuffix(".yaml"))
     folder_name = Path(os.path.realpath(folder)).name
     stem = name_from_label(folder_name).lstrip("_")
@@ -33,13 +34,16 @@ def start_project(name: str, base: Path | None, cards: Path | None = None) -> li
     values = {"title": json.dumps(title[0].upper() + title[1:], ensure_ascii=False), "file": f"{stem}.yaml"}
     if base:
         values |= _variant_values(base, folder)
-    copies = {}
+    copies: dict[Path, bytes] = {}
+    doubtful: list[str] = []
     if cards:
         layout, home, sheet = layout_of(cards), Path(os.path.realpath(folder)), Path(os.path.realpath(cards))
         # Rules read only files in their own folder, so that the folder is the whole game.
         if not sheet.is_relative_to(home):
             copies[folder / cards.name], sheet = layout.data, home / cards.name
-        values |= template_values(layout, sheet.relative_to(home).as_posix())
+        guess = SheetGuess(layout)
+        values |= template_values(layout, guess, sheet.relative_to(home).as_posix())
+        doubtful = doubts(layout, guess)
     kind = "variant" if base else "cards_game" if cards else "game"
     texts = {
         folder / f"{stem}.yaml": _template(f"{kind}.txt", **values),
@@ -50,7 +54,7 @@ def start_project(name: str, base: Path | None, cards: Path | None = None) -> li
     if there := [str(path) for path in files if os.path.lexists(path)]:
         raise UsageError(f"{there[0]} already exists, so nothing was written. Use another name.")
     _write_all_or_none(files)
-    return list(files)
+    return list(files), doubtful
 
 
 def _write_all_or_none(files: dict[Path, bytes]) -> None:

@@ -102,6 +102,8 @@ class SheetGuess:
         def is_no_card(row: Row) -> bool:
             label = self.label(row)
             is_total = is_total_label(label) and is_only_a_total(label)
+            if label.lower() in ("max", "min", "count") and row not in self.rows[-4:]:
+                return False  # as likely a card's name
             is_title = len(row.filled) == 1 and has_wider_rows and whole_number(label) is None
             return is_total or is_title or bool(re.match(r"#(?!\d)|//", label))
 

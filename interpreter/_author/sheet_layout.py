@@ -25,6 +25,8 @@ class Layout(NamedTuple):
     rows: list[Row]
     tabs: list[str]
     encoding: str
+    other_tabs: list[str]
+    """Those that have rows and are left out."""
 
 
 def layout_of(path: Path) -> Layout:
@@ -56,7 +58,11 @@ def layout_of(path: Path) -> Layout:
     alike = [table for table in parts if list(map(folded, parts[table][0].texts)) == list(map(folded, header.texts))]
     chosen = alike if best.tab and squashed(best.tab) != "card" else [best]
     tabs = [table.tab for table in chosen] if best.source.tab else []
-    return Layout(data, header, [row for table in chosen for row in parts[table][1]], tabs, encoding)
+    rows = [row for table in chosen for row in parts[table][1]]
+    if best.tab and any(text.startswith("=") for row in rows for text in row.texts):
+        raise UsageError(f"{path} has formulas with no value yet. Open it in a spreadsheet program, and save it.")
+    others = [table.tab for table in parts if table.tab and table not in chosen and parts[table][1]]
+    return Layout(data, header, rows, tabs, encoding, others)
 
 
 def _parts(table: Table) -> tuple[Row, list[Row]]:

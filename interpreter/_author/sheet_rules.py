@@ -2,7 +2,7 @@
 
 import re
 
-from .._base.wording import printable
+from .._base.wording import listed, printable
 from .._sheets.words import Data, in_yaml
 from .sheet_guess import Guess, SheetGuess
 from .sheet_layout import Layout
@@ -10,12 +10,19 @@ from .sheet_layout import Layout
 _COMMENT_COLUMN = 42
 
 
-def template_values(layout: Layout, file: str) -> dict[str, str]:
-    guess = SheetGuess(layout)
+def doubts(layout: Layout, guess: SheetGuess) -> list[str]:
+    """The guesses that are most likely to make a wrong game."""
+    found = [f"{heading}: {in_yaml(meaning.value)} ({meaning.why})" for heading, meaning in guess.means.items()]
+    if layout.other_tabs:
+        found.append(f"These tabs have other headings, and are not read: {listed(layout.other_tabs)}")
+    return found
+
+
+def template_values(layout: Layout, guess: SheetGuess, file: str) -> dict[str, str]:
     where = {"file": Guess(file)}
     if layout.tabs:
         tabs: Data = layout.tabs[0] if len(layout.tabs) == 1 else list(layout.tabs)
-        where["tab"] = Guess(tabs, "the cards seem to be here; take out any tab that holds something else")
+        where["tab"] = Guess(tabs, f"the cards seem to be here; not read: {listed(layout.other_tabs) or 'nothing'}")
     if layout.encoding:
         where["encoding"] = Guess(layout.encoding, "not Unicode: if letters look wrong, name another")
     lines = []

@@ -23,12 +23,13 @@ from .common import emit, rules_of
 def new(options: Namespace) -> int:
     if options.base and options.cards:
         raise UsageError("Give --from or --cards, not both. In a variant, write `items: {from: FILE}` under the kind.")
-    paths = start_project(options.name, find(options.base) if options.base else None, options.cards)
+    paths, doubts = start_project(options.name, find(options.base) if options.base else None, options.cards)
     say_lines(f"Wrote {path}" for path in paths)
     if options.cards:
         items = checked(paths[0]).rules.kinds["card"].items
         copies = counted(sum(item.copies for item in items), "card")
         say(f"\nThe sheet gives {copies}, {len(items):,} of them different. {paths[0]} has a comment on each guess.")
+        say_lines(f"  Check this one first. {doubt}." for doubt in doubts)
         if (copy := paths[0].parent / options.cards.name) in paths:
             say(f"The game reads the copy, {copy}: make your changes there.")
     say("\nTry:")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .._base import limits
 from .._base.diagnostics import Report, RulesError, too_big
-from .._read.nodes import Mapping, as_mapping, walk
+from .._read.nodes import Mapping, Node, Scalar, as_mapping, walk
 from .._read.separated import separated_tables
 from .._read.sheets import SUFFIXES, Table
 from .._read.workbook import workbook_tables
@@ -14,6 +14,7 @@ from .._sheets.fields import POWERS
 from .._sheets.headings import Target
 from .._sheets.items import SheetItems, SheetReader
 from .._sheets.recipe import Recipe
+from .._sheets.words import quoted
 from .files import Files, shown
 from .lost_items import report_lost
 from .paths import bare
@@ -58,7 +59,8 @@ class Sheets:
 
     def keep(self, old: Mapping, rows: SheetItems, written: Mapping) -> None:
         cheaper: dict[Target, None] = {}
-        for name in old.entries.keys() & rows.items.entries.keys():
+        emptied: dict[str, list[str]] = {}
+        for name in (name for name in old.entries if name in rows.items):
             item, filled = rows.items.mapping(name), rows.filled.get(name, ())
             for key, value in old.mapping(name):
                 if key.text in POWERS:
@@ -67,9 +69,17 @@ class Sheets:
                         item.put(key, powers)
                 elif key.text not in item and all(target.key != key.text for target in filled):
                     item.put(key, value)
+                elif Target(key.text) in filled and _is_blank(item.get(key.text)) and not _is_nothing(value):
+                    emptied.setdefault(key.text, []).append(name)
                 elif isinstance(value, Mapping) and Target(key.text) not in filled:
                     parts = (Target(key.text, part.text) for part, _ in value if value.text(part.text) != "0")
                     cheaper |= dict.fromkeys(part for part in parts if part not in filled)
+        for field, names in emptied.items():
+            message = f"an empty cell takes away the `{field}` that the base game gives {quoted(names)}"
+            hint = (
+                "To keep a value, type it in the sheet. If that is meant, end this line with `# charon: ignore sheet`."
+            )
+            self.report.note("sheet", written.key("from").span, message, hint)
         for part in sorted(cheaper):
             message = f"the sheet replaces `{part.key}` whole and has no column for `{part}`, which the base game has"
             hint = "If that is meant, end this line with `# charon: ignore sheet`."
@@ -111,6 +121,15 @@ def read_tables(data: bytes, name: str, recipe: Recipe) -> list[Table]:
             'windows-1251 is Cyrillic). Or save it as "CSV UTF-8".'
         )
         raise RulesError([replace(error.diagnostics[0], hint=hint)]) from None
+
+
+def _is_blank(value: Node | None) -> bool:
+    """The 0 of an empty cell does not come from a cell."""
+    return value is None or isinstance(value, Scalar) and value.style != "cell" and value.text == "0"
+
+
+def _is_nothing(value: Node) -> bool:
+    return isinstance(value, Scalar) and value.text.lower() in ("", "0", "false", "none")
 
 
 def _kept_powers(power: str, old: Mapping, item: Mapping, filled: Collection[Target]) -> Mapping:

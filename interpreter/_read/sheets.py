@@ -29,6 +29,7 @@ class Row:
     number: int
     texts: list[str]
     is_hidden: bool = False
+    """Or struck through."""
     merged: set[int] = field(default_factory=set)
     """The columns that repeat a cell which is merged from above."""
     rounded: set[int] = field(default_factory=set)

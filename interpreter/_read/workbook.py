@@ -88,6 +88,8 @@ class _Workbook:
                     row = _write(rows, number, column, text)
                     if isinstance(cell.value, float) and text != _number(cell.value) and "%" not in text:
                         row.rounded.add(column)
+                    if not any(row.texts[:column]) and cell.font and cell.font.strike:
+                        row.is_hidden = True
         return rows
 
     def fill_merged(self, rows: dict[int, Row], xml: bytes) -> None:

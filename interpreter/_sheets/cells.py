@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import groupby
 from typing import TypeAlias
 
 from .._base import limits
@@ -85,7 +86,7 @@ class CellReader:
         if not self.field.is_collection:
             return self._single(text)
         if self.field.of in ("int", "bool"):
-            return [self._single(part) for part in re.split(r"[,;/|\s]+", text.strip("[]()")) if part]
+            return [self._single(part) for part in re.split(r"[,;/|\s]+", self._spelt_out(text).strip("[]()")) if part]
         return self._items(text)
 
     def fits(self, text: str) -> bool:
@@ -114,6 +115,9 @@ class CellReader:
             patterns.append(f"(?<!{before})" * bool(before) + re.escape(key) + f"(?!{after})" * bool(after))
         return "|".join(patterns) or "(?!)"
 
+    def _spelt_out(self, text: str) -> str:
+        return re.sub(self._short_forms, lambda found: f" {self.means[found[0]]} ", text).strip()
+
     def _single(self, text: str) -> str:
         if self.field.of == "int":
             return self._number(text)
@@ -126,7 +130,7 @@ class CellReader:
     def _number(self, cell: str) -> str:
         if re.fullmatch(r"[-+]?[0-9]+", cell):
             return cell
-        text = re.sub(self._short_forms, lambda found: f" {self.means[found[0]]} ", cell).strip()
+        text = self._spelt_out(cell)
         unit = re.fullmatch(r"(.*\d) ?([^\W\d]+)\.?", text.replace("×", "x"))
         if unit and squashed(unit[2]) in self._units:
             text = unit[1]
@@ -172,9 +176,11 @@ class CellReader:
         # `wood?` and `wood*` say more than `wood`, but a name alone has always been found without its signs.
         if self.vocabulary.called(part) if self.vocabulary else not re.match(r"\d+ ", part):
             return [(self._name(part, longest_short_form=0), 1)]
-        entries = self._entries(self._tokens(part), part)
-        if not entries:
-            return []
+        groups = groupby(self._tokens(part), key=lambda token: token.lower() in ("+", "&", "and"))
+        runs = [self._entries(list(tokens), part) for is_joint, tokens in groups if not is_joint]
+        return [amount for entries in runs if entries for amount in self._counted(entries, part)]
+
+    def _counted(self, entries: list[int | list[str]], part: str) -> list[tuple[str, int]]:
         counts_follow = isinstance(entries[-1], int)
         amounts: list[tuple[str, int]] = []
         count = None
@@ -186,8 +192,8 @@ class CellReader:
                 count = entry
             else:  # two numbers in a row, or one before several letters, as in `2RS`
                 raise Unreadable(part)
-        # In `R2S`, the number could belong to either.
-        is_unclear = not counts_follow and not isinstance(entries[0], int) and re.search(r"[^\W\d]\d", part)
+        # In `R2S` or `reed 2 slate`, the number could belong to either.
+        is_unclear = not counts_follow and not isinstance(entries[0], int) and any(isinstance(e, int) for e in entries)
         if count is not None or is_unclear:
             raise Unreadable(part)
         return amounts[::-1] if counts_follow else amounts
@@ -198,8 +204,8 @@ class CellReader:
         for token in re.findall(f"{self._short_forms}|{plain}", part.replace("\ufe0f", "")):
             tokens += re.findall(plain, self._meaning(token))
         # In a cost, `/` mostly means "or", which no bag can hold.
-        joints = "+&:=×*()[]{}" + "/|" * (self.field.shape != "bag")
-        return [token for token in tokens if token not in joints and token.lower() != "and"]
+        joints = ":=×*()[]{}" + "/|" * (self.field.shape != "bag")
+        return [token for token in tokens if token not in joints]
 
     def _entries(self, tokens: list[str], part: str) -> list[int | list[str]]:
         """Each number, and for each word the items that it stands for."""

@@ -94,7 +94,8 @@ class ColumnDoubts:
             hint = self.ask((slips or alike)[0], Target(field.name))
         elif fitting:
             headings = quoted([self.sheet.reference(column) for column in fitting], "or")
-            hint = f"If {headings} holds it, write {self.recipe.line('columns', {field.name: 'HEADING'})}."
+            heading = self.sheet.reference(fitting[0]) if len(fitting) == 1 else "HEADING"
+            hint = f"If {headings} holds it, write {self.recipe.line('columns', {field.name: heading})}."
         elif field.shape == "bag" and any(map(self.columns.has_numbers, self.unread)):
             line = self.recipe.line("columns", {f"{field.name}.{field.of.upper()}": "HEADING"})
             hint = f"If the sheet has a column for each {field.of}, name them all, as in {line}."

@@ -178,6 +178,10 @@ class Columns:
             if first != column and folded(self.sheet.header[first]) == folded(heading):
                 line = self.recipe.line("columns", {str(target): self.sheet.reference(first)})
                 hint = f"Say which to read, as in {line}."
+                if self.names and self.sheet.reference(self.names[0]).startswith("column "):
+                    hint = (
+                        "For tables side by side, list the file under `from` for each, with its `name` and `columns`."
+                    )
                 self.report.error("duplicate", self.sheet.span(column), f"two columns are headed `{heading}`", hint)
                 self.ignored.add(column)
 

@@ -42,7 +42,7 @@ class Recipe:
         if not self.keys.entries:
             return f"`from: {in_yaml({'file': self.file.text, key: value})}`"
         old = self.keys.get(key)
-        if old is not None and key in ("columns", "means", "ignore", "skip", "set"):
+        if old is not None and key in ("columns", "means", "ignore", "skip", "keep", "set"):
             value = _joined(_data(old), value)
         return f"`{key}: {in_yaml(value)}` under `from`"
 

@@ -11,9 +11,10 @@ from .._read.sheets import Row
 from .cells import is_nothing, truth, whole_number
 from .columns import Columns
 from .finding import Sheet
-from .words import Data, cut, folded, plain_name, quoted, row_numbers
+from .words import Data, cut, folded, is_slip, plain_name, quoted, row_numbers
 
 _TOTAL = re.compile(r"(?:^|_)(?:sub|grand)?(?:totals?|sum|summe|gesamt|totale|totaal|suma|somme|итого|всего)(?:$|_)")
+_STATISTICS = ("average", "avg", "mean", "median", "max", "maximum", "min", "minimum", "count")
 
 
 def selected_rows(sheet: Sheet, names: list[int], report: Report) -> list[Row]:
@@ -28,19 +29,31 @@ def selected_rows(sheet: Sheet, names: list[int], report: Report) -> list[Row]:
         if isinstance(entry, Mapping):
             for heading, values in entry:
                 column, matches = sheet.column(heading), _Matcher(scalars(values))
+                _report_unmatched(scalars(values), [row[column] for row in sheet.rows], report)
                 rows = [row for row in rows if not matches(row[column])]
         elif entry:
             matches = _Matcher(scalars(entry))
+            labels = [text for row in sheet.rows for text in (row_label(row, names), row[row.filled[0]])]
+            _report_unmatched(scalars(entry), labels, report)
             rows = [row for row in rows if not (matches(row_label(row, names)) or matches(row[row.filled[0]]))]
     for heading, values in sheet.recipe.keys.mapping("only"):
-        column = sheet.column(heading)
-        for value in scalars(values):
-            if not any(map(_Matcher([value]), (row[column] for row in sheet.rows))):
-                hint = f"The column holds {quoted(sheet.texts(column))}."
-                report.warning("sheet", value.span, f"no row has `{value.text}` under `{heading.text}`", hint)
-        matches = _Matcher(scalars(values))
+        column, matches = sheet.column(heading), _Matcher(scalars(values))
+        _report_unmatched(scalars(values), [row[column] for row in sheet.rows], report)
         rows = [row for row in rows if matches(row[column])]
     return rows
+
+
+def _report_unmatched(patterns: list[Scalar], texts: list[str], report: Report) -> None:
+    """With several tabs or files, a pattern may be for just one, so only a likely slip is reported."""
+    for pattern in patterns:
+        if not any(map(_Matcher([pattern]), texts)):
+            others = (text for text in dict.fromkeys(texts) if not any(map(_Matcher(patterns), [text])))
+            if meant := next((text for text in others if _is_misspelt(pattern.text, text)), None):
+                report.warning("sheet", pattern.span, f"no row has `{pattern.text}`", f"Did you mean `{meant}`?")
+
+
+def _is_misspelt(pattern: str, text: str) -> bool:
+    return len(text) > 2 and not re.search(r"\d", pattern) and is_slip(folded(pattern), folded(text))
 
 
 def row_label(row: Row, names: list[int]) -> str:
@@ -49,7 +62,7 @@ def row_label(row: Row, names: list[int]) -> str:
 
 
 def is_total_label(label: str) -> bool:
-    return bool(_TOTAL.search(plain_name(label)))
+    return bool(_TOTAL.search(plain_name(label))) or plain_name(label) in _STATISTICS
 
 
 def is_only_a_total(label: str) -> bool:
@@ -93,12 +106,13 @@ class Rows:
         rows = [row for row in self.sheet.rows if not self.continues_above(row)]
         if self.sheet.table.separator:
             rows = self.with_their_cells_in_place(rows)
-        totals = self.totals(rows)
+        is_kept = _Matcher(self.recipe.names("keep"))
+        totals = {row: is_sure for row, is_sure in self.totals(rows).items() if not is_kept(self.label(row))}
         rows = self.named(rows, totals)
         self.report_totals([row for row in rows if row in totals], totals)
-        self.report_bare([row for row in rows if row not in totals])
-        if hidden := [row for row in rows if row.is_hidden]:
-            message = f"the sheet hides {row_numbers(hidden)}, and hidden rows are read too"
+        self.report_bare([row for row in rows if row not in totals and not is_kept(self.label(row))])
+        if hidden := [row for row in rows if row.is_hidden and not is_kept(self.label(row))]:
+            message = f"what is hidden or struck through is read too, here in {row_numbers(hidden)}"
             self.report.note(
                 "sheet", self.span(hidden[0]), message, f"To leave them out, write {self.skipping(hidden)}."
             )
@@ -115,6 +129,10 @@ class Rows:
 
     def skipping(self, rows: list[Row]) -> str:
         return self.recipe.line("skip", skip_patterns([self.label(row) for row in rows]))
+
+    def skip_or_keep(self, rows: list[Row]) -> str:
+        keeping = self.recipe.line("keep", skip_patterns([self.label(row) for row in rows]))
+        return f"If that is wrong, write {self.skipping(rows)}. If it is right, write {keeping}."
 
     def continues_above(self, row: Row) -> bool:
         """An item that takes two rows has its name merged over both."""
@@ -135,6 +153,11 @@ class Rows:
             span = self.sheet.table.span(shifted[0], width)
             self.report.error("sheet", span, message, f"Put quotes round each cell that holds {sign}.")
             self.columns.ignored.update(range(width, len(self.sheet.headings)))
+        longer = [row for row in rows if len(row.texts) > max(usual, width) and not any(row.texts[width:])]
+        if longer := [row for row in longer if row not in shifted]:
+            message = f"there is a separator too many in {row_numbers(longer)}"
+            hint = "If it stands inside a cell, the values after it are in the wrong columns: put that cell in quotes."
+            self.report.note("sheet", self.sheet.table.span(longer[0], width), message, hint)
         last = max(self.typed, default=0)
         short = [row for row in rows if len(row.filled) > 1 and len(row.texts) <= last < usual]
         if short:
@@ -179,11 +202,12 @@ class Rows:
         for row in rows:
             if row in labelled:
                 own = numbers[row]
-                adds_up = any(
-                    n and n == total for sums in (whole, _sums(section)) for n, total in zip(own, sums, strict=False)
-                )
-                if adds_up or is_only_a_total(self.label(row)):
-                    found[row] = adds_up
+                sums = [list(zip(own, part, strict=False)) for part in (whole, _sums(section))]
+                matches = [[number == total for number, total in pairs if number] for pairs in sums]
+                if is_only_a_total(self.label(row)):
+                    found[row] = any(map(any, matches)) and plain_name(self.label(row)) not in _STATISTICS
+                elif any(columns and all(columns) for columns in matches):
+                    found[row] = row is rows[-1]
                 section = []
             else:
                 section.append(numbers[row])
@@ -227,11 +251,11 @@ class Rows:
     def report_totals(self, rows: list[Row], is_sure: dict[Row, bool]) -> None:
         for sure, tell in ((True, self.report.warning), (False, self.report.note)):
             if these := [row for row in rows if is_sure[row] == sure]:
-                how = "adds up the others" if sure else "looks like a total"
+                how = "adds up the others" if sure else "looks like a summary"
                 message = f"this row {how}, but `{cut(self.label(these[0]))}` is read as an item"
                 if these[1:]:
                     message += f"; the same goes for {row_numbers(these[1:])}"
-                tell("sheet", self.span(these[0]), message, f"If it is none, write {self.skipping(these)}.")
+                tell("sheet", self.span(these[0]), message, self.skip_or_keep(these))
 
     def report_bare(self, rows: list[Row]) -> None:
         """Section titles and comments."""
@@ -242,13 +266,8 @@ class Rows:
         ]
         if bare and len(bare) < len(rows) and self.read:
             labels = quoted([self.label(row) for row in bare])
-            message = (
-                f"{labels} {'is' if len(bare) == 1 else 'are'} read as items, with only a name ({row_numbers(bare)})"
-            )
-            hint = f"If they are titles or comments, write {self.skipping(bare)}."
-            self.report.note(
-                "sheet", self.span(bare[0]), message.replace("is read as items", "is read as an item"), hint
-            )
+            message = f"what looks like a title or a comment is read as an item: {labels} ({row_numbers(bare)})"
+            self.report.note("sheet", self.span(bare[0]), message, self.skip_or_keep(bare))
 
 
 def skip_patterns(labels: list[str]) -> list[Data]:

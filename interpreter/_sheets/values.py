@@ -163,7 +163,8 @@ class _Column:
         if re.fullmatch(r"\D?\d{1,3}[.,]\d{3}\D?", text):
             return f"`{text}` has thousands in some countries and decimals in others."
         if self.field.shape == "bag" and re.search(r"/|\bor\b", text):
-            return "A bag holds all its items, never a choice between them: keep an alternative in a field of its own."
+            joined = f' If `/` means "and", write {self.meaning({"/": "+"})}.' * ("/" in text)
+            return f"A bag holds all its items, never a choice between them.{joined}"
         guess = closest(plain_name(text), vocabulary.labels) if vocabulary and problem.is_name else None
         return f"Did you mean `{guess}`?" if guess else ""
 
@@ -180,10 +181,16 @@ class _Column:
         if self.field.of == "int" and len(units) == 1 and len(unit := units.pop()) > 1 and unit.isalpha():
             return f"If `{unit}` is only the unit, write {self.meaning({unit: ''})}."
         placeholder = {"int": "NUMBER", "bool": "TRUE_OR_FALSE"}.get(self.field.of, self.field.of.upper())
+        if self.field.is_collection:
+            placeholder = f"{placeholder}, {placeholder}"
+        elif self.field.shape == "optional":
+            placeholder += " or none"
         forms: dict[str, Data] = {
             " ".join(text.split()): placeholder for text in texts[:_MOST_FORMS_IN_A_HINT] if len(text) < 80
         }
         declaring = f" Or add it to the items of `{self.field.of}`." * (problems[0].is_name and not problems[0].choices)
+        if self.target.key == "copies":
+            declaring = f" If these are not the copies, write {self.sheet.recipe.line('ignore', [self.heading])}."
         return f"Say what each stands for, with {self.meaning(forms)}.{declaring}"
 
 

@@ -232,7 +232,7 @@ class Workbench:
         return self.sitting.match.game._source
 
     def do_save_variant(self, details: dict[str, Any]) -> None:
-        path, (rules, params) = self.folder.new_path(details.get("name"), ".yaml"), self._current()
+        path, (rules, params, _) = self.folder.new_path(details.get("name"), ".yaml"), self._current()
         base = checked(self.setup.rules, files=self.folder.files(with_edits=False)).rules
         if not differences(base, rules):
             raise UsageError("Nothing differs from the saved rules yet.")
