@@ -19,7 +19,7 @@ lint: $(VENV)/.dev
 	cd build/typed && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache charon
 
 tables: $(VENV)/.dev
-	$(BIN)/python -c 'from charon._parse import tables; tables.write()'
+	$(BIN)/python -c 'from charon._source.parse import tables; tables.write()'
 
 docs: $(VENV)/.dev
 	$(BIN)/python docs/generate.py

@@ -11,9 +11,9 @@ from measuring import finish, heading, rates, report
 from speed import our_playouts
 
 import charon
-from charon._author.export import sheet_bytes
-from charon._merge.files import Files, find
-from charon._verify.check import Request, check_game
+from charon._source.merge.files import Files, find
+from charon._tools.check.check import Request, check_game
+from charon._tools.variants.export import sheet_bytes
 
 
 def tenfold(folder: Path, cards: bool) -> Path:

@@ -11,8 +11,8 @@ from speed import their_hearts
 
 import charon
 from charon._bots.own import Entrant
-from charon._lab.batch import Study, play_batch
-from charon._lab.statistics import rate
+from charon._tools.lab.batch import Study, play_batch
+from charon._tools.lab.statistics import rate
 
 BEST_SEARCH = "mcts:400:steady"
 

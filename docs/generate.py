@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import charon
+from charon._api import source_of
 from charon._base import limits
-from charon._check.builtins import BUILT_INS
 from charon._cli.options import parser
-from charon._merge.files import BUNDLED, bundled
-from charon._parse.words import RESERVED
-from charon._schema.validate import schema_text
-from charon._verify.codes import codes
+from charon._compiler.check.builtins import BUILT_INS
+from charon._source.merge.files import BUNDLED, bundled
+from charon._source.parse.words import RESERVED
+from charon._source.schema import schema_text
+from charon._tools.check.codes import codes
 from charon.adapters import openspiel, pettingzoo
 
 _PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.S)
@@ -106,7 +107,7 @@ def api() -> str:
 def games(folder: Path) -> str:
     rows = []
     for name, path in bundled(folder).items():
-        document = charon.load(name)._rules.document
+        document = source_of(charon.load(name)).document
         lines = len(path.read_text(encoding="utf-8").splitlines())
         about = [document.text("doc"), document.text("credit")] if folder == BUNDLED else [document.text("name")]
         rows.append(

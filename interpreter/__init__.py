@@ -7,13 +7,12 @@
 1
 """
 
+from ._api import Game, Observation, State, load
 from ._base.diagnostics import Diagnostic, IllegalMove, RulesError, UsageError
 from ._bots.bot import Bot
 from ._bots.named import bot
-from ._play.game import Game, load
-from ._play.moves import Move
-from ._play.observation import Observation
-from ._play.state import Playouts, Result, State
+from ._machine.result import Playouts, Result
+from ._program.moves import Move
 
 __version__ = "0.1.0"
 __all__ = [

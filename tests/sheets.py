@@ -9,9 +9,10 @@ import yaml
 from support import completed
 
 import charon
-from charon._author.show import constant_data
-from charon._merge.files import Files
-from charon._play.checked import examine
+from charon._api import rules_of
+from charon._compiler.checked import examine
+from charon._source.merge.files import Files
+from charon._tools.variants.show import constant_data
 
 GAME = Path("game.yaml")
 
@@ -43,7 +44,7 @@ def workbook(tabs, change=lambda book: None):
 
 def items(kind="card", game=GAME):
     """For each item, its copies and then the values of its fields."""
-    found = charon.load(game)._rules.kinds[kind]
+    found = rules_of(charon.load(game)).kinds[kind]
     return {
         item.name: [item.copies, *(constant_data(field.type, field.values[at]) for field in found.fields.values())]
         for at, item in enumerate(found.items)

@@ -11,9 +11,10 @@ from pathlib import Path
 import pytest
 
 import charon
-from charon._merge.files import BUNDLED, Files, bundled
-from charon._play.checked import checked
-from charon._verify.check import Request, check_game
+from charon._api import rules_of
+from charon._compiler.checked import checked
+from charon._source.merge.files import BUNDLED, Files, bundled
+from charon._tools.check.check import Request, check_game
 
 ROOT = Path(__file__).parent.parent
 GAMES = list(bundled())
@@ -69,7 +70,7 @@ def loaded(name, players=None, engine="python"):
 
 
 def player_counts(name):
-    return loaded(name)._rules.players
+    return rules_of(loaded(name)).players
 
 
 def random_states(game, seed, manual_chance=False):

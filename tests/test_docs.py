@@ -13,7 +13,7 @@ import pytest
 import yaml
 from support import ROOT, mistakes, write
 
-from charon._parse.lines import keywords
+from charon._source.parse.lines import keywords
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -15,8 +15,8 @@ from support import ROOT
 
 import charon
 from charon._cli.options import parser
-from charon._parse import tables
-from charon._verify.codes import codes
+from charon._source.parse import tables
+from charon._tools.check.codes import codes
 from charon.adapters import openspiel, pettingzoo
 
 SOURCES = sorted((ROOT / "interpreter").glob("*/**/*.py"))

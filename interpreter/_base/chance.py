@@ -1,5 +1,6 @@
 """The one random generator: SplitMix64. The native runtime implements the same three functions."""
 
+import os
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -52,3 +53,7 @@ def by_weight(outcomes: Sequence[tuple[int, int]], cells: list[int], at: int) ->
         if number < 0:
             return outcome
     raise AssertionError("the weights add up to the bound")
+
+
+def fresh_seed() -> int:
+    return int.from_bytes(os.urandom(4), "little") % 1_000_000_000

@@ -31,25 +31,34 @@ class Diagnostic:
 
     def __str__(self) -> str:
         lines = [f"{self.file}:{self.line}:{self.column}: {self.severity}: {self.message} [{self.code}]"]
-        lines += self._excerpt()
+        lines += _excerpt(self)
         for note in self.related:
-            lines += [f"{note.file}:{note.line}:{note.column}: note: {note.message}", *note._excerpt()]
+            lines += [f"{note.file}:{note.line}:{note.column}: note: {note.message}", *_excerpt(note)]
         if self.hint:
             lines.append("  hint: " + self.hint.replace("\n", "\n        "))
         return printable("\n".join(lines))
 
-    def _excerpt(self) -> list[str]:
-        if not self._source_line.strip():
-            return []
-        cut = max(0, self.column - _WIDEST_EXCERPT + 40)
-        text, start = self._source_line[cut : cut + _WIDEST_EXCERPT].rstrip(), self.column - 1 - cut
-        carets = "^" * max(1, display_width(text[start : start + self._width]))
-        return [f"{self.line:>5} | {text}", f"      | {' ' * display_width(text[:start].ljust(start))}{carets}"]
 
-    def _json(self) -> dict[str, Any]:
-        keys = ("file", "line", "column", "severity", "code", "message", "hint")
-        related = [{key: getattr(note, key) for key in (*keys[:3], "message")} for note in self.related]
-        return {key: getattr(self, key) for key in keys} | {"related": related}
+def marked(found: Diagnostic) -> tuple[str, int]:
+    """The line that it is about, and how many characters of that. These stay out of the public class."""
+    return found._source_line, found._width  # noqa: SLF001
+
+
+def _excerpt(found: Diagnostic) -> list[str]:
+    line, width = marked(found)
+    if not line.strip():
+        return []
+    cut = max(0, found.column - _WIDEST_EXCERPT + 40)
+    text, start = line[cut : cut + _WIDEST_EXCERPT].rstrip(), found.column - 1 - cut
+    carets = "^" * max(1, display_width(text[start : start + width]))
+    return [f"{found.line:>5} | {text}", f"      | {' ' * display_width(text[:start].ljust(start))}{carets}"]
+
+
+def as_data(found: Diagnostic) -> dict[str, Any]:
+    """Ready for JSON."""
+    keys = ("file", "line", "column", "severity", "code", "message", "hint")
+    related = [{key: getattr(note, key) for key in (*keys[:3], "message")} for note in found.related]
+    return {key: getattr(found, key) for key in keys} | {"related": related}
 
 
 def diagnostic(
@@ -107,11 +116,12 @@ class Report:
 
     def add(self, found: Diagnostic) -> None:
         self.error_count += found.severity == "error"
-        silencer = _SILENCER.search(found._source_line)
+        line, _ = marked(found)
+        silencer = _SILENCER.search(line)
         if found.severity != "error" and silencer and found.code in re.split(r"[, ]+", silencer[1]):
             return
         # One place in a sheet can have several things to it: tabs share their positions, and headings their doubts.
-        subject = found.message if found.code == "sheet" or not found._source_line else ""
+        subject = found.message if found.code == "sheet" or not line else ""
         self._found.setdefault((found.file, found.line, found.column, found.code, subject), found)
 
     def error(self, code: str, span: Span, message: str, hint: str, also: Iterable[tuple[Span, str]] = ()) -> None:

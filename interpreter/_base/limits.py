@@ -31,7 +31,7 @@ COPIES = Limit("copies", 10_000, "copies of one item")
 WORDS = Limit("words", 100_000, "words and signs in all the effects of a game")
 EXPRESSION_DEPTH = Limit("expression_depth", 100, "levels in one expression")
 CALL_DEPTH = Limit("call_depth", 50, "functions, procedures, phases and effects inside one another")
-PROGRAM_SIZE = Limit("program_size", 200_000, "operations in the rules, with every call written out")
+PROGRAM_SIZE = Limit("program_size", 500_000, "operations in the compiled rules")
 STATE_SIZE = Limit("state_size", 1_000_000, "numbers in the state of a game")
 MOVE_NUMBER = Limit("move_number", 1_000_000, "as the size of a number in a move")
 MESSAGES = Limit("messages", 200, "messages about one game")
@@ -60,7 +60,7 @@ def how_to_raise(limit: Limit, value: int) -> str:
 
 @contextmanager
 def deep_stack() -> Iterator[None]:
-    """Room for the deepest rules that the limits above allow. Threads take turns, which also guards the lowerer."""
+    """Room for the deepest rules that the limits above allow. The limit is shared, so threads take turns."""
     with _ONE_AT_A_TIME:
         before = sys.getrecursionlimit()
         sys.setrecursionlimit(max(before, 60_000))

@@ -2,15 +2,20 @@
 
 from typing import Protocol
 
+from .._api import (
+    Game,
+    Observation,
+    machine_of,
+    rules_of,
+    run_behind,
+)
 from .._base.chance import Stream
 from .._base.diagnostics import UsageError
 from .._base.wording import listed, suggest
-from .._check.strategies import BUILT_IN_BOTS
-from .._engine.batch import most_valued
-from .._ir import code as ir
-from .._play.game import Game
-from .._play.moves import Move
-from .._play.observation import Observation
+from .._compiler.check.strategies import BUILT_IN_BOTS
+from .._machine.batch import most_valued
+from .._program import code as ir
+from .._program.moves import Move
 
 
 class Bot(Protocol):
@@ -32,13 +37,13 @@ def policy_of(game: Game, name: str) -> ir.Code | None:
     """A strategy's code, or None for `random`."""
     if name == "random":
         return None
-    if name not in game._rules.strategies:
-        known = [*BUILT_IN_BOTS[:3], *game._rules.strategies]
+    if name not in rules_of(game).strategies:
+        known = [*BUILT_IN_BOTS[:3], *rules_of(game).strategies]
         choices = f"The bots are {listed(known, most=50)}, or FILE.py:Class for one of your own."
         raise UsageError(
             f"{game.name} has no bot or strategy `{name}`. {suggest(name, known, ' ')} {choices}".replace("   ", " ")
         )
-    return game._strategy(name)
+    return machine_of(game).program.queries.strategies[name]
 
 
 class PolicyBot:
@@ -55,5 +60,5 @@ class PolicyBot:
         policy, moves = policy_of(seen.game, self.name), moves_of(seen)
         if policy is None:
             return self.stream.pick(moves)
-        state = seen._state
-        return seen.game._moves.move(most_valued(state._offered(), state._valuer(policy), self.stream.cells, 0))
+        run = run_behind(seen)
+        return run.table.move(most_valued(run.offered(), run.valuer(policy), self.stream.cells, 0))

@@ -4,26 +4,31 @@ from __future__ import annotations
 
 import math
 
+from .._api import (
+    Observation,
+    machine_of,
+    rules_of,
+    sampler_of,
+)
 from .._base.chance import Stream
-from .._engine.batch import win_unit
-from .._ir import code as ir
-from .._play.moves import Move
-from .._play.observation import Observation
-from .._play.state import State
-from .._play.witness import Resumed
+from .._machine.batch import win_unit
+from .._machine.log import Resumed
+from .._machine.run import Run
+from .._program import code as ir
+from .._program.moves import Move
 from .worth import teams_in
 
 _EXPLORATION = 0.7
 
 
 class _Node:
-    __slots__ = ("children", "mean", "move", "mover", "proved", "spread", "state", "total", "untried", "visits")
+    __slots__ = ("children", "mean", "move", "mover", "proved", "run", "spread", "total", "untried", "visits")
 
-    def __init__(self, state: State, move: Move, mover: int) -> None:
-        self.state = state
+    def __init__(self, run: Run, move: Move, mover: int) -> None:
+        self.run = run
         self.move = move
         self.mover = mover
-        self.untried = state.legal_moves()
+        self.untried = run.legal_moves()
         self.children: list[_Node] = []
         self.visits, self.total, self.mean, self.spread = 0, 0.0, 0.0, 0.0
         self.proved: list[float] | None = None
@@ -32,12 +37,13 @@ class _Node:
 
 class CertainTree:
     def __init__(self, seen: Observation, policies: list[ir.Code | None], native: bool, stream: Stream) -> None:
-        game, memory = seen.game, seen._sampler().world(stream)
+        game, memory = seen.game, sampler_of(seen).world(stream)
+        self.machine = machine_of(seen.game)
         self.policies = policies
         self.stream = stream
-        self.root = _Node(game._resume(Resumed(memory), native), Move(""), seen.seat)
+        self.root = _Node(self.machine.start(Resumed(memory), native), Move(""), seen.seat)
         self.unit = win_unit(game.players)
-        teams, outcome = teams_in(game, memory), game._rules.outcome
+        teams, outcome = teams_in(game, memory), rules_of(game).outcome
         self.sharers = [game.players if outcome.wins else teams.count(team) for team in teams]
         self.sign = -1 if outcome.lowest_wins else 1
         self.rivals = 0 if outcome.wins else game.players - 1
@@ -54,25 +60,25 @@ class CertainTree:
                     node, most = child, value
             path.append(node)
         if not node.proved:
-            state, move, mover = node.state.copy(), self.stream.take(node.untried), node.state.player or 0
-            state.apply(move)
-            node.children.append(node := _Node(state, move, mover))
+            run, move, mover = node.run.copy(), self.stream.take(node.untried), node.run.player or 0
+            run.apply(move)
+            node.children.append(node := _Node(run, move, mover))
             path.append(node)
-            if state.over:
+            if run.over:
                 node.proved = [
-                    min(1.0, won * sharers) for won, sharers in zip(state.result.wins, self.sharers, strict=True)
+                    min(1.0, won * sharers) for won, sharers in zip(run.result.wins, self.sharers, strict=True)
                 ]
                 self.prove(path)
-        values = node.proved or self.played_out(node.state, playouts)
+        values = node.proved or self.played_out(node.run, playouts)
         for step in path:
             step.visits = visits = step.visits + 1
             step.total += values[step.mover]
             step.mean, step.spread = step.total / visits, 1 / math.sqrt(visits)
         return not self.root.proved
 
-    def played_out(self, state: State, playouts: int) -> list[float]:
+    def played_out(self, run: Run, playouts: int) -> list[float]:
         """Mostly the share of the wins; the lead in points counts a little, for when wins are rare."""
-        wins, scores = state._totals(playouts, self.stream.seed(), self.policies)
+        wins, scores = self.machine.playouts(run, playouts, self.stream.seed(), self.policies)
         total, rivals = sum(scores), self.rivals
         leads = [self.sign * (score - (total - score) / rivals if rivals else score) / playouts for score in scores]
         self.widest = widest = max(self.widest, *map(abs, leads))

@@ -1,12 +1,11 @@
 """A bot that looks one move ahead."""
 
+from .._api import Game, Observation, machine_of, sampler_of
 from .._base.chance import Stream
 from .._base.diagnostics import IllegalMove, RulesError
-from .._ir.code import STOP
-from .._play.moves import Move
-from .._play.observation import Observation
-from .._play.state import State
-from .._play.witness import Resumed
+from .._machine.log import Resumed
+from .._machine.run import Run
+from .._program.moves import Move
 from .bot import moves_of
 from .worth import margins, teams_in
 
@@ -21,29 +20,30 @@ class Greedy:
         moves = moves_of(seen)
         if len(moves) == 1:
             return moves[0]
-        world = seen.game._resume(Resumed(seen._sampler().world(self.stream)))
+        world = machine_of(seen.game).start(Resumed(sampler_of(seen).world(self.stream)))
         guesses = self.stream.seed() if _is_secret(world) else 0
-        values = [_value(world.copy(), move, seen.seat, Stream(guesses)) for move in moves]
+        values = [_value(seen.game, world.copy(), move, seen.seat, Stream(guesses)) for move in moves]
         best = max(values)
         return self.stream.pick([move for move, value in zip(moves, values, strict=True) if value == best])
 
 
-def _is_secret(state: State) -> bool:
-    return state.player is not None and state._stop.secret
+def _is_secret(run: Run) -> bool:
+    return run.player is not None and run.stop.secret
 
 
-def _value(state: State, move: Move, seat: int, guesses: Stream) -> tuple[int, float]:
-    game, score = state.game, state.game._rules.outcome.score
+def _value(game: Game, run: Run, move: Move, seat: int, guesses: Stream) -> tuple[int, float]:
+    machine = machine_of(game)
+    program, score = machine.program, machine.program.queries.score
     try:
-        stop, answered = state._memory[STOP], {seat}
-        state.apply(move)
+        position, answered = program.position(run.memory), {seat}
+        run.apply(move)
         # A secret answer does nothing until the others have given theirs.
-        while _is_secret(state) and state._memory[STOP] == stop and state.player not in answered:
-            answered.add(state.player or 0)
-            state.apply(guesses.pick(state.legal_moves()))
-        memory = state._values()
-        scores = [game._measure(score)(memory, other) if score else 0 for other in range(game.players)]
+        while _is_secret(run) and program.position(run.memory) == position and run.player not in answered:
+            answered.add(run.player or 0)
+            run.apply(guesses.pick(run.legal_moves()))
+        memory = run.values()
+        scores = machine.by_seat(score, memory) if score else [0] * game.players
     except (RulesError, IllegalMove):  # a score may have no meaning before the end
         return 0, 0.0
-    ending = 0 if not state.over else 1 if state.result.wins[seat] else -1
+    ending = 0 if not run.over else 1 if run.result.wins[seat] else -1
     return ending, margins(game, scores, teams_in(game, memory))[seat]

@@ -2,8 +2,12 @@
 
 import re
 
+from .._api import (
+    Game,
+    rules_of,
+)
+from .._base.chance import fresh_seed
 from .._base.diagnostics import UsageError
-from .._play.game import Game, fresh_seed
 from .bot import Bot, PolicyBot
 
 _SEARCH = re.compile(r"mcts(?::(?:([0-9]{1,9})|([0-9]{0,5}\.?[0-9]{1,5})s)(?::(\w+))?)?")
@@ -35,4 +39,4 @@ def bot(name: str, seed: int | None = None) -> Bot:
 
 
 def usual_opponent(game: Game) -> str:
-    return next(iter(game._rules.strategies), "mcts:200")
+    return next(iter(rules_of(game).strategies), "mcts:200")

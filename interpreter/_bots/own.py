@@ -10,12 +10,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .._api import (
+    Game,
+    Observation,
+)
 from .._base import inputs
 from .._base.diagnostics import RulesError, UsageError
 from .._base.wording import counted, suggest
-from .._play.game import Game
-from .._play.moves import Move, why_not
-from .._play.observation import Observation
+from .._program.moves import Move, why_not
 from .bot import Bot, policy_of
 from .named import bot
 

@@ -3,9 +3,13 @@
 import time
 from collections.abc import Iterator
 
+from .._api import (
+    Observation,
+    knowledge_of,
+    machine_of,
+)
 from .._base.chance import Stream
-from .._play.moves import Move
-from .._play.observation import Observation
+from .._program.moves import Move
 from .bot import moves_of, policy_of
 from .certain_tree import CertainTree
 from .uncertain_tree import UncertainTree
@@ -29,13 +33,13 @@ class Search:
         if len(moves) == 1:
             return moves[0]
         began = time.perf_counter()
-        native = game._goes_native(self.seconds or self.playouts * _SECONDS_A_PYTHON_PLAYOUT)
-        is_certain = not (game._has_secrets or any(stop.drawn for stop in game._program.stops))
+        native = machine_of(game).goes_native(self.seconds or self.playouts * _SECONDS_A_PYTHON_PLAYOUT)
+        is_certain = not (knowledge_of(game).has_secrets or any(stop.drawn for stop in machine_of(game).program.stops))
         tree = (CertainTree if is_certain else UncertainTree)(seen, policies, native, self.stream)
         for playouts in self.budget(native and is_certain):
             if not tree.grow(playouts):
                 break
-        game._time_in_python += time.perf_counter() - began
+        machine_of(game).seconds_in_python += time.perf_counter() - began
         return tree.best()
 
     def budget(self, in_batches: bool) -> Iterator[int]:

@@ -7,13 +7,17 @@ from __future__ import annotations
 
 import math
 
+from .._api import (
+    Observation,
+    machine_of,
+    sampler_of,
+)
 from .._base.chance import Stream, derive
 from .._base.diagnostics import IllegalMove, RulesError
-from .._ir import code as ir
-from .._play.moves import Move
-from .._play.observation import Observation
-from .._play.state import State
-from .._play.witness import Resumed
+from .._machine.log import Resumed
+from .._machine.run import Run
+from .._program import code as ir
+from .._program.moves import Move
 from .worth import Worth
 
 _EXPLORATION = 0.35
@@ -34,30 +38,31 @@ class _Node:
 class UncertainTree:
     def __init__(self, seen: Observation, policies: list[ir.Code | None], native: bool, stream: Stream) -> None:
         self.seen = seen
+        self.machine = machine_of(seen.game)
         self.policies = policies
         self.native = native
         self.stream = stream
-        self.sampler = seen._sampler()
+        self.sampler = sampler_of(seen)
         self.seed = stream.seed()
-        self.worlds: list[State] = []
+        self.worlds: list[Run] = []
         self.root = _Node()
         self.failures = 0
-        self.worth = Worth(seen.game, self.world(0)._values())
+        self.worth = Worth(seen.game, self.world(0).values())
         self.first_moves = self.ordered(self.world(0), seen.legal_moves())
         self.expands_at = _VISITS_TO_EXPAND_WITH_A_STRATEGY if policies[0] else _VISITS_TO_EXPAND
 
-    def world(self, visit: int) -> State:
+    def world(self, visit: int) -> Run:
         while len(self.worlds) <= visit % _MOST_SAMPLES:
-            self.worlds.append(self.seen.game._resume(Resumed(self.sampler.world(self.stream)), self.native))
-        state = self.worlds[visit % _MOST_SAMPLES].copy()
-        state._memory[ir.RANDOM] = derive(self.seed, visit) >> 1
-        return state
+            self.worlds.append(self.machine.start(Resumed(self.sampler.world(self.stream)), self.native))
+        run = self.worlds[visit % _MOST_SAMPLES].copy()
+        run.memory[ir.RANDOM] = derive(self.seed, visit) >> 1
+        return run
 
-    def ordered(self, state: State, moves: list[Move]) -> list[Move]:
+    def ordered(self, run: Run, moves: list[Move]) -> list[Move]:
         """In random order, but with a strategy's favourites first."""
         moves = [self.stream.take(moves) for _ in range(len(moves))]
         if policy := self.policies[0]:
-            worth, numbers = state._valuer(policy), state.game._moves.numbers
+            worth, numbers = run.valuer(policy), run.table.numbers
             moves.sort(key=lambda move: -worth(numbers[move]))
         return moves
 
@@ -80,16 +85,16 @@ class UncertainTree:
     def grow(self, playouts: int) -> bool:
         move, node = self.select(self.root, self.first_moves)
         visit, path = node.visits, [(self.seen.seat, node)]
-        state = self.world(visit)
+        run = self.world(visit)
         try:
-            state.apply(move)
-            while (seat := state.player) is not None and node.visits >= self.expands_at:
-                move, node = self.select(node, self.ordered(state, state.legal_moves()))
+            run.apply(move)
+            while (seat := run.player) is not None and node.visits >= self.expands_at:
+                move, node = self.select(node, self.ordered(run, run.legal_moves()))
                 path.append((seat, node))
-                state.apply(move)
-            totals = state._totals(playouts, derive(~self.seed, visit), self.policies)
+                run.apply(move)
+            totals = self.machine.playouts(run, playouts, derive(~self.seed, visit), self.policies)
         except (RulesError, IllegalMove):  # a sample may forget something that the rules rely on
-            self.worlds[visit % _MOST_SAMPLES] = state.game._resume(
+            self.worlds[visit % _MOST_SAMPLES] = self.machine.start(
                 Resumed(self.sampler.world(self.stream)), self.native
             )
             self.failures += 1

@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from .._api import (
+    Game,
+    machine_of,
+    rules_of,
+)
 from .._base.diagnostics import RulesError
-from .._engine.batch import Totals, win_unit
-from .._play.game import Game
+from .._machine.batch import Totals, win_unit
 
 _MARGIN_WEIGHT, _MARGIN_WEIGHT_WITH_PAYOFFS = 0.6, 0.95
 
 
 def margins(game: Game, scores: Sequence[float], teams: Sequence[int]) -> list[float]:
     """Each side's lead over its best rival. Where the score does not decide who wins, the score itself."""
-    outcome = game._rules.outcome
+    outcome = rules_of(game).outcome
     totals = dict.fromkeys(teams, 0.0)
     for team, score in zip(teams, scores, strict=True):
         totals[team] += -score if outcome.lowest_wins else score
@@ -23,9 +27,9 @@ def margins(game: Game, scores: Sequence[float], teams: Sequence[int]) -> list[f
 
 
 def teams_in(game: Game, memory: list[int]) -> list[int]:
-    if team := game._rules.outcome.team:
+    if team := machine_of(game).program.queries.team:
         with suppress(RulesError):  # the teams may not be settled yet
-            return [game._measure(team)(memory, seat) for seat in range(game.players)]
+            return machine_of(game).by_seat(team, memory)
     return list(range(game.players))
 
 
@@ -36,7 +40,7 @@ class Worth:
         self.game = game
         self.teams = teams_in(game, memory)
         self.unit = win_unit(game.players)
-        outcome = game._rules.outcome
+        outcome = rules_of(game).outcome
         self.weight = _MARGIN_WEIGHT_WITH_PAYOFFS if outcome.payoff else _MARGIN_WEIGHT
         self.sharers = [game.players if outcome.wins else self.teams.count(team) for team in self.teams]
         self.lowest, self.highest = float("inf"), float("-inf")

@@ -3,21 +3,21 @@
 import sys
 from argparse import Namespace
 
-from .._author import diff as rule_diff
-from .._author.export import sheet_bytes, sheet_of
-from .._author.new import start_project
-from .._author.old_sheet import refuse_to_lose
-from .._author.show import as_yaml, flat, merged, param_rows
 from .._base import output
 from .._base.diagnostics import UsageError
 from .._base.shell import command_line
 from .._base.wording import counted, listed
-from .._merge.files import BUNDLED, Files, bundled, find
-from .._play.checked import checked
-from .._read.sheets import SUFFIXES
-from .._table.screen import say, say_lines
-from .._tell.words import columns
-from .common import emit, rules_of
+from .._compiler.checked import checked
+from .._source.merge.files import BUNDLED, Files, bundled, find
+from .._source.read.sheets import SUFFIXES
+from .._tools.new.project import start_project
+from .._tools.terminal.screen import say, say_lines
+from .._tools.variants import diff as rule_diff
+from .._tools.variants.export import sheet_bytes, sheet_of
+from .._tools.variants.old_sheet import refuse_to_lose
+from .._tools.variants.show import as_yaml, flat, merged, param_rows
+from .._tools.words.words import columns
+from .common import checked_rules, emit
 
 
 def new(options: Namespace) -> int:
@@ -39,9 +39,10 @@ def new(options: Namespace) -> int:
 
 
 def show(options: Namespace) -> int:
-    rules, params, _ = rules_of(options, options.game)
+    source = checked_rules(options, options.game)
+    rules, params = source.rules, source.params
     if options.format == "json":
-        emit({"params": param_rows(rules)} if options.params else merged(rules, list(params)))
+        emit({"params": param_rows(rules)} if options.params else merged(source, list(params)))
     elif options.params:
         rows = [
             [row["name"], flat(row["value"]), row["takes"].removeprefix("a whole number of "), row["doc"]]
@@ -53,7 +54,7 @@ def show(options: Namespace) -> int:
             else ["The game has no parameters."]
         )
     else:
-        print(as_yaml(merged(rules, list(params))), end="")
+        print(as_yaml(merged(source, list(params))), end="")
     return 0
 
 
@@ -61,7 +62,7 @@ def diff(options: Namespace) -> int:
     if not (options.game or options.set or options.variants):
         raise UsageError("Name two games, as in `charon diff charon my_variant.yaml`.")
     base = checked(find(options.base), files=Files(options.allow))
-    found = rule_diff.differences(base.rules, rules_of(options, options.game or options.base).rules)
+    found = rule_diff.differences(base, checked_rules(options, options.game or options.base))
     if options.format == "json":
         emit({"differences": [one._asdict() for one in found]})
     else:
@@ -73,7 +74,7 @@ def export(options: Namespace) -> int:
     suffix = options.output.suffix.lower() if options.output else ".csv"
     if suffix not in SUFFIXES:
         raise UsageError(f"--output takes a file that ends in {listed(SUFFIXES, 'or')}.")
-    rows = sheet_of(rules_of(options, options.game).rules, options.kind)
+    rows = sheet_of(checked_rules(options, options.game), options.kind)
     data = sheet_bytes(rows, suffix)
     if options.output:
         output.check(options.output, options.overwrite)
@@ -89,7 +90,7 @@ def games(options: Namespace) -> int:
     rows = []
     for folder in (BUNDLED, BUNDLED / "variants"):
         for name, path in bundled(folder).items():
-            document = checked(path).rules.document
+            document = checked(path).document
             texts = {key: document.text(key) for key in ("players", "doc", "credit")}
             rows.append({"name": name, "title": document.text("name"), "is_variant": folder != BUNDLED, **texts})
     if options.format == "json":

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from .._base.diagnostics import UsageError
 from .._base.wording import printable
-from .._merge.files import Files, find
-from .._play.checked import Checked, checked
+from .._compiler.checked import Checked, checked
+from .._source.merge.files import Files, find
 
 _WARNINGS_OF_A_WRONG_GAME = ("sheet", "lost-items", "lost-copies")
 
@@ -25,7 +25,7 @@ def variants(options: Namespace) -> list[Path]:
     return [find(name) for name in options.variants]
 
 
-def rules_of(options: Namespace, name: str, **more: object) -> Checked:
+def checked_rules(options: Namespace, name: str, **more: object) -> Checked:
     source = checked(find(name), variants(options), settings(options) | more, Files(options.allow))
     for found in source.warnings:
         if found.code in _WARNINGS_OF_A_WRONG_GAME:

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 
 from .._base import inputs, streams
-from .._base.diagnostics import RulesError, UsageError
+from .._base.diagnostics import RulesError, UsageError, as_data
 from .._base.wording import printable
 from .options import parse
 
@@ -55,7 +55,7 @@ def _run(words: list[str]) -> int:
         status: int = getattr(importlib.import_module(f".{module}", __package__), options.command)(options)
     except RulesError as error:
         if wants_json:
-            print(json.dumps({"diagnostics": [found._json() for found in error.diagnostics]}))
+            print(json.dumps({"diagnostics": [as_data(found) for found in error.diagnostics]}))
         else:
             sys.stdout.flush()
             print(error, file=sys.stderr)

@@ -211,6 +211,6 @@ def parse(argv: list[str]) -> argparse.Namespace:
     sub = commands[argv[0]]
     options, unknown = sub.parse_known_intermixed_args(argv[1:], argparse.Namespace(command=argv[0]))
     if unknown:
-        guess = closest(unknown[0].partition("=")[0], sub._option_string_actions)
+        guess = closest(unknown[0].partition("=")[0], [flag for one in sub._actions for flag in one.option_strings])
         sub.error(f"`{unknown[0]}` has no meaning here{f': did you mean `{guess}`?' if guess else ''}".rstrip("?"))
     return options

@@ -4,29 +4,40 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict, replace
 
+from .._api import (
+    Game,
+    run_of,
+    source_of,
+)
 from .._base import extras, inputs, output
+from .._base.chance import fresh_seed
 from .._base.diagnostics import RulesError, UsageError, refuse
 from .._base.shell import command_line
 from .._base.wording import printable
 from .._bots.named import usual_opponent
 from .._bots.own import HUMAN, Entrant, entrants
-from .._merge.files import Files, find
-from .._play.checked import checked
-from .._play.game import Game, fresh_seed
-from .._table import screen
-from .._table.match import Match
-from .._table.record import Record, fingerprint, read_record
-from .._table.recorder import Recorder, as_rule_test
-from .common import emit, player_count, rules_of, settings, variants
+from .._compiler.checked import checked
+from .._source.merge.files import Files, find
+from .._tools.terminal import screen
+from .._tools.terminal.match import Match
+from .._tools.terminal.record import Record, fingerprint, read_record
+from .._tools.terminal.recorder import Recorder, as_rule_test
+from .common import checked_rules, emit, player_count, settings, variants
 
 
 def _new_match(options: Namespace, people: bool) -> tuple[Match, Record]:
-    game = Game(rules_of(options, options.game), player_count(options), options.engine)
+    game = Game(checked_rules(options, options.game), player_count(options), options.engine)
     usual = [HUMAN] + [usual_opponent(game)] * (game.players - 1) if people else ["random"]
     seats, seed = entrants(options.bots or usual, game, people), fresh_seed() if options.seed is None else options.seed
     names = [seat.name for seat in seats]
     record = Record(
-        find(options.game), variants(options), fingerprint(game._rules), game.players, seed, settings(options), names
+        find(options.game),
+        variants(options),
+        fingerprint(source_of(game)),
+        game.players,
+        seed,
+        settings(options),
+        names,
     )
     return Match(game, seed, seats), record
 
@@ -55,7 +66,7 @@ def _finish(options: Namespace, match: Match, viewer: int | None) -> int:
     if state.over:
         screen.say_result(match)
     else:
-        screen.say(f"After {len(match.steps)} steps, {state._now()}.")
+        screen.say(f"After {len(match.steps)} steps, {run_of(state).now()}.")
     screen.say(f"Seed {match.seed}.")
     return 0
 
@@ -81,7 +92,7 @@ def _recorded_game(record: Record, options: Namespace) -> Game:
     game = Game(
         checked(record.rules, record.variants, record.params, Files(options.allow)), record.players, options.engine
     )
-    if fingerprint(game._rules) != record.fingerprint:
+    if fingerprint(source_of(game)) != record.fingerprint:
         print("charon: These rules differ from those that the game was recorded with.", file=sys.stderr)
     return game
 
@@ -108,7 +119,7 @@ def replay(options: Namespace) -> int:
         options.to is None
         and record.ending
         and match.ending() != record.ending
-        and fingerprint(game._rules) == record.fingerprint
+        and fingerprint(source_of(game)) == record.fingerprint
     ):
         now = "; ".join(match.ending()) or "the game is not over"
         raise refuse(
@@ -126,7 +137,7 @@ def replay(options: Namespace) -> int:
 
 
 def play(options: Namespace) -> int:
-    from .._table.terminal import Terminal
+    from .._tools.terminal.terminal import Terminal
 
     if not options.resume:
         if not options.game:
@@ -145,7 +156,7 @@ def play(options: Namespace) -> int:
     game = _recorded_game(record, options)
     match = Match(game, record.seed, entrants(options.bots or record.bots, game, people=True))
     match.follow_record(record)
-    record.bots, record.fingerprint = [seat.name for seat in match.seats], fingerprint(game._rules)
+    record.bots, record.fingerprint = [seat.name for seat in match.seats], fingerprint(source_of(game))
     Terminal(
         match,
         record,
@@ -156,8 +167,8 @@ def play(options: Namespace) -> int:
 
 def serve(options: Namespace) -> int:
     extras.require("serve", "charon serve", "starlette", "uvicorn", "nicegui", "plotly")
-    from .._web.server import serve as run_server
-    from .._web.workbench import Setup
+    from .._tools.web.server import serve as run_server
+    from .._tools.web.workbench import Setup
 
     setup = Setup(
         find(options.game),

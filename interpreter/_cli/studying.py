@@ -9,20 +9,23 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
+from .._api import (
+    Game,
+    rules_of,
+)
 from .._base import output
-from .._base.diagnostics import UsageError
+from .._base.diagnostics import UsageError, as_data
 from .._base.shell import command_line
 from .._base.termination import tidying_when_terminated
 from .._bots.own import entrants
-from .._lab import comparison, report, tables
-from .._lab.batch import Batch, Study
-from .._lab.game_sheet import GameSheet
-from .._lab.running import Run, local_cores
-from .._lab.summary import Data, summarise
-from .._play.game import Game
-from .._table.screen import say, say_lines, say_strongly, say_wrapped
-from .._tell.words import columns
-from .common import emit, player_count, rules_of
+from .._tools.lab import comparison, report, tables
+from .._tools.lab.batch import Batch, Study
+from .._tools.lab.game_sheet import GameSheet
+from .._tools.lab.running import Run, local_cores
+from .._tools.lab.summary import Data, summarise
+from .._tools.terminal.screen import say, say_lines, say_strongly, say_wrapped
+from .._tools.words.words import columns
+from .common import checked_rules, emit, player_count
 from .main import INTERRUPTED
 
 _MOST_SWEPT = 50
@@ -54,13 +57,15 @@ def compare(options: Namespace) -> int:
 
 
 def _study(options: Namespace, contenders: list[_Contender]) -> int:
-    sources = [rules_of(options, one.name, **one.params) for one in contenders]
+    sources = [checked_rules(options, one.name, **one.params) for one in contenders]
     players = player_count(options)
     games = [
         Game(source, max(s.rules.players[0] for s in sources) if players is None else players, options.engine)
         for source in sources
     ]
-    shared = [name for name in games[0]._rules.strategies if all(name in game._rules.strategies for game in games)]
+    shared = [
+        name for name in rules_of(games[0]).strategies if all(name in rules_of(game).strategies for game in games)
+    ]
     seats = [entrants(options.bots or shared[:1] or ["random"], game) for game in games][0]
     requirements = [comparison.requirement(text, games) for text in options.require]
     for path in filter(None, (options.csv, options.html)):
@@ -100,7 +105,7 @@ def _results(options: Namespace, contenders: list[_Contender], run: Run, interru
     else:
         data = summarise(study, study.games[0], run.sums[0])
     failures = [
-        failure.mistake._json()
+        as_data(failure.mistake)
         | {
             "game": failure.game,
             "command": _command(options, contenders[failure.variant], study, failure.seed, failure.bots),

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from .. import __version__
 from .._base import extras, output
-from .._base.diagnostics import UsageError
+from .._base.diagnostics import UsageError, as_data
 from .._base.wording import counted, printable
-from .._merge.files import YAML_SUFFIXES
-from .._read.sheets import SUFFIXES
-from .._schema.validate import schema_text
-from .._verify.check import Check, Request
+from .._source.merge.files import YAML_SUFFIXES
+from .._source.read.sheets import SUFFIXES
+from .._source.schema import schema_text
+from .._tools.check.check import Check, Request
 from .common import emit, settings, variants
 
 
@@ -26,13 +26,13 @@ def check(options: Namespace) -> int:
     notes = [one for one in found if one.severity == "note"]
     errors = sum(one.severity == "error" for one in mistakes)
     if options.format == "json":
-        emit({"diagnostics": [one._json() for one in mistakes], "notes": [one._json() for one in notes]})
+        emit({"diagnostics": [as_data(one) for one in mistakes], "notes": [as_data(one) for one in notes]})
     elif options.format == "sarif":
-        from .._verify.formats import sarif
+        from .._tools.check.formats import sarif
 
         emit(sarif(done.annotations(), __version__))
     else:
-        from .._verify.formats import annotation
+        from .._tools.check.formats import annotation
 
         if options.format == "github":
             for one in done.annotations():
@@ -52,8 +52,8 @@ def _tally(errors: int, warnings: int, notes: int) -> str:
 
 
 def test(options: Namespace) -> int:
-    from .._verify.junit import junit
-    from .._verify.rule_tests import TestRun
+    from .._tools.check.junit import junit
+    from .._tools.check.rule_tests import TestRun
 
     if options.junit:
         _check_junit(options.junit, options.overwrite)
@@ -63,7 +63,7 @@ def test(options: Namespace) -> int:
         output.write_text(options.junit, junit(run.outcomes), options.overwrite)
     if options.format == "json":
         tests = [
-            {"file": file, "name": title, "passed": not mistakes, "diagnostics": [one._json() for one in mistakes]}
+            {"file": file, "name": title, "passed": not mistakes, "diagnostics": [as_data(one) for one in mistakes]}
             for file, title, mistakes, _ in run.outcomes
         ]
         missed = [{"file": file, "line": line} for file, line, _ in run.never_ran]
@@ -92,7 +92,7 @@ def _check_junit(path: Path, overwrite: bool) -> None:
 
 
 def explain(options: Namespace) -> int:
-    from .._verify.codes import codes, explanation
+    from .._tools.check.codes import codes, explanation
 
     summaries = (f"{name:<18} {code.says.partition('. ')[0].rstrip('.')}." for name, code in codes().items())
     print(explanation(options.code.strip("[]")) if options.code else "\n".join(summaries))
@@ -106,6 +106,6 @@ def schema(options: Namespace) -> int:
 
 def lsp(options: Namespace) -> int:
     extras.require("lsp", "charon lsp", "pygls")
-    from .._editor.server import serve
+    from .._tools.lsp.server import serve
 
     return serve(__version__)

@@ -3,17 +3,22 @@
 import math
 from bisect import bisect_right
 
+from .._api import (
+    Game,
+    State,
+    knowledge_of,
+    machine_of,
+    rules_of,
+    run_of,
+)
 from .._base.diagnostics import IllegalMove, UsageError
-from .._check.types import Type
-from .._engine.batch import numbers_in
-from .._lower.program import Signature
-from .._lower.values import amounts, entries
-from .._play.game import Game
-from .._play.moves import Move
-from .._play.sight import Hidden, size_of
-from .._play.state import State
-from .._tell.scene import Scene
-from .._tell.table_text import boards_lines, holdings_lines
+from .._knowledge.sight import Hidden, size_of
+from .._model.types import BoolType, IntType, ItemType, ListType, Type
+from .._program.moves import Move
+from .._program.program import Signature
+from .._program.values import amounts, entries
+from .._tools.words.scene import Scene
+from .._tools.words.table_text import boards_lines, holdings_lines
 
 LARGEST_NUMBER = 100
 _MOST_ACTIONS = 10_000_000
@@ -26,10 +31,10 @@ class Actions:
         self.game = game
         self.compact: list[Signature] = []
         self.count = 0
-        for signature in game._program.signatures:
+        for signature in machine_of(game).program.signatures:
             domains = []
             for domain in signature.domains:
-                if domain.type.shape == "int" and domain.size > 2 * largest_number + 1:
+                if isinstance(domain.type, IntType) and domain.size > 2 * largest_number + 1:
                     lo = max(domain.lo, -largest_number)
                     domain = domain._replace(lo=lo, size=max(1, min(domain.lo + domain.size, largest_number + 1) - lo))
                 domains.append(domain)
@@ -42,11 +47,13 @@ class Actions:
         self.count = max(1, self.count)
 
     def legal(self, state: State) -> list[int]:
-        program, actions = self.game._program, []
-        for number in numbers_in(state._offered()) if state.player is not None else ():
+        program, actions = machine_of(self.game).program, []
+        for number in run_of(state).legal_numbers():
             index = program.signature_index(number)
             if (action := _number(self.compact[index], program.signatures[index].arguments(number))) is None:
-                raise UsageError(f"`{self.game._moves.move(number)}` has no action number. Raise `largest_number`.")
+                raise UsageError(
+                    f"`{machine_of(self.game).moves.move(number)}` has no action number. Raise `largest_number`."
+                )
             actions.append(action)
         return sorted(actions)
 
@@ -54,8 +61,8 @@ class Actions:
         if not (self.compact and 0 <= action < self.count):
             raise IllegalMove(f"There is no action {action}. The actions are 0 to {self.count - 1}.")
         index = bisect_right(self.compact, action, key=lambda signature: signature.first) - 1
-        return self.game._moves.move(
-            _number(self.game._program.signatures[index], self.compact[index].arguments(action)) or 0
+        return machine_of(self.game).moves.move(
+            _number(machine_of(self.game).program.signatures[index], self.compact[index].arguments(action)) or 0
         )
 
 
@@ -78,19 +85,27 @@ class Features:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.phases = list(
-            dict.fromkeys(name.rpartition(".")[2] for name, r in game._rules.routines.items() if r.role != "procedure")
+            dict.fromkeys(
+                name.rpartition(".")[2] for name, r in rules_of(game).routines.items() if r.role != "procedure"
+            )
         )
         self.widths = {
-            field: self._width(field.type, slot.stride) for field, slot in game._program.layout.slots.items()
+            field: self._width(field.type, slot.stride) for field, slot in machine_of(game).program.layout.slots.items()
         }
         self.size = len(self.of(game.start(0), 0))
 
     @staticmethod
     def _width(type_: Type, stride: int) -> int:
-        return stride if type_.shape == "list" else 1 if type_.shape in ("int", "bool") else len(type_.kind.items)
+        return (
+            stride
+            if isinstance(type_, ListType)
+            else 1
+            if isinstance(type_, IntType | BoolType)
+            else len(type_.kind.items)
+        )
 
     def of(self, state: State, seat: int) -> list[int]:
-        sight, memory, seats = self.game._sight, state._values(), range(self.game.players)
+        sight, memory, seats = knowledge_of(self.game).sight, run_of(state).values(), range(self.game.players)
         running = sight.phase(memory)
         row = [int(other == one) for one in (seat, state.player) for other in seats] + [
             int(name in running) for name in self.phases
@@ -101,18 +116,18 @@ class Features:
                 row += [1, seen.count or 0] if isinstance(seen, Hidden) else [0, size_of(type_, seen) or 0]
             if isinstance(seen, Hidden):
                 pass
-            elif type_.shape == "list":
-                listed = [entry + (type_.element.shape == "item") for entry in entries(type_, seen)]
+            elif isinstance(type_, ListType):
+                listed = [entry + (isinstance(type_.element, ItemType)) for entry in entries(type_, seen)]
                 cells[: len(listed) + 1] = [len(listed), *listed]
             elif type_.is_collection:
                 for item, count in amounts(type_, seen).items():
                     cells[item] = count
             elif isinstance(seen, int):
-                cells = [int(item == seen) for item in range(len(cells))] if type_.shape == "item" else [seen]
+                cells = [int(item == seen) for item in range(len(cells))] if isinstance(type_, ItemType) else [seen]
             row += cells
         return row
 
 
 def table_text(state: State, viewer: int | None) -> str:
-    scene = Scene(state.game, state._values(), viewer)
-    return "\n".join([*boards_lines(scene), *holdings_lines(scene), state._now()])
+    scene = Scene(state.game, run_of(state).values(), viewer)
+    return "\n".join([*boards_lines(scene), *holdings_lines(scene), run_of(state).now()])

@@ -3,11 +3,17 @@
 import json
 from typing import Any
 
+from .._api import (
+    Game,
+    State,
+    knowledge_of,
+    machine_of,
+    rules_of,
+    run_of,
+)
 from .._base import extras
 from .._base.diagnostics import IllegalMove
-from .._play.game import Game
-from .._play.moves import Move
-from .._play.state import State
+from .._program.moves import Move
 from ._encoding import LARGEST_NUMBER, Actions, Features, table_text
 
 extras.require("openspiel", "The OpenSpiel adapter", "pyspiel")
@@ -24,7 +30,7 @@ def game(game: Game, *, zero_sum: bool | None = None, largest_number: int = LARG
     A seat's information state is its history. Rules with their own `payoff` or `wins` count as general-sum, unless you
     say `zero_sum=True`.
     """
-    outcome = game._rules.outcome
+    outcome = rules_of(game).outcome
     return _Game(
         game,
         not (outcome.payoff or outcome.wins) and game.players > 1 if zero_sum is None else zero_sum,
@@ -36,20 +42,20 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, rules: Game, zero_sum: bool, largest_number: int) -> None:
         self.rules = rules
         self.actions, self.features = Actions(rules, largest_number), Features(rules)
-        limits, kinds = rules._rules.limits, pyspiel.GameType
+        limits, kinds = rules_of(rules).limits, pyspiel.GameType
         outcomes = [
-            len(s.drawn.kind.items) if s.drawn.of_kind else limits["legal_moves"]
-            for s in rules._program.stops
+            len(s.drawn.kind.items) if s.drawn.item_kind else limits["legal_moves"]
+            for s in machine_of(rules).program.stops
             if s.drawn
         ]
-        largest = float(limits["integer"]) if rules._rules.outcome.payoff else 1.0
+        largest = float(limits["integer"]) if rules_of(rules).outcome.payoff else 1.0
         kind = kinds(
             short_name="charon",
             long_name=rules.name,
             dynamics=kinds.Dynamics.SEQUENTIAL,
             chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC if outcomes else kinds.ChanceMode.DETERMINISTIC,
             information=kinds.Information.IMPERFECT_INFORMATION
-            if rules._has_secrets
+            if knowledge_of(rules).has_secrets
             else kinds.Information.PERFECT_INFORMATION,
             utility=kinds.Utility.ZERO_SUM if zero_sum else kinds.Utility.GENERAL_SUM,
             reward_model=kinds.RewardModel.TERMINAL,
@@ -85,10 +91,10 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
 class _State(pyspiel.State):  # type: ignore[misc]
     def __init__(self, game: _Game, state: State) -> None:
         super().__init__(game)
-        self._state = state
+        self.played = state
 
     def current_player(self) -> Any:
-        state = self._state
+        state = self.played
         return (
             pyspiel.PlayerId.TERMINAL
             if state.over
@@ -98,25 +104,25 @@ class _State(pyspiel.State):  # type: ignore[misc]
         )
 
     def is_terminal(self) -> bool:
-        return self._state.over
+        return self.played.over
 
     def returns(self) -> list[float]:
-        return self._state.result.payoffs if self._state.over else [0.0] * self._state.game.players
+        return self.played.result.payoffs if self.played.over else [0.0] * self.played.game.players
 
     def _outcomes(self) -> dict[int, Move]:
         """An item goes by its place in its kind, and a number by its place among those that can come."""
-        drawn = self._state._stop.drawn
-        weights = enumerate(self._state._weights().items())
-        return {value if drawn and drawn.of_kind else at: move for at, (move, (value, _)) in weights}
+        drawn = run_of(self.played).stop.drawn
+        weights = enumerate(run_of(self.played).weights().items())
+        return {value if drawn and drawn.item_kind else at: move for at, (move, (value, _)) in weights}
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         return [
-            (action, float(odds)) for action, (_, odds) in zip(self._outcomes(), self._state.chances(), strict=True)
+            (action, float(odds)) for action, (_, odds) in zip(self._outcomes(), self.played.chances(), strict=True)
         ]
 
     def _legal_actions(self, player: int) -> list[int]:
         actions: Actions = self.get_game().actions
-        return actions.legal(self._state)
+        return actions.legal(self.played)
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player == pyspiel.PlayerId.CHANCE:
@@ -124,12 +130,12 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return str(self.get_game().actions.move(action))
 
     def _apply_action(self, action: int) -> None:
-        if self._state.player is None and action not in self._outcomes():
+        if self.played.player is None and action not in self._outcomes():
             raise IllegalMove(f"Action {action} is no outcome here. The outcomes are {list(self._outcomes())}.")
-        self._state.apply(self._action_to_string(self.current_player(), action))
+        self.played.apply(self._action_to_string(self.current_player(), action))
 
     def __str__(self) -> str:
-        return table_text(self._state, None)
+        return table_text(self.played, None)
 
 
 class _Observer:
@@ -140,7 +146,7 @@ class _Observer:
 
     def set_from(self, state: _State, player: int) -> None:
         if self.tensor is not None:
-            self.tensor[:] = self._features.of(state._state, player)
+            self.tensor[:] = self._features.of(state.played, player)
 
     def string_from(self, state: _State, player: int) -> str:
-        return state._state.observe(player).history if self._recalls else json.dumps(state._state.view(player))
+        return state.played.observe(player).history if self._recalls else json.dumps(state.played.view(player))

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from .._api import (
+    Game,
+    rules_of,
+)
 from .._base import extras
-from .._base.chance import Stream
+from .._base.chance import Stream, fresh_seed
 from .._base.diagnostics import RulesError, UsageError
 from .._base.wording import printable
-from .._play.game import Game, fresh_seed
-from .._play.sight import ONLOOKER
+from .._knowledge.sight import ONLOOKER
 from ._encoding import LARGEST_NUMBER, Actions, Features, table_text
 
 extras.require("pettingzoo", "The PettingZoo adapter", "pettingzoo")
@@ -44,7 +47,7 @@ class _Env(AECEnv):  # type: ignore[misc]
         self._game, self._max_moves = game, max_moves
         self._actions, self._features = Actions(game, largest_number), Features(game)
         self._seeds = Stream(fresh_seed())
-        largest = game._rules.limits["integer"]
+        largest = rules_of(game).limits["integer"]
         self.action_spaces: dict[str, Any] = {
             agent: spaces.Discrete(self._actions.count) for agent in self.possible_agents
         }

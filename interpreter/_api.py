@@ -1,0 +1,256 @@
+"""The Python API. It is thin: `Machine` plays, and `Knowledge` says what a seat knows.
+
+The functions at the end are how the project's own bots and tools reach those two. They are not public.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any, Self
+
+from ._base.chance import MASK, fresh_seed
+from ._base.diagnostics import UsageError
+from ._base.wording import listed
+from ._compiler.checked import Checked, checked, checker_of
+from ._compiler.lower.game import lower
+from ._knowledge.knowledge import Knowledge
+from ._knowledge.sampling import Sampler
+from ._machine.batch import win_unit
+from ._machine.log import answers_since
+from ._machine.machine import Machine, check_engine
+from ._machine.result import Playouts, Result
+from ._machine.run import Run
+from ._model.rules import Rules
+from ._model.types import BOOL
+from ._program.moves import Move
+from ._source.merge.files import Files, find
+
+
+def load(
+    rules: str | os.PathLike[str],
+    players: int | None = None,
+    params: Mapping[str, int | bool] | None = None,
+    *,
+    variants: Iterable[str | os.PathLike[str]] = (),
+    engine: str | None = None,
+    allow: Iterable[str | os.PathLike[str]] = (),
+) -> Game:
+    """Reads and checks a rule file, or a bundled game by its name.
+
+    `players` is the game's least count unless given. `params` overrides parameters, and `variants` are applied in
+    order. `engine` is "python" or "native"; left out, each job gets the one that finishes sooner. `allow` names
+    further folders that includes may reach.
+
+    Raises `RulesError` if the rules are wrong, and `UsageError` if the request is.
+    """
+    others = [variants] if isinstance(variants, str | os.PathLike) else variants
+    return Game(checked(find(rules), map(find, others), params, Files(allow)), players, engine)
+
+
+class Game:
+    """A game's rules for one player count, from `load`.
+
+    `name` is its title, `players` the player count, and `params` the value of every parameter.
+    """
+
+    def __init__(
+        self, source: Checked, players: int | None = None, engine: str | None = None, explaining: bool = False
+    ) -> None:
+        rules, counts = source.rules, source.rules.players
+        if players is not None and (isinstance(players, bool) or players not in counts):
+            noun = "player" if counts == range(1, 2) else "players"
+            raise UsageError(f"{rules.name} is for {listed(counts, 'or', 32)} {noun}, not {players!r}.")
+        check_engine(engine)
+        self.name: str = rules.name
+        self.players: int = counts[0] if players is None else int(players)
+        self.params: dict[str, int | bool] = {
+            name: bool(param.values[self.players]) if param.type == BOOL else param.values[self.players]
+            for name, param in rules.params.items()
+        }
+        self._source = source
+        self._machine = Machine(lower(rules, self.players, explaining), engine)
+        self._knowledge = Knowledge(self._machine)
+
+    def start(self, seed: int | None = None, manual_chance: bool = False) -> State:
+        """A new game. The same seed and moves give the same game; without a seed, one is picked.
+
+        With `manual_chance` the game stops at each draw, for you to apply one of its `chances()`.
+        """
+        if seed is None:
+            seed = fresh_seed()
+        elif not isinstance(seed, int):
+            if not hasattr(seed, "__index__"):
+                raise UsageError(f"A seed is a whole number, not {seed!r}.")
+            seed = int(seed)
+        return State(self, self._machine.start((seed & MASK, bool(manual_chance))))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored_game, (self._source.document, self._source.params, self.players, self._machine.engine)
+
+    def __deepcopy__(self, memo: object) -> Game:
+        return self
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name}, {self.players} players>"
+
+
+class State:
+    """A game in progress, from `Game.start`.
+
+    `player` is the seat to move, from 0, or None at a draw and at the end. `over` says whether the game has ended.
+    """
+
+    __slots__ = ("_run", "game", "over", "player")
+
+    def __init__(self, game: Game, run: Run) -> None:
+        self._run = run
+        self.game: Game = game
+        self.over: bool = run.over
+        self.player: int | None = run.player
+
+    def legal_moves(self) -> list[Move]:
+        """The moves of the seat to move, in a fixed order. There are none at a draw and at the end."""
+        return self._run.legal_moves()
+
+    def chances(self) -> list[tuple[Move, Fraction]]:
+        """At a draw, each outcome with its exact probability; otherwise nothing."""
+        return self._run.chances()
+
+    def apply(self, move: str) -> None:
+        """Makes a move or settles a draw, given as a `Move` or its text. `IllegalMove` changes nothing."""
+        run = self._run
+        run.apply(move)
+        self.player = run.player
+        self.over = run.over
+
+    def copy(self) -> Self:
+        """An independent state. It has the same random stream, so it meets the same draws."""
+        return self.__class__(self.game, self._run.copy())
+
+    def view(self, seat: int) -> dict[str, Any]:
+        """What a seat sees, ready for JSON: `seat`, `player`, `over`, `phase`, `game`, `players` and `items`.
+
+        What it may not see is `{"hidden": true, "count": n}`.
+        """
+        return {"seat": self._seat(seat)} | self.game._knowledge.sight.view(self._run.values(), seat)
+
+    def snapshot(self) -> dict[str, Any]:
+        """Like a view, with nothing hidden."""
+        return self.game._knowledge.sight.view(self._run.values(), None)
+
+    def observe(self, seat: int) -> Observation:
+        """What a seat knows now."""
+        return Observation(self.copy(), self._seat(seat))
+
+    def _seat(self, seat: int) -> int:
+        if seat not in range(self.game.players):
+            raise UsageError(f"There is no seat {seat!r}. The seats are 0 to {self.game.players - 1}.")
+        return int(seat)
+
+    @property
+    def result(self) -> Result:
+        """How the game ended. Raises `UsageError` while it goes on."""
+        if not self.over:
+            raise UsageError("The game has no result yet: check `state.over` first.")
+        return self._run.result
+
+    def playouts(self, n: int, seed: int) -> Playouts:
+        """Plays `n` games on from here, with uniformly random moves and fresh draws. The state is unchanged."""
+        if not isinstance(n, int) or n < 1:
+            raise UsageError(f"`n` is the number of games, 1 or more, not {n!r}.")
+        wins, scores = self.game._machine.playouts(self._run, n, seed, [None] * self.game.players)
+        return Playouts(n, [won / (n * win_unit(self.game.players)) for won in wins], [score / n for score in scores])
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        root, answers = answers_since(self._run.log, None)
+        return _restored_state, (self.game, root[1], answers)
+
+    def __repr__(self) -> str:
+        return f"<State of {self.game.name}: {self._run.now()}>"
+
+
+class Observation:
+    """What one seat knows at one moment. It does not change when the game goes on.
+
+    `seat` is the seat, from 0, and `game` the rules being played.
+    """
+
+    __slots__ = ("_state", "game", "seat")
+
+    def __init__(self, state: State, seat: int) -> None:
+        self._state = state
+        self.game: Game = state.game
+        self.seat = seat
+
+    def view(self) -> dict[str, Any]:
+        """The table as the seat sees it: see `State.view`."""
+        return self._state.view(self.seat)
+
+    def legal_moves(self) -> list[Move]:
+        """The seat's moves, or none when it is not to move."""
+        return self._state.legal_moves() if self._state.player == self.seat else []
+
+    @property
+    def history(self) -> str:
+        """Everything that the seat has seen happen. It is equal for two games that the seat cannot tell apart."""
+        return self.game._knowledge.history(self._state._run, self.seat)
+
+    def sample(self, seed: int) -> State:
+        """A whole state that fits what the seat sees, and depends on nothing else but the seed."""
+        return State(self.game, self.game._knowledge.sample(self._state._run, self.seat, seed))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """What is pickled or copied is a sample, so that no secret travels with it."""
+        return Observation, (self.sample(0), self.seat)
+
+    def __repr__(self) -> str:
+        return f"<Observation of {self.game.name} by p{self.seat + 1}>"
+
+
+def _restored_game(document: Any, params: dict[str, object], players: int, engine: str | None) -> Game:
+    return Game(Checked(checker_of(document, params).rules, document, params), players, engine)
+
+
+def _restored_state(game: Game, origin: Any, answers: list[int]) -> State:
+    run = game._machine.start(origin)
+    for answer in answers:
+        run.answer(answer)
+    return State(game, run)
+
+
+def source_of(game: Game) -> Checked:
+    return game._source
+
+
+def rules_of(game: Game) -> Rules:
+    return game._source.rules
+
+
+def machine_of(game: Game) -> Machine:
+    return game._machine
+
+
+def knowledge_of(game: Game) -> Knowledge:
+    return game._knowledge
+
+
+def run_of(state: State) -> Run:
+    """To be read. A move is made through the state, which keeps `player` and `over` itself, for speed."""
+    return state._run
+
+
+def sampler_of(seen: Observation) -> Sampler:
+    return seen.game._knowledge.sampler(seen._state._run, seen.seat)
+
+
+def run_behind(seen: Observation) -> Run:
+    """The real game, secrets and all: only for code that the checker has shown to read no more than its seat sees."""
+    return seen._state._run

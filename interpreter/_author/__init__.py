@@ -1,1 +1,0 @@
-"""Tools for whoever writes rules: `diff`, `show`, `new` and `export`."""

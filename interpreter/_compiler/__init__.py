@@ -1,0 +1,1 @@
+"""From a file to checked rules, and from those to a `Program`."""

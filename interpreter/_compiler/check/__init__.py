@@ -1,0 +1,1 @@
+"""Gives every name its meaning and every expression its type."""

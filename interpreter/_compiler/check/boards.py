@@ -1,0 +1,206 @@
+"""Generates the places of a board, their links and their fields."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations
+
+from ..._base import limits
+from ..._base.diagnostics import too_big
+from ..._base.wording import listed
+from ..._model.terms import fixed_number
+from ..._model.types import ERROR, INT, NO_ITEM, Constant, Field, Item, Kind, SetType, Topology, Type, collection
+from ..._source.read.nodes import Mapping, Scalar, scalars
+from ..._source.read.sheets import column_name
+from .expressions import Expressions
+from .names import Names, Scope
+
+SHAPES = ("grid", "hex", "track", "graph", "sites")
+COMPASS = {
+    "north": (0, -1),
+    "north_east": (1, -1),
+    "east": (1, 0),
+    "south_east": (1, 1),
+    "south": (0, 1),
+    "south_west": (-1, 1),
+    "west": (-1, 0),
+    "north_west": (-1, -1),
+}
+DIRECTIONS = (*COMPASS, "forward", "back")
+OPPOSITES = ((0, 4), (1, 5), (2, 6), (3, 7), (8, 9))
+
+
+def generated_field(kind: Kind, name: str, type_: Type, values: Sequence[Constant], doc: str) -> None:
+    kind.fields[name] = Field(name, type_, kind.span, kind, doc, list(values), generated=True)
+
+
+class Board:
+    def __init__(self, names: Names, kind: Kind, key: Scalar, declaration: Mapping) -> None:
+        self.names = names
+        self.report = names.report
+        self.kind = kind
+        self.key = key
+        self.declaration = declaration
+
+    def generate(self) -> None:
+        shapes = [shape for shape in SHAPES if shape in self.declaration]
+        if len(shapes) != 1:
+            if not self.report.excused & set(SHAPES):
+                message = f"the board `{self.kind.name}` needs exactly one of {listed(SHAPES, 'or')}"
+                self.report.error("missing-key", self.key.span, message, "Write, say, `grid: {columns: 3, rows: 3}`.")
+            return
+        build = {"track": self.track, "graph": self.graph, "sites": self.sites}.get(shapes[0], self.cells)
+        if links := build(self.declaration.key(shapes[0]), self.declaration.mapping(shapes[0])):
+            neighbours = [tuple(sorted(set(linked) - {NO_ITEM})) for linked in links]
+            generated_field(
+                self.kind, "neighbours", collection(SetType, self.kind.type), neighbours, "The places next to it."
+            )
+
+    def size(self, details: Mapping, name: str, key: Scalar) -> int:
+        text = self.names.required(details, name, key, "3")
+        if text is None:
+            return 0
+        term = Expressions(self.names).text(text, Scope(), INT)
+        value = fixed_number(term)
+        if term.type != ERROR and (value is None or value < 1):
+            hint = (
+                "Use numbers and parameters that are the same for every player count; `in_play` can leave places out."
+            )
+            self.report.error("bad-value", text.span, f"`{name}` must be a fixed number of 1 or more", hint)
+        return max(value or 0, 0)
+
+    def refuse_too_many(self, count: int) -> None:
+        if count > limits.ITEMS.value:
+            raise too_big(
+                limits.ITEMS, self.key.span, f"`{self.kind.name}`, with {count:,} places,", "Use a smaller board."
+            )
+
+    def cells(self, key: Scalar, details: Mapping) -> list[list[int]]:
+        columns, rows = self.size(details, "columns", key), self.size(details, "rows", key)
+        self.refuse_too_many(columns * rows)
+        is_hex, rhombus = key.text == "hex", details.text("shape") == "rhombus"
+        cells = [(column, row) for row in range(rows) for column in range(columns)] if columns else []
+        # Across the board, places are counted in half cells, so that hex rows can be shifted by one.
+        points = [(2 * column + (is_hex and (row if rhombus else row % 2)), row) for column, row in cells]
+        at = {point: index for index, point in enumerate(points)}
+        offsets = [(dx if is_hex and dy else 2 * dx, dy) for dx, dy in COMPASS.values()]
+        steps = [[at.get((x + dx, y + dy), NO_ITEM) for dx, dy in offsets] + [NO_ITEM] * 2 for x, y in points]
+        positions = [(x / 2, y * (math.sqrt(3) / 2 if is_hex else 1)) for x, y in points]
+        self.kind.topology = Topology("hex" if is_hex else "grid", positions, steps, columns, rows)
+        for column, row in cells:
+            self.kind.add(Item(f"{column_name(column)}{row + 1}", self.key.span))
+        generated_field(
+            self.kind, "column", INT, [column + 1 for column, _ in cells], "Its column, from 1 at the left."
+        )
+        generated_field(self.kind, "row", INT, [row + 1 for _, row in cells], "Its row, from 1 at the top.")
+        diagonals = details.scalar("diagonals")
+        return steps if is_hex or diagonals and diagonals.truth else [ways[::2] for ways in steps]
+
+    def track(self, key: Scalar, details: Mapping) -> list[list[int]]:
+        if "places" in details:
+            if "length" in details:
+                self.report.error("duplicate", key.span, "a track has `places` or a `length`, not both", "Delete one.")
+            self.named_places(scalars(details.get("places")))
+        else:
+            self.refuse_too_many(length := self.size(details, "length", key))
+            for number in range(1, length + 1):
+                self.kind.add(Item(f"{self.kind.name}_{number}", self.key.span))
+        length, loop = len(self.kind.items), details.text("loop").lower() == "true"
+        steps = [
+            [NO_ITEM] * 8 + [other % length if loop or 0 <= other < length else NO_ITEM for other in (at + 1, at - 1)]
+            for at in range(length)
+        ]
+        width = (length + 1) // 2 if loop else 12
+        rows = [divmod(at, width) for at in range(length)]
+        positions = [(float(width - 1 - x if y % 2 else x), float(1 - y if loop else y)) for y, x in rows]
+        self.kind.topology = Topology("track", positions, steps)
+        return steps
+
+    def named_places(self, keys: list[Scalar]) -> None:
+        self.refuse_too_many(len(keys))
+        for key in keys:
+            if key.text in self.kind.index:
+                self.report.error("duplicate", key.span, f"`{key.text}` is listed twice", "Rename or delete one.")
+            elif self.names.is_name(key, "place"):
+                self.kind.add(Item(key.text, key.span))
+
+    def graph(self, key: Scalar, details: Mapping) -> list[list[int]]:
+        self.named_places([place for place, _ in details])
+        index = self.kind.index
+        links: list[list[int]] = [[] for _ in index]
+        for place, linked in details:
+            for other in scalars(linked):
+                if other.text not in index:
+                    hint = f"Give it a line of its own, such as `{other.text}: []`."
+                    message = f"there is no place called `{other.text}`"
+                    self.report.unknown("unknown-place", other.span, other.text, message, index, hint)
+                elif place.text in index and other.text != place.text:
+                    self.names.refer(
+                        other.span, self.kind.items[index[other.text]].span, f"{self.kind.name} {other.text}"
+                    )
+                    links[index[place.text]].append(index[other.text])
+                    links[index[other.text]].append(index[place.text])
+        for item, linked_to in zip(self.kind.items, links, strict=True):
+            if not linked_to and not self.report.error_count:
+                self.report.warning(
+                    "unconnected-place", item.span, f"nothing connects to `{item.name}`", "Link or delete it."
+                )
+        turn, radius = 2 * math.pi / max(1, len(index)), max(1.2, len(index) / 4)
+        positions = [(radius * math.sin(turn * at), -radius * math.cos(turn * at)) for at in range(len(index))]
+        self.kind.topology = Topology("graph", positions)
+        return links
+
+    def sites(self, key: Scalar, details: Mapping) -> list[list[int]]:
+        of = self.names.required(details, "of", key, "cell")
+        base = self.names.kind(of.text, of.span) if of else None
+        if not (of and base and base.topology and base.topology.columns):
+            if of and base and not self.report.error_count:
+                hint = "Name a `grid` or `hex` board that is declared above this one."
+                self.report.error("bad-value", of.span, f"`{base.name}` has no cells for sites to lie on", hint)
+            return []
+        sort = self.names.rules.kinds.get(f"{self.kind.name}_site") or Kind(f"{self.kind.name}_site", key.span)
+        sites: list[tuple[int, tuple[int, ...]]] = []
+        for level, groups in zip(("cell", "edge", "corner"), _touching(base.topology), strict=True):
+            if (name := details.scalar(level)) and name.text not in sort.index and self.names.is_name(name, "site"):
+                sites += [(len(sort.items), cells) for cells in groups]
+                sort.add(Item(name.text, name.span))
+        self.refuse_too_many(len(sites))
+        self.names.rules.kinds[sort.name] = sort
+        touching: list[list[int]] = [[] for _ in base.items]
+        for index, (level_index, cells) in enumerate(sites):
+            named = cells if len(cells) < 4 else (cells[0], cells[-1])
+            parts = [sort.items[level_index].name, *(base.items[cell].name for cell in named)]
+            self.kind.add(Item("_".join(parts), self.key.span))
+            for cell in cells:
+                touching[cell].append(index)
+        points = [[base.topology.positions[cell] for cell in cells] for _, cells in sites]
+        positions = [(sum(x for x, _ in near) / len(near), sum(y for _, y in near) / len(near)) for near in points]
+        self.kind.topology = Topology("sites", positions, base=base)
+        generated_field(self.kind, "site", sort.type, [level for level, _ in sites], "Which sort of site it is.")
+        generated_field(
+            self.kind, "cells", collection(SetType, base.type), [c for _, c in sites], "The cells that it touches."
+        )
+        generated_field(
+            base, "sites", collection(SetType, self.kind.type), list(map(tuple, touching)), "The sites that touch it."
+        )
+
+        def linked(one: int, other: int) -> bool:
+            low, high = sorted((sites[one], sites[other]))
+            return high[0] == low[0] + 1 and set(low[1]) < set(high[1])
+
+        return [
+            [o for cell in cells for o in touching[cell] if linked(index, o)] for index, (_, cells) in enumerate(sites)
+        ]
+
+
+def _touching(topology: Topology) -> list[list[tuple[int, ...]]]:
+    """The groups of cells that share a cell, an edge and a corner."""
+    edges: list[tuple[int, ...]] = []
+    corners: list[tuple[int, ...]] = []
+    for cell, steps in enumerate(topology.steps):
+        later = sorted(other for other in (steps if topology.shape == "hex" else steps[::2]) if other > cell)
+        edges += [(cell, other) for other in later]
+        if topology.shape == "hex":
+            corners += [(cell, one, other) for one, other in combinations(later, 2) if other in topology.steps[one]]
+        elif len(later) == 2:
+            corners.append((cell, *later, later[1] + 1))
+    return [[(cell,) for cell in range(len(topology.steps))], edges, corners]

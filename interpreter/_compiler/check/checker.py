@@ -1,0 +1,178 @@
+"""Checks a whole document, section by section, and gives its `Rules`."""
+
+from collections.abc import Mapping as AnyMapping
+from functools import partial
+
+from ..._base.diagnostics import Report
+from ..._model.rules import About, Outcome, Rules
+from ..._model.statements import Block, Routine, Run
+from ..._model.terms import Function, Local, Term, failed, read
+from ..._model.types import BOOL, EMPTY, INT, NONE, Item, Kind, Type
+from ..._source.read.nodes import Mapping, Node, Scalar, scalars
+from . import params, state, whole
+from .conversions import coerce, mismatch, ranking_key
+from .copies import check_copies
+from .display import check_display
+from .kinds import Kinds
+from .names import Names, Scope
+from .powers import Powers
+from .statements import Statements
+from .strategies import check_strategies
+
+
+class Checker:
+    """After `check`, `statements` can go on to check more text against the same rules, as rule tests do."""
+
+    def __init__(self, document: Mapping, report: Report) -> None:
+        self.document = document
+        self.report = report
+        players = params.read_players(document, report)
+        span = document.key("players").span
+        player = Kind("player", span, "The seats, in order.")
+        for seat in range(players[-1]):
+            player.add(Item(f"p{seat + 1}", span))
+        play = Routine("play", "play", document.key("play").span if "play" in document else span)
+        outcome = Outcome(Local("player", player.type, span))
+        name = document.text("name") or "Untitled"
+        self.rules = Rules(name, players, player, Kind("direction", span), play, outcome, document.text("doc"))
+        self.rules.kinds["player"] = player
+        self.rules.limits = params.read_limits(document, report)
+        self.names = Names(document, self.rules, report)
+        self.statements = Statements(self.names)
+        self.expressions = self.statements.expressions
+        self.kinds = Kinds(self.names)
+        self.powers = Powers(self.names, self.kinds, self.statements)
+
+    def check(self, overrides: AnyMapping[str, object]) -> Rules:
+        names, rules = self.names, self.rules
+        params.declare_params(names)
+        params.override(names, overrides)
+        self.kinds.declare()
+        pieces_of_state = state.declare_state(names)
+        self.declare_functions()
+        texts = self.declare_routines()
+        self.powers.find_modifications()
+        for param in rules.params.values():
+            names.pending[param] = partial(self.powers.check_modifiers, param)
+        for kind, declaration in self.kinds.declarations.items():
+            if held_by := declaration.scalar("held_by"):
+                names.pending[kind] = partial(self.powers.check_holders, kind, held_by)
+        for subject in list(names.pending):
+            names.require(subject, subject.span)
+        for kind, declaration in self.kinds.declarations.items():
+            if in_play := declaration.scalar("in_play"):
+                scope, local = state.holder_scope(names, kind, kind)
+                rules.in_play[kind] = About(local, state.constant(names, in_play, scope, BOOL, "in_play"))
+        for field, details in pieces_of_state:
+            state.check_state(names, field, details)
+        for routine, text in texts:
+            scope = Scope()
+            scope.names |= {param.name: read(param) for param in routine.params}
+            routine.body = self.statements.text(text, scope)
+        self.powers.check_moves_and_effects()
+        self.check_ending()
+        check_strategies(names)
+        rules.display = check_display(names)
+        whole.check_recursion(names, [rules.play, *rules.routines.values(), *self.powers.routines])
+        if not self.report.error_count:
+            whole.warn_of_unused(names, list(self.kinds.declarations))
+            check_copies(rules, self.blocks, self.report)
+        return rules
+
+    @property
+    def blocks(self) -> list[Block]:
+        """All the statements of the rules."""
+        routines = (self.rules.play, *self.rules.routines.values(), *self.powers.routines)
+        added = (option for options in self.rules.added_options.values() for option in options)
+        return [routine.body for routine in routines] + [option.body for option in added]
+
+    def signature(self, key: Scalar, noun: str) -> tuple[Scalar, list[Local]] | None:
+        signature = self.names.signature(key, typed=True)
+        if signature is None:
+            return None
+        name, arguments = signature
+        if not (self.names.declare(name, noun) if noun == "function" else self.is_free_routine(name, noun)):
+            return None
+        return name, [Local(span.text, type_, span) for span, type_ in arguments]
+
+    def declare_functions(self) -> None:
+        for key, text in self.document.mapping("functions"):
+            if signature := self.signature(key, "function"):
+                assert isinstance(text, Scalar)
+                name, arguments = signature
+                self.rules.functions[name.text] = function = Function(name.text, name.span, arguments, failed(key.span))
+                self.names.pending[function] = partial(self.check_function, function, text)
+
+    def check_function(self, function: Function, text: Scalar) -> None:
+        scope = Scope()
+        scope.names |= {param.name: read(param) for param in function.params}
+        body = self.expressions.text(text, scope)
+        function.body = mismatch(body, "a value with a type", self.report) if body.type in (NONE, EMPTY) else body
+        self.powers.check_modifiers(function)
+
+    def is_free_routine(self, name: Scalar, noun: str) -> bool:
+        if other := self.rules.routines.get(name.text):
+            message = f"there is already a {other.role} called `{name.text}`"
+            self.report.error("duplicate", name.span, message, "Rename one of them.", [(other.span, "declared here")])
+        return not other and self.names.is_name(name, noun, variable=False)
+
+    def declare_routines(self) -> list[tuple[Routine, Scalar]]:
+        texts: list[tuple[Routine, Scalar]] = []
+
+        def declare(routine: Routine, node: Node) -> Routine:
+            self.rules.routines[routine.name] = routine
+            if isinstance(node, Scalar):
+                texts.append((routine, node))
+            return routine
+
+        if play := self.document.scalar("play"):
+            texts.append((self.rules.play, play))
+        elif "play" not in self.report.excused:
+            hint = "Write `play: |` and, below it, what happens from set-up to the end."
+            self.report.error("missing-key", self.rules.play.span, "the rules do not say how the game is played", hint)
+        for key, node in self.document.mapping("phases"):
+            if self.is_free_routine(key, "phase"):
+                phase = declare(Routine(key.text, "phase", key.span), node)
+                for step, text in node if isinstance(node, Mapping) else ():
+                    if " " in step.text:
+                        message = f"the effect under `{key.text}` is read as YAML, because no `|` follows the colon"
+                        self.report.error(
+                            "unquoted-text", key.span, message, f"Write `{key.text}: |`. A step's name is one word."
+                        )
+                    elif self.names.is_name(step, "step", variable=False):
+                        phase.body.append(
+                            Run(step.span, declare(Routine(f"{key.text}.{step.text}", "step", step.span), text))
+                        )
+        for key, text in self.document.mapping("procedures"):
+            if signature := self.signature(key, "procedure"):
+                declare(Routine(signature[0].text, "procedure", signature[0].span, signature[1]), text)
+        return texts
+
+    def check_ending(self) -> None:
+        rules, outcome, result = self.rules, self.rules.outcome, self.document.mapping("result")
+        for key, text in self.document.mapping("invariants"):
+            assert isinstance(text, Scalar)
+            rules.invariants[key.text] = self.expressions.text(text, Scope(), BOOL)
+        scope = Scope()
+        scope.names["player"] = read(outcome.player)
+
+        def stated(name: str, type_: Type) -> Term | None:
+            written = result.scalar(name)
+            return self.expressions.text(written, scope, type_) if written else None
+
+        outcome.score, outcome.wins, outcome.payoff = stated("score", INT), stated("wins", BOOL), stated("payoff", INT)
+        if team := result.scalar("team"):
+            term = self.expressions.text(team, scope)
+            outcome.team = term if term.type.is_scalar else mismatch(term, "a number or an item", self.report)
+        outcome.lowest_wins = result.text("best") == "lowest"
+        outcome.ties = [
+            ranking_key(self.expressions.text(tie, scope), self.report) for tie in scalars(result.get("ties"))
+        ]
+        if not (outcome.score or outcome.wins or self.report.excused & {"result", "score", "wins"}):
+            span = self.document.key("result" if "result" in self.document else "players").span
+            hint = "Write `result: {score: ...}` or `result: {wins: ...}`, about each `player`."
+            self.report.error("missing-key", span, "the rules do not say who wins", hint)
+        for key, text in self.document.mapping("measures"):
+            assert isinstance(text, Scalar)
+            term = self.expressions.text(text, scope)
+            rules.measures[key.text] = term if term.type == BOOL else coerce(term, INT, self.report)

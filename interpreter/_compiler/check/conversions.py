@@ -1,0 +1,118 @@
+"""Which types fit where, and what to say when one does not."""
+
+from ..._base.diagnostics import Report
+from ..._model import terms as t
+from ..._model.terms import Term, failed
+from ..._model.types import (
+    BOOL,
+    EMPTY,
+    ERROR,
+    INT,
+    NO_ITEM,
+    NONE,
+    BagType,
+    DescendingType,
+    ItemType,
+    ListType,
+    RangeType,
+    SetType,
+    TupleType,
+    Type,
+    collection,
+    or_none,
+    required,
+    type_words,
+)
+
+
+def converted(term: Term, wanted: Type) -> Term | None:
+    found = term.type
+    if found == wanted:
+        return term
+    if ERROR in (found, wanted):
+        return failed(term.span)
+    if isinstance(wanted, ItemType):
+        if found == NONE and wanted.optional:
+            return t.Const(wanted, term.span, NO_ITEM)
+        if required(found) == required(wanted):
+            return (t.Unwrap if found.optional else t.Widen)(wanted, term.span, term)
+    if isinstance(wanted, SetType | BagType | ListType):
+        if found == EMPTY:
+            return t.ListOf(wanted, term.span, ())
+        if found.is_collection and found.element == wanted.element:
+            return t.Convert(wanted, term.span, term)
+    return None
+
+
+def coerce(term: Term, wanted: Type, report: Report) -> Term:
+    result = converted(term, wanted)
+    if result is None:
+        mismatch(term, type_words(wanted), report, _how_to_get(term, wanted))
+    return result or failed(term.span)
+
+
+def mismatch(term: Term, wanted: str, report: Report, hint: str = "") -> Term:
+    if term.type != ERROR:
+        text = term.span.text
+        subject = f"`{text}`" if len(text) <= 50 else "this"
+        message = f"{subject} is {type_words(term.type)}, but {wanted} is needed here"
+        report.error("wrong-type", term.span, message, hint or f"Write {wanted}.")
+    return failed(term.span)
+
+
+def _how_to_get(term: Term, wanted: Type) -> str:
+    found, text = term.type, term.span.text[:50]
+    if wanted == BOOL:
+        if found == INT:
+            return f"Compare it with something, as in `{text} > 0`."
+        if found.is_collection:
+            return f"To ask whether it holds anything, write `any({text})`."
+        if found.optional:
+            return f"Write `{text} != none`."
+    if wanted == INT:
+        if found.is_collection:
+            return f"For its size, write `count({text})`."
+        if found == BOOL:
+            return f"Write `1 if {text} else 0`."
+        if isinstance(found, ItemType):
+            fields = [name for name, field in (found.kind.fields | found.kind.state).items() if field.type == INT]
+            return f"Use one of its numbers, as in `{text}.{fields[0]}`." if fields else f"Write `position({text})`."
+    if found == NONE and isinstance(wanted, ItemType):
+        return f"To allow `none`, declare it as `optional {wanted}`."
+    if wanted.is_collection and required(found) == wanted.element:
+        return f"For a collection of just this one, write `[{text}]`."
+    if found.is_collection and found.element == required(wanted):
+        return f"Pick one, as in `first({text})`, or go through them with `for`."
+    return ""
+
+
+def common(one: Type, other: Type) -> Type | None:
+    """The type that can stand for both."""
+    if one == other or ERROR in (one, other):
+        return one if one == other else ERROR
+    for first, second in ((one, other), (other, one)):
+        if isinstance(first, ItemType) and (second == NONE or required(second) == required(first)):
+            return or_none(first)
+        if first.is_collection and second == EMPTY:
+            return stored(first)
+    if one.is_collection and other.is_collection and one.element == other.element:
+        has_order = isinstance(one, ListType | RangeType) or isinstance(other, ListType | RangeType)
+        return collection(ListType if has_order else BagType, one.element)
+    return None
+
+
+def stored(type_: Type) -> Type:
+    """The type that a value has once it is kept in a variable."""
+    return collection(ListType, INT) if isinstance(type_, RangeType) else type_
+
+
+def present(term: Term) -> Term:
+    """The item, with a check while playing that it is not `none`."""
+    return t.Unwrap(required(term.type), term.span, term) if term.type.optional else term
+
+
+def ranking_key(term: Term, report: Report) -> Term:
+    def ranks(type_: Type) -> bool:
+        return type_.is_scalar or type_ == ERROR or isinstance(type_, TupleType | DescendingType)
+
+    return present(term) if ranks(term.type) else mismatch(term, "a number, or several in brackets", report)

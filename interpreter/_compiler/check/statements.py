@@ -1,0 +1,410 @@
+"""Checks statements."""
+
+from collections.abc import Callable
+
+from ..._base.source import Span
+from ..._model import statements as model
+from ..._model import terms as t
+from ..._model.statements import Argument, Block, Option, Routine
+from ..._model.terms import Local, Term, failed, read, true
+from ..._model.types import BOOL, ERROR, INT, RANGE, Field, ItemType, ListType, SetType, Type, collection, type_words
+from ..._source.parse.syntax import Syntax
+from ..._source.read.nodes import Scalar
+from .conversions import coerce, mismatch, present
+from .expressions import Expressions
+from .names import Names, Scope
+from .positions import Positions
+
+
+class Statements:
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        self.rules = names.rules
+        self.report = names.report
+        self.expressions = Expressions(names)
+        self.picked_from: dict[Local, Term] = {}
+        self.drawn: set[Local] = set()
+        self.positions = Positions()
+        self._checks: dict[str, Callable[[Syntax, Scope], Block]] = {
+            "broken": self._broken,
+            "skip": self._broken,
+            "let": self._let,
+            "assign": self._assign,
+            "run": self._run,
+            "perform": self._perform,
+            "if": self._if,
+            "for": self._for,
+            "repeat": self._repeat,
+            "while": self._while,
+            "loop": self._while,
+            "break": self._break,
+            "end_game": self._end_game,
+            "chooses": self._chooses,
+            "chooses_secretly": self._chooses,
+            "move": self._move,
+            "add": self._move,
+            "remove": self._move,
+            "draw": self._draw,
+            "roll": self._draw,
+            "deal": self._deal,
+            "shuffle": self._shuffle,
+            "show": self._show,
+            "trigger": self._trigger,
+        }
+        """For each rule of the grammar."""
+
+    def text(self, text: Scalar, scope: Scope) -> Block:
+        self.names.scopes.append((text.span, scope := Scope(scope)))
+        return self._sequence(self.names.parser.statements(text), scope)
+
+    def block(self, node: Syntax, scope: Scope, in_loop: bool = False) -> Block:
+        return self._sequence(node, Scope(scope, in_loop))
+
+    def _sequence(self, node: Syntax, scope: Scope) -> Block:
+        block: Block = []
+        for child in node.children:
+            self.names.scopes.append((child.span, scope))
+            block += self._checks[child.rule](child, scope)
+        return block
+
+    def _broken(self, node: Syntax, scope: Scope) -> Block:
+        return []
+
+    def _let(self, node: Syntax, scope: Scope) -> Block:
+        local, value = self.expressions.let(node, scope)
+        before: Block = []
+        if isinstance(value, t.Entry):  # kept, in case the entry is then taken out of its pile
+            position = Local("", INT, value.right.span)
+            before = [model.Let(node.span, position, value.right)]
+            value = t.Entry(value.type, value.span, value.left, read(position))
+        self.positions.values[local] = value
+        return [*before, model.Let(node.span, local, value)]
+
+    def place(self, node: Syntax, scope: Scope) -> Term:
+        """Something that may be changed."""
+        term = self.expressions.check(node, scope)
+        root = term.left if isinstance(term, t.Amount | t.Entry) else term
+        if isinstance(root, t.Read) and root.local.changeable:
+            root.local.changed = True
+        elif not isinstance(root, t.StateOf) and term.type != ERROR:
+            match root:
+                case t.Read():
+                    hint = "Only state and what `let` names can change. Make a copy with `let`, and change that."
+                case t.FieldOf():
+                    hint = "Fields are constant. What changes is declared under `state`."
+                case t.ParamValue() | t.ModifiedParam():
+                    hint = "Parameters are constant. Use `modifies`, or declare it under `state`."
+                case _:
+                    hint = "Name a piece of state, such as `p.hand`."
+            self.report.error("not-changeable", term.span, f"`{root.span.text}` cannot be changed", hint)
+            return failed(term.span)
+        return term
+
+    def pile(self, node: Syntax, scope: Scope) -> Term:
+        term = self.place(node, scope)
+        hint = f"To change a number, write `{term.span.text} += 1` or `-= 1`." if term.type == INT else ""
+        return term if term.type.is_collection else mismatch(term, "a set, a bag or a list", self.report, hint)
+
+    def _assign(self, node: Syntax, scope: Scope) -> Block:
+        target, sign, source = node.children
+        if target.rule == "NAME" and self._is_new(target.text, scope):
+            known = [*scope.names, *self.rules.game_state]
+            hint = f"To bring in a new name, write `let {target.text} = ...`."
+            self.report.unknown(
+                "unknown-name", target.span, target.text, f"nothing is called `{target.text}` here", known, hint
+            )
+            self.names.bind(scope, target.text, ERROR, target.span)
+            return []
+        place = self.place(target, scope)
+        if sign.text == "=":
+            return self._set(place, self.expressions.typed(source, scope, place.type), node.span)
+        if place.type != INT:
+            hint = "For a collection, write `add x to ...` or `remove x from ...`." if place.type.is_collection else ""
+            place = mismatch(place, "a number", self.report, hint)
+        value = self.expressions.check(source, scope)
+        return [model.Assign(node.span, place, self.expressions.arithmetic(sign.text[0], place, value, node.span))]
+
+    def _is_new(self, name: str, scope: Scope) -> bool:
+        in_kind = any(name in kind.state for kind in self.rules.kinds.values())
+        return not (name in scope.names or name in self.names.declared or name in self.names.items or in_kind)
+
+    def _set(self, place: Term, value: Term, span: Span) -> Block:
+        self._note_origin(place, value)
+        if place.type.is_collection and isinstance(value, t.StateOf | t.Read | t.Join):
+            for part in value.children if isinstance(value, t.Join) else (value,):
+                self._note_flow(place, part)
+        drawn = value.inner if isinstance(value, t.Widen) else value
+        if isinstance(drawn, t.Read) and drawn.local in self.drawn:
+            self._note_flow(place, drawn)
+        return [model.Assign(span, place, value)]
+
+    def _note_origin(self, place: Term, value: Term) -> None:
+        """Remembers what a number was picked from, so that it can be picked again when it is hidden."""
+        root = place.left if isinstance(place, t.Entry) else place
+        if isinstance(root, t.StateOf) and isinstance(value, t.Read) and value.local in self.picked_from:
+            self.rules.chosen_from[root.field] = self.picked_from[value.local]
+
+    def _note_flow(self, one: Term | None, other: Term | None) -> None:
+        ends: list[Field | Local] = []
+        for term in (one, other):
+            while isinstance(term, t.Unwrap | t.Widen | t.Convert):
+                term = term.inner
+            if term and (place := t.place_of(term)):
+                ends.append(place)
+        if len(ends) == 2:
+            self.rules.flows.append((ends[0], ends[1]))
+
+    def routine(self, name: str, span: Span) -> Routine | None:
+        """A phase or a procedure, or a step by its full name or by a name that no other step has."""
+        routines = self.rules.routines
+        found = (
+            [routines[name]] if name in routines else [r for full, r in routines.items() if full.endswith(f".{name}")]
+        )
+        if len(found) > 1:
+            hint = f"Write `{found[0].name}` or `{found[1].name}`."
+            self.report.error("ambiguous-name", span, f"{len(found)} steps are called `{name}`", hint)
+        for routine in found[:1]:
+            self.names.refer(span, routine.span, f"{routine.role} {routine.name}")
+        return found[0] if found else None
+
+    def _run(self, node: Syntax, scope: Scope) -> Block:
+        first, step = node.children
+        name = Syntax("NAME", first.span.to((step or first).span), text=f"{first.text}.{step.text}".rstrip("."))
+        return self._start(name, [], node.span, scope)
+
+    def _perform(self, node: Syntax, scope: Scope) -> Block:
+        subject = node.children[0]
+        if subject.rule == "call":
+            return self._start(subject.children[0], subject.children[1:], node.span, scope)
+        hint = "To change something, write `x = ...`, `add`, `remove` or `move`."
+        if subject.text in self.rules.routines:
+            hint = f"Write `run {subject.text}`."
+        elif subject.text in ("pass", "nothing", "continue"):
+            hint = "If nothing is to happen here, write `skip`."
+        self.report.unknown("syntax", node.span, subject.text, "this line does nothing", ["break", "skip"], hint)
+        return []
+
+    def _start(self, name: Syntax, args: list[Syntax], span: Span, scope: Scope) -> Block:
+        routine = self.routine(name.text, name.span)
+        if routine is None:
+            hint = (
+                "It is a function, which changes nothing: use its value." if name.text in self.rules.functions else ""
+            )
+            message = f"no phase or procedure is called `{name.text}`"
+            self.report.unknown(
+                "unknown-name", name.span, name.text, message, () if hint else self.rules.routines, hint
+            )
+            return []
+        self.names.used.add(routine)
+        terms = self.expressions.arguments(name, routine.params, args, scope)
+        for param, term in zip(routine.params, terms or (), strict=False):
+            self._note_flow(read(param), term)
+        return [] if terms is None else [model.Run(span, routine, terms)]
+
+    def _if(self, node: Syntax, scope: Scope) -> Block:
+        condition, then, otherwise = node.children
+        test = self.expressions.typed(condition, scope, BOOL)
+        return [model.If(node.span, test, self.block(then, scope), self.block(otherwise, scope))]
+
+    def _for(self, node: Syntax, scope: Scope) -> Block:
+        binding, body = node.children
+        name = binding.children[0]
+        local, source, condition = self.expressions.binding(binding.children, inner := Scope(scope))
+        kept: Block = []
+        if name.text in self.rules.game_state and name.text not in scope.names:
+            place = self.place(name, scope)
+            kept = self._set(place, coerce(read(local), place.type, self.report), node.span)
+            del inner.names[name.text]
+        things = self.expressions.selected(local, source, condition, binding.span)
+        self.positions.sources[local] = things
+        return [model.For(node.span, local, things, kept + self.block(body, inner, in_loop=True))]
+
+    def _repeated(self, number: Syntax, body: Block, span: Span, scope: Scope) -> Block:
+        times = t.Between(RANGE, number.span, t.Const(INT, span, 1), self.expressions.typed(number, scope, INT))
+        return [model.For(span, Local("", INT, span), times, body)]
+
+    def _repeat(self, node: Syntax, scope: Scope) -> Block:
+        return self._repeated(node.children[0], self.block(node.children[1], scope, in_loop=True), node.span, scope)
+
+    def _while(self, node: Syntax, scope: Scope) -> Block:
+        test = self.expressions.typed(node.children[0], scope, BOOL) if node.rule == "while" else true(node.span)
+        return [model.While(node.span, test, self.block(node.children[-1], scope, in_loop=True))]
+
+    def _break(self, node: Syntax, scope: Scope) -> Block:
+        if not scope.in_loop:
+            hint = "`break` leaves a loop in the same text. To stop the game, write `end game`."
+            self.report.error("syntax", node.span, "there is no loop round this `break`", hint)
+        return [model.Leave(node.span, whole_game=False)]
+
+    def _end_game(self, node: Syntax, scope: Scope) -> Block:
+        return [model.Leave(node.span, whole_game=True)]
+
+    def _chooses(self, node: Syntax, scope: Scope) -> Block:
+        who, name, options, otherwise = node.children
+        player, each = self.rules.player.type, None
+        if node.rule == "chooses":
+            chooser = self.expressions.typed(who, scope, player)
+        else:
+            each, source, condition = self.expressions.binding(who.children, scope := Scope(scope))
+            chooser = self.expressions.selected(each, source, condition, who.span)
+            if each.type != player:
+                mismatch(source, "a collection of players", self.report)
+        checked = self.options(options, scope)
+        choice = model.Choice(
+            node.span, chooser, each, name.text, checked, self.block(otherwise, scope) if otherwise else None
+        )
+        self.names.choices.append(choice)
+        return [choice]
+
+    def options(self, block: Syntax, scope: Scope) -> list[Option]:
+        options = []
+        for node in block.children:
+            if node.rule == "else":
+                self.report.error("syntax", node.span, "`else` belongs at the end of a choice", "Move it there.")
+            if node.rule != "option":
+                continue
+            name, arguments, guard, body = node.children
+            self.names.scopes.append((node.span, inner := Scope(scope)))
+            checked = [self._argument(argument, inner) for argument in arguments.children]
+            if len(checked) > 1 and any(argument.several for argument in checked):
+                hint = "Ask for the rest in a choice of its own."
+                self.report.error("syntax", arguments.span, "an option that picks several takes nothing else", hint)
+            test = (
+                self.expressions.typed(guard, scope if checked and checked[0].several else inner, BOOL)
+                if guard
+                else None
+            )
+            options.append(Option(name.text, name.span, checked, test or true(name.span), self.block(body, inner)))
+        self.rules.options += options
+        return options
+
+    def _argument(self, node: Syntax, scope: Scope) -> Argument:
+        secret, name, first, second, condition = node.children
+        several = self.expressions.typed(first, scope, INT) if second else None
+        entry, source, test = self.expressions.binding([name, second or first, condition], scope)
+        if entry.type == BOOL or several and entry.type == INT:
+            source = mismatch(source, "a collection of items", self.report, "Write an option for each case instead.")
+        if source.type == RANGE:
+            self.picked_from[entry] = source
+        local = entry
+        if several:
+            shape = SetType if isinstance(source.type, SetType) else ListType
+            local = self.names.bind(scope, name.text, collection(shape, entry.type), name.span)
+        return Argument(local, entry, source, test, bool(secret), several)
+
+    def _move(self, node: Syntax, scope: Scope) -> Block:
+        amount, *ends = node.children
+        source = self.pile(ends[0], scope) if node.rule != "add" else None
+        target = self.pile(ends[-1], scope) if node.rule != "remove" else None
+        to_top = target is not None and bool(ends[-2])
+        type_ = next(end.type for end in (source, target) if end)
+        if ERROR in (end.type for end in (source, target) if end):
+            return []
+        if target and target.type.element != type_.element:
+            target = mismatch(target, f"a collection of {type_.element}", self.report)
+        if target and to_top and not isinstance(target.type, ListType):
+            mismatch(target, "a list", self.report, "Only a list has a top. Leave out `top of`.")
+        what, number = self._amount(amount, source, type_.element, scope)
+        self._note_flow(source or what, target or what)
+        if target:
+            self._note_origin(target, what)
+        at, from_bottom = None, False
+        if source and isinstance(source.type, ListType):
+            at, from_bottom = self.positions.position(what, source), self.positions.is_from_the_bottom(what, source)
+        return [model.Transfer(node.span, what, number, source, target, to_top, at, from_bottom)]
+
+    def _amount(self, node: Syntax, source: Term | None, element: Type, scope: Scope) -> tuple[Term, Term | None]:
+        if node.rule == "everything":
+            if source is None:
+                self.report.error(
+                    "syntax", node.span, "`add all` does not say all of what", "Write `move all from ...`."
+                )
+            return source or failed(node.span), None
+        if node.rule == "several":
+            return self.expressions.typed(node.children[1], scope, element), self.expressions.typed(
+                node.children[0], scope, INT
+            )
+        what = self.expressions.check(
+            node, scope, collection(ListType, element) if node.rule == "brackets" else element
+        )
+        if what.type.is_collection and what.type.element == element:
+            return what, None
+        if what.type == INT and element != INT:
+            hint = (
+                f"Say of what, as in `{node.span.text} of x`. For random ones, write `deal {node.span.text} from ...`."
+            )
+            return mismatch(what, type_words(element), self.report, hint), None
+        return coerce(what, element, self.report), t.Const(INT, node.span, 1)
+
+    def _draw(self, node: Syntax, scope: Scope) -> Block:
+        target, things = node.children
+        takes = node.rule == "draw"
+        source = self.pile(things, scope) if takes else self.expressions.collection(things, scope)
+        type_ = source.type.element if source.type != ERROR else ERROR
+        kept: Block = []
+        known = scope.names.get(target.text)
+        changeable = (
+            isinstance(known, t.Read) and known.local.changeable if known else target.text in self.rules.game_state
+        )
+        if target.rule == "NAME" and not changeable:
+            local = self.names.bind(scope, target.text, type_, target.span)
+        else:
+            local = Local(target.span.text, type_, target.span)
+        if takes:
+            self.drawn.add(local)
+        if source.type == RANGE:
+            self.picked_from[local] = source
+        if target.rule != "NAME" or changeable:
+            place = self.place(target, scope)
+            kept = self._set(place, coerce(read(local), place.type, self.report), node.span)
+        self._note_flow(read(local), source if takes else None)
+        return [model.Draw(node.span, local, source, takes), *kept]
+
+    def _deal(self, node: Syntax, scope: Scope) -> Block:
+        number, source, target = (
+            node.children[0],
+            self.pile(node.children[1], scope),
+            self.pile(node.children[2], scope),
+        )
+        if ERROR in (source.type, target.type):
+            return []
+        if source.type.element != target.type.element:
+            mismatch(target, f"a collection of {source.type.element}", self.report)
+        self._note_flow(source, target)
+        local, one = Local("", source.type.element, node.span), t.Const(INT, node.span, 1)
+        body: Block = [
+            model.Draw(node.span, local, source, True),
+            model.Transfer(node.span, read(local), one, None, target),
+        ]
+        return self._repeated(number, body, node.span, scope)
+
+    def _shuffle(self, node: Syntax, scope: Scope) -> Block:
+        place = self.pile(node.children[0], scope)
+        if not isinstance(place.type, ListType):
+            shape = "A set" if isinstance(place.type, SetType) else "A bag"
+            hint = f"{shape} has no order, and `draw` picks at random. Delete this line."
+            mismatch(place, "a list", self.report, hint)
+        return [model.Shuffle(node.span, place)]
+
+    def _show(self, node: Syntax, scope: Scope) -> Block:
+        what, audience = self.expressions.check(node.children[0], scope), None
+        if not (what.type.is_scalar or what.type.is_collection):
+            mismatch(what, "an item, a number or a collection", self.report)
+        if node.children[1]:
+            audience = present(self.expressions.check(node.children[1], scope))
+            player = self.rules.player.type
+            audience = coerce(
+                audience, collection(SetType, player) if audience.type.is_collection else player, self.report
+            )
+        return [model.Show(node.span, what, audience)]
+
+    def _trigger(self, node: Syntax, scope: Scope) -> Block:
+        event, subject, owner = node.children
+        item = present(self.expressions.check(subject, scope))
+        player = self.expressions.typed(owner, scope, self.rules.player.type)
+        if not isinstance(item.type, ItemType):
+            mismatch(item, "an item", self.report)
+            self.report.excused.add(event.text)
+            return []
+        self.names.triggers.append(trigger := model.Trigger(node.span, event.text, item, player))
+        return [trigger]

@@ -1,0 +1,108 @@
+"""Strategies, and the rule that a strategy reads only what its seat sees."""
+
+from ..._model import terms as t
+from ..._model.rules import Strategy
+from ..._model.terms import Term, read
+from ..._model.types import BOOL, INT, NO_ITEM
+from ..._source.read.nodes import Scalar, as_mapping
+from .expressions import Expressions
+from .names import Names, Scope
+from .powers import move_arguments
+
+BUILT_IN_BOTS = ("random", "greedy", "mcts", "human")
+
+
+def check_strategies(names: Names) -> None:
+    rules, report = names.rules, names.report
+    moves = list(dict.fromkeys(option.name for option in rules.options))
+    for key, node in names.document.mapping("strategies"):
+        if key.text in BUILT_IN_BOTS:
+            report.error("duplicate", key.span, f"`{key.text}` is the name of a built-in bot", "Use another name.")
+        names.is_name(key, "strategy", variable=False)
+        details = as_mapping(node)
+        strategy = Strategy(key.text, key.span, details.text("doc"))
+        own = set()
+        for move, text in details:
+            name = move.text.partition("(")[0].strip()
+            if move.text in ("doc", "like"):
+                continue
+            if name not in moves and move.span in report.inherited:
+                details.pop(move.text)  # a strategy goes on working in a variant that takes a move away
+            elif name not in moves:
+                report.unknown(
+                    "unknown-name", move.part(0, len(name)), name, f"no move is called `{name}`", [*moves, "like"]
+                )
+            elif (params := move_arguments(names, move, gathered=False)) is not None:
+                assert isinstance(text, Scalar)
+                scope = Scope()
+                me = names.bind(scope, "me", rules.player.type, move.span)
+                scope.names |= {param.name: read(param) for param in params}
+                term = Expressions(names).text(text, scope, INT)
+                _Secrecy(names, move).visit(term, frozenset([me]))
+                strategy.values[name, len(params)] = ([me, *params], term)
+                own.add(name)
+        if like := details.scalar("like"):
+            if like.text in rules.strategies:
+                inherited = rules.strategies[like.text].values
+                strategy.values |= {form: value for form, value in inherited.items() if form[0] not in own}
+            else:
+                message = f"no strategy above this one is called `{like.text}`"
+                report.unknown("unknown-name", like.span, like.text, message, rules.strategies)
+        rules.strategies[key.text] = strategy
+
+
+class _Secrecy:
+    def __init__(self, names: Names, move: Scalar) -> None:
+        self.report = names.report
+        self.rules = names.rules
+        self.move = move
+        self.seen: set[tuple[int, frozenset[t.Local]]] = set()
+
+    def visit(self, term: Term, own_names: frozenset[t.Local]) -> None:
+        """`own_names` holds the locals that stand for the strategy's own seat."""
+        if not term.dynamic or (id(term), own_names) in self.seen:
+            return
+        self.seen.add((id(term), own_names))
+        if size_of := _only_size_of(term):
+            for holder in size_of.children:
+                self.visit(holder, own_names)
+            return
+        if isinstance(term, t.StateOf) and term.field.secrecy != "everyone":
+            is_own = term.field.secrecy == "owner" and _is_own(term.holder, own_names)
+            if not is_own:
+                hint = "A strategy may read its own hidden things, through `me`, and the `count` of the others."
+                message = f"a strategy reads `{term.span.text}`, which its seat may not see"
+                self.report.error("peeking", term.span, message, hint, [(self.move.span, "for this move")])
+        for child in term.children:
+            self.visit(child, own_names)
+        if isinstance(term, t.Call):
+            pairs = zip(term.function.params, term.args, strict=True)
+            inner = frozenset(param for param, arg in pairs if _is_own(arg, own_names))
+            self.visit(term.function.body, inner)
+            if term.function.modifiers:
+                self.visit_modifiers(term.function.modifiers, _is_own(term.args[0], own_names), inner)
+        elif isinstance(term, t.ModifiedParam):
+            self.visit_modifiers(term.modifiers, _is_own(term.player, own_names), frozenset())
+
+    def visit_modifiers(self, modifiers: list[t.Modifier], is_own: bool, own_names: frozenset[t.Local]) -> None:
+        for modifier in modifiers:
+            self.visit(modifier.term, own_names | {modifier.owner} if is_own else own_names)
+            if held_by := self.rules.held_by.get(modifier.holding.kind):
+                holders = t.as_filter(held_by.term)
+                self.visit(held_by.term, frozenset([holders.local] if is_own and holders else ()))
+
+
+def _is_own(term: Term | None, own_names: frozenset[t.Local]) -> bool:
+    return isinstance(term, t.Read) and term.local in own_names
+
+
+def _only_size_of(term: Term) -> Term | None:
+    """The state of which the term reads only what everyone sees: its size, or whether it is `none`."""
+    match term:
+        case t.BuiltIn(name="count", args=(t.StateOf() as state,)):
+            return state
+        case t.BuiltIn(name="any", args=(t.StateOf() as state,)) if state.type.element != BOOL:
+            return state
+        case t.Compare(relation="==" | "!=", left=t.StateOf() as state, right=t.Const(value=value)):
+            return state if state.type.optional and value == NO_ITEM else None
+    return None

@@ -1,0 +1,1 @@
+"""Checked rules to IR, for one player count."""

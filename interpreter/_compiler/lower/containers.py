@@ -1,0 +1,325 @@
+"""Work on sets, bags and lists that are already in memory."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..._base import limits
+from ..._base.diagnostics import too_big
+from ..._model.types import Field, ListType, SetType, Type
+from ..._program import code as ir
+from ..._program import expr as x
+from ..._program.expr import Area, Expr, Var
+from ..._program.layout import Layout
+from ..._program.values import Bag, List, Range, Ranking, Value, describe, raw
+from .builder import Body, Builder, Found
+
+Stream = Callable[[Body], object]
+"""Writes a loop, and has the body written for each entry."""
+Finder = Callable[[List, Expr], Expr]
+"""Gives the position of an entry in a list, or 0."""
+_LONGEST_LIST = limits.LIST_LENGTH.ceiling or 0
+_LARGEST_UNROLLED_BAG = 8
+
+
+class Place(NamedTuple):
+    """Something that can change. `set` is for what is one integer."""
+
+    type: Type
+    text: str
+    value: Value
+    set: Body
+    field: Field | None = None
+    holder: Expr = x.ZERO
+
+
+class Containers:
+    def __init__(self, builder: Builder, layout: Layout) -> None:
+        self.b = builder
+        self.layout = layout
+        self._cells_made = 0
+
+    def area(self, size: int, words: int = 1) -> Area:
+        self._cells_made += size * words
+        if self._cells_made > 4 * limits.STATE_SIZE.value:
+            raise too_big(
+                limits.STATE_SIZE, self.b.span, "what the rules work with", "Use sets rather than bags or lists."
+            )
+        return Area(size, words)
+
+    def table(self, values: list[int]) -> Area:
+        area = self.area(len(values), x.words_for(max(values)))
+        area.values = tuple(values)
+        return area
+
+    def look_up(self, table: Area, index: Expr) -> Expr:
+        assert table.values
+        reachable = table.values[max(index.lo, 0) : max(index.hi, 0) + 1] or table.values
+        return x.load(table, index, min(reachable), max(reachable))
+
+    def new_bag(self, type_: Type) -> Bag:
+        items = len(type_.kind.items)
+        self.b.emit(ir.Clear(area := self.area(items + 1), items + 1))
+        return Bag(area, x.ZERO, items, self.b.largest)
+
+    def new_list(self, capacity: int, lo: int, hi: int) -> List:
+        self.b.emit(ir.Clear(area := self.area(capacity + 1), 1))
+        return List(area, x.ZERO, capacity, lo, hi)
+
+    def walk(self, value: Value, type_: Type, body: Body) -> None:
+        if isinstance(value, Expr):
+            self.b.members(value, body)
+        elif isinstance(value, List):
+            self.b.count(1, value.length, lambda position: body(self.b.hold(value.entry(position))))
+        elif isinstance(value, Range):
+            self.b.count(value.first, value.last, body)
+        else:
+            assert isinstance(value, Bag)
+            room = min(value.most, max(self.layout.room_for(type_.element), self.b.limits["list_length"]))
+
+            def copies(item: Expr) -> None:
+                self.b.count(1, value.amount(item), lambda _: body(item), likely=-(-room // value.items))
+
+            self.b.count(0, x.const(value.items - 1), copies)
+
+    def size_of(self, value: Value) -> Expr:
+        if isinstance(value, Range):
+            return x.greatest(value.last - value.first + 1, x.ZERO)
+        assert not isinstance(value, Ranking)
+        return x.size(value) if isinstance(value, Expr) else value.total if isinstance(value, Bag) else value.length
+
+    def gather_bits(self, type_: Type, stream: Stream) -> Expr:
+        bits = self.b.variable(0, 0, (1 << len(type_.kind.items)) - 1)
+        stream(lambda item: self.b.assign(bits, bits | x.bit(item)))
+        return bits
+
+    def bits_of(self, value: Value, type_: Type) -> Expr:
+        if isinstance(value, Expr):
+            return value
+        if not isinstance(value, Bag):
+            return self.gather_bits(type_, lambda body: self.walk(value, type_, body))
+        if value.items <= _LARGEST_UNROLLED_BAG:
+            bits = x.ZERO
+            for item in range(value.items):
+                bits |= x.choose(x.ne(value.amount(x.const(item)), 0), 1 << item, 0)
+            return self.b.hold(bits)
+
+        def present(body: Body) -> None:
+            self.b.count(
+                0, x.const(value.items - 1), lambda item: self.b.branch(x.ne(value.amount(item), 0), lambda: body(item))
+            )
+
+        return self.gather_bits(type_, present)
+
+    def gather(self, type_: Type, stream: Stream) -> Value:
+        """A new collection of the entries."""
+        if isinstance(type_, SetType):
+            return self.gather_bits(type_, stream)
+        if isinstance(type_, ListType):
+            return self.gather_list(stream)
+        bag = self.new_bag(type_)
+        stream(lambda item: self.change_amount(bag, item, x.ONE))
+        return bag
+
+    def gather_list(self, stream: Stream) -> List:
+        """The list is as long as the stream can be, which is known once its loops are written."""
+        area, length, capacity = Area(1), Var(0, _LONGEST_LIST), Var(0, _LONGEST_LIST, changes=False)
+        outer_trips, needed, most = self.b.trips, 0, self.b.limits["list_length"]
+        bounds: list[int] = []
+
+        def append(entry: Expr) -> None:
+            nonlocal needed
+            needed += max(1, self.b.trips // outer_trips)
+            entry = self.b.limited(entry)
+            bounds.extend((entry.lo, entry.hi))
+            message = f"this list is {limits.over(limits.LIST_LENGTH, most)}"
+            self.b.fail_if(x.le(capacity, length), "limit", message, limits.how_to_raise(limits.LIST_LENGTH, most))
+            self.b.assign(length, length + 1)
+            self.b.store(area, length, entry)
+
+        self.b.emit(ir.Clear(area, 1))
+        self.b.assign(length, 0)
+        start = len(self.b.code)
+        stream(append)
+        room = min(needed, _LONGEST_LIST)
+        self.b.code.insert(start, ir.Assign(capacity, x.const(room)))
+        self.b.store(area, 0, length)
+        area.size = self.area(room + 1).size
+        return List(area, x.ZERO, room, min(bounds, default=0), max(bounds, default=0))
+
+    def snapshot(self, value: Value) -> Value:
+        """The value as it is now, whatever changes later."""
+        if isinstance(value, Expr):
+            return self.b.hold(value)
+        if isinstance(value, Range):
+            return Range(self.b.hold(value.first), self.b.hold(value.last))
+        if isinstance(value, Ranking):
+            return Ranking(tuple(map(self.b.hold, value.parts)))
+        if value.area.values is not None:
+            return value._replace(start=self.b.hold(value.start))
+        self.b.emit(ir.Clear(area := self.area(1 + (value.items if isinstance(value, Bag) else value.capacity)), 1))
+        self.copy(copy := value._replace(area=area, start=x.ZERO), value)
+        return copy
+
+    def copy(self, target: Bag | List, source: Bag | List, name: str = "this list") -> None:
+        count = x.const(source.items) if isinstance(source, Bag) else source.length
+        if isinstance(target, List):
+            self.check_room(target, count, name)
+        self.b.emit(ir.Copy(target.area, target.start, source.area, source.start, count + 1))
+
+    def check_room(self, target: List, length: Expr, name: str) -> None:
+        hint = f"Declare it with a larger `size`, as in `size: {2 * target.capacity}`."
+        if target.area.address is None:
+            hint = limits.how_to_raise(limits.LIST_LENGTH, self.b.limits["list_length"])
+        message = f"{name} is full: it holds {target.capacity} entries"
+        if target.capacity == self.b.limits["list_length"]:
+            message += " (`list_length`)"
+        self.b.fail_if(x.lt(target.capacity, length), "limit", message, hint)
+
+    def change_amount(self, bag: Bag, item: Expr, change: Expr) -> None:
+        self.b.store(bag.area, bag.start, self.b.limited(bag.total + change) if change.hi > 0 else bag.total + change)
+        self.b.store(bag.area, bag.start + item + 1, bag.amount(item) + change)
+
+    def position_in(self, things: List, entry: Expr) -> Expr:
+        def look(found: Found) -> None:
+            self.b.count(1, things.length, lambda at: found(x.eq(things.entry(at), entry), at))
+
+        return self.b.search(look, 0, things.capacity)
+
+    def last_position_in(self, things: List, entry: Expr) -> Expr:
+        def look(found: Found) -> None:
+            def consider(from_end: Expr) -> None:
+                at = self.b.hold(x.within(things.length - from_end + 1, 1, max(1, things.capacity)))
+                found(x.eq(things.entry(at), entry), at)
+
+            self.b.count(1, things.length, consider)
+
+        return self.b.search(look, 0, things.capacity)
+
+    def position_near(self, expected: Expr, things: List, entry: Expr) -> Expr:
+        """The expected position if the entry is still there, or else its first."""
+        result = self.b.variable(self.position_in(things, entry), 0, things.capacity)
+        at = x.within(expected, 1, max(1, things.capacity))
+        is_inside = x.and_(x.le(1, expected), x.le(expected, things.length))
+        self.b.branch(
+            is_inside, lambda: self.b.branch(x.eq(things.entry(at), entry), lambda: self.b.assign(result, at))
+        )
+        return result
+
+    def put(self, place: Place, item: Expr, number: Expr, to_top: bool = False) -> None:
+        target = place.value
+        if isinstance(target, Expr):
+            self.b.branch(x.lt(0, number), lambda: place.set(target | x.bit(item)))
+        elif isinstance(target, Bag):
+            self.change_amount(target, item, number)
+        else:
+            assert isinstance(target, List)
+            entry, length = self.b.limited(item), self.b.hold(target.length)
+            self.check_room(target, length + number, f"`{place.text}`")
+            if to_top:
+                self.b.emit(ir.Copy(target.area, target.start + number + 1, target.area, target.start + 1, length))
+            first = target.start if to_top else target.start + length
+            self.repeat(number, lambda at: self.b.store(target.area, first + at, entry))
+            self.b.store(target.area, target.start, length + number)
+
+    def repeat(self, number: Expr, body: Body) -> None:
+        if number.is_const and number.lo == 1:
+            body(number)
+        else:
+            self.b.count(1, number, body)
+
+    def take(self, place: Place, item: Expr, number: Expr, checked: bool = True, find: Finder | None = None) -> None:
+        source = place.value
+        if isinstance(source, List):
+            self.repeat(number, lambda _: self._take_entry(place, source, item, checked, find or self.position_in))
+            return
+        assert isinstance(source, Expr | Bag)
+        if checked:
+            self.refuse_lack(
+                place,
+                x.lt(x.has(source, item) if isinstance(source, Expr) else source.amount(item), number),
+                item,
+                number,
+            )
+        if isinstance(source, Bag):
+            self.b.store(source.area, source.start, source.total - number)
+            self.b.store(source.area, source.start + item + 1, source.amount(item) - number)
+        else:
+            self.b.branch(x.lt(0, number), lambda: place.set(x.without(source, x.bit(item))))
+
+    def _take_entry(self, place: Place, source: List, item: Expr, checked: bool, find: Finder) -> None:
+        position = find(source, item)
+        if checked:
+            self.refuse_lack(place, x.eq(position, 0), item, x.ONE)
+        self.b.branch(x.ne(position, 0), lambda: self.cut(source, position))
+
+    def cut(self, things: List, position: Expr) -> None:
+        start, after = things.start + position, x.within(things.length - position, 0, things.capacity)
+        self.b.emit(ir.Copy(things.area, start, things.area, start + 1, after))
+        self.b.store(things.area, things.start, things.length - 1)
+
+    def refuse_lack(self, place: Place, lacking: Expr, item: Expr, number: Expr) -> None:
+        def message(wanted: int, count: int, holder: int, held: object) -> str:
+            name = describe(place.type.element, wanted)
+            what = name if count == 1 else f"{count} of {name}"
+            return f"this takes {what} from {place_name(place, holder)}, which holds {describe(place.type, held)}"
+
+        hint = "Check first that it is there, with `if` or in the option's condition."
+        self.b.fail_if(lacking, "not-there", message, hint, [item, number, place.holder, raw(place.value)])
+
+    def sort(self, things: List, keys: list[List], falling: bool = False) -> None:
+        """A stable insertion sort by the keys, which move along."""
+        columns = list(dict.fromkeys([things, *keys]))
+
+        def insert(position: Expr) -> None:
+            held = [self.b.hold(column.entry(position)) for column in columns]
+            key = Ranking(tuple(held[columns.index(column)] for column in keys))
+            at = self.b.variable(position, 1, things.capacity)
+            with self.b.loop(ir.Loop("ever"), things.capacity) as loop:
+                self.b.leave(loop, x.le(at, 1))
+                before = Ranking(tuple(column.entry(at - 1) for column in keys))
+                self.b.leave(loop, x.not_(self.less(before, key) if falling else self.less(key, before)))
+                for column in columns:
+                    self.b.store(column.area, at, column.entry(at - 1))
+                self.b.assign(at, at - 1)
+            for column, value in zip(columns, held, strict=True):
+                self.b.store(column.area, at, value)
+
+        self.b.count(2, things.length, insert)
+
+    def less(self, one: Value, other: Value) -> Expr:
+        """Whether one key ranks below another."""
+        if isinstance(one, Expr) and isinstance(other, Expr):
+            return x.lt(one, other)
+        if isinstance(one, Ranking) and isinstance(other, Ranking):
+            result = x.ZERO
+            for a, b in reversed(list(zip(one.parts, other.parts, strict=True))):
+                result = x.or_(x.lt(a, b), x.and_(x.eq(a, b), self.b.shallow(result)))
+            return result
+        assert isinstance(one, List) and isinstance(other, List)
+
+        def look(found: Found) -> None:
+            shorter = x.least(one.length, other.length)
+            self.b.count(
+                1, shorter, lambda at: found(x.ne(one.entry(at), other.entry(at)), x.lt(one.entry(at), other.entry(at)))
+            )
+            found(x.ONE, x.lt(one.length, other.length))
+
+        return self.b.search(look, 0, 1)
+
+    def equal(self, one: Value, other: Value) -> Expr:
+        if isinstance(one, Expr) and isinstance(other, Expr):
+            return x.eq(one, other)
+        if isinstance(one, Bag) and isinstance(other, Bag):
+
+            def look(found: Found) -> None:
+                self.b.count(
+                    0, x.const(one.items - 1), lambda at: found(x.ne(one.amount(at), other.amount(at)), x.ZERO)
+                )
+
+            return self.b.search(look, 1, 1)
+        return x.not_(x.or_(self.less(one, other), self.less(other, one)))
+
+
+def place_name(place: Place, holder: int) -> str:
+    field = place.field
+    return f"`{field.holder.items[holder].name}.{field.name}`" if field and field.holder else f"`{place.text}`"

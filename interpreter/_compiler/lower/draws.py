@@ -1,0 +1,117 @@
+"""Lowers chance. Each draw is written twice: made at random, and as a stop, for a game with manual chance."""
+
+from functools import partial
+
+from ..._base import limits
+from ..._model import statements as s
+from ..._model.types import BagType, ItemType, Type
+from ..._program import code as ir
+from ..._program import expr as x
+from ..._program.expr import Expr, Var
+from ..._program.values import Bag, List, Range, Value
+from .containers import Containers, Place, place_name
+from .flow import Flow
+from .places import Places
+
+
+def drawable(containers: Containers, things: Value, type_: Type) -> Value:
+    """The same entries in a form whose order is that of their values, in which draws count them."""
+    if not isinstance(things, List):
+        return things
+    if isinstance(type_.element, ItemType):
+        return containers.gather(BagType(type_.element), partial(containers.walk, things, type_))
+    entries = containers.gather_list(partial(containers.walk, things, type_))
+    containers.sort(entries, [entries])
+    return entries
+
+
+class Draws:
+    def __init__(self, places: Places, flow: Flow) -> None:
+        self.places = places
+        self.flow = flow
+        self.scope = places.scope
+        self.b = places.b
+        self.containers = places.containers
+
+    def draw(self, statement: s.Draw) -> None:
+        source, containers = statement.source, self.containers
+        if statement.takes:
+            place = self.places.of(source)
+        else:
+            place = Place(source.type, source.span.text, self.scope.shared(source), lambda _: None)
+        things = place.value
+        self.b.fail_if(
+            x.eq(things if isinstance(things, Expr) else containers.size_of(things), 0),
+            "not-there",
+            lambda holder: f"there is nothing to draw: {place_name(place, holder)} is empty",
+            "Check first, with `any(...)`, or refill it.",
+            [place.holder],
+        )
+        if statement.takes and isinstance(things, List):
+            entry = self.b.hold(things.entry(x.ONE))
+            containers.cut(things, x.ONE)
+        else:
+            entry = self._pick(drawable(containers, things, source.type), source.type)
+            if statement.takes:
+                containers.take(place, entry, x.ONE, checked=False)
+        self.places.note_change(place)
+        self.scope.bound[statement.local] = entry
+
+    def shuffle(self, statement: s.Shuffle) -> None:
+        place = self.places.of(statement.place)
+        things = place.value
+        assert isinstance(things, List)
+        pool = place._replace(value=drawable(self.containers, things, place.type))
+
+        def fill(position: Expr) -> None:
+            entry = self._pick(pool.value, place.type)
+            self.containers.take(pool, entry, x.ONE, checked=False)
+            self.b.store(things.area, things.start + position, entry)
+
+        self.b.count(1, things.length, fill)
+        self.places.note_change(place)
+
+    def _pick(self, things: Value, type_: Type) -> Expr:
+        """One of the entries of a collection that has some."""
+        lo, hi = self.containers.layout.bounds(type_.element)
+        if isinstance(things, Range):
+            lo, hi, most = things.first.lo, max(things.first.lo, things.last.hi), self.b.limits["legal_moves"]
+            message = f"this draw is {limits.over(limits.LEGAL_MOVES, most)}"
+            is_too_many = x.lt(most, self.containers.size_of(things))
+            self.b.fail_if(is_too_many, "limit", message, limits.how_to_raise(limits.LEGAL_MOVES, most))
+        result = Var(lo, hi, changes=False)
+        result.secret = True
+        is_manual = x.load(ir.HEADER, ir.MANUAL, 0, 1)
+        self.b.branch(is_manual, lambda: self._by_hand(result, things, type_), lambda: self._at_random(result, things))
+        return result
+
+    def _by_hand(self, result: Var, things: Value, type_: Type) -> None:
+        b, stop = self.b, self.flow.new_draw(type_.element)
+        if isinstance(things, Bag):
+            b.members(self.containers.bits_of(things, type_), lambda item: b.emit(ir.Offer(item, things.amount(item))))
+        elif isinstance(things, Range):
+            size = x.within(self.containers.size_of(things), 1, b.limits["legal_moves"])
+            b.count(1, size, lambda at: b.emit(ir.Offer(things.first + at - 1, x.ONE)))
+        else:
+            self.containers.walk(things, type_, lambda entry: b.emit(ir.Offer(entry, x.ONE)))
+        b.emit(ir.Wait(stop, x.const(ir.CHANCE)))
+        b.assign(result, x.load(ir.HEADER, ir.ANSWER, result.lo, result.hi))
+
+    def _at_random(self, result: Var, things: Value) -> None:
+        b, size = self.b, self.containers.size_of(things)
+        b.emit(ir.Random(number := Var(0, max(0, size.hi - 1)), size))
+        if isinstance(things, Bag):
+            b.assign(result, 0)  # or its last value would seem to outlive every decision before this
+            with b.once() as search:
+
+                def consider(item: Expr) -> None:
+                    b.assign(result, item)
+                    b.leave(search, x.lt(number, things.amount(item)))
+                    b.assign(number, number - things.amount(item))
+
+                b.count(0, x.const(things.items - 1), consider)
+        elif isinstance(things, Expr):
+            b.assign(result, x.nth(things, number))
+        else:
+            assert isinstance(things, List | Range)
+            b.assign(result, things.entry(number + 1) if isinstance(things, List) else things.first + number)

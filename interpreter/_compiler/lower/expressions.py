@@ -1,0 +1,268 @@
+"""Lowers terms: the simple ones here, and the others through the part that knows them."""
+
+from collections.abc import Mapping
+from typing import assert_never
+
+from ..._model import terms as t
+from ..._model.rules import Rules
+from ..._model.terms import Term
+from ..._model.types import BagType, Field, Kind, ListType, TupleType, type_words
+from ..._program import code as ir
+from ..._program import expr as x
+from ..._program.expr import Expr, Var
+from ..._program.layout import Layout
+from ..._program.values import Bag, List, Range, Ranking, Value
+from .boards import Boards
+from .builder import Builder
+from .constants import Constants
+from .containers import Containers
+from .functions import Functions
+from .holders import Holders
+from .masks import at_most_one
+from .orders import Orders
+from .plan import Plan
+from .scope import Scope
+from .streams import Streams
+from .sums import Sums
+
+_DEEPEST_EXPRESSION = 20
+_SAFE_PRODUCT = 1 << 62
+
+
+class Expressions:
+    """`in_play` has the players, and any other kind whose items in play are known already."""
+
+    def __init__(self, rules: Rules, layout: Layout, in_play: Mapping[Kind, int]) -> None:
+        self.rules = rules
+        self.layout = layout
+        self.players = in_play[rules.player].bit_count()
+        self.b = Builder(rules.limits, rules.play.span)
+        self.containers = Containers(self.b, layout)
+        self.scope = Scope(self.b, self.containers, Plan(rules), self.value)
+        self.constants = Constants(self.scope, rules, in_play, self._computed)
+        self.streams = Streams(self.scope, self.constants)
+        self.holders = Holders(self.streams, self.constants, rules)
+        self.functions = Functions(self.holders)
+        self.sums = Sums(self.streams)
+        self.orders = Orders(self.streams, self.constants)
+        self.boards = Boards(self.constants)
+
+    def value(self, term: Term) -> Value:
+        self.b.spend()
+        outer, self.b.span = self.b.span, term.span
+        result = self.constants.tabulated(term) or self._computed(term)
+        self.b.span = outer
+        return result
+
+    def _computed(self, term: Term) -> Value:
+        result = self._of_its_sort(term)
+        return self.b.hold(result) if isinstance(result, Expr) and result.depth > _DEEPEST_EXPRESSION else result
+
+    def _of_its_sort(self, term: Term) -> Value:
+        scope = self.scope
+        match term:
+            case t.Read():
+                return scope.bound[term.local]
+            case t.Const():
+                return x.const(term.value)
+            case t.StateOf():
+                return self.state(term.field, scope.scalar(term.holder) if term.holder else x.ZERO)
+            case t.FieldOf():
+                return self._field(term)
+            case t.BuiltIn():
+                return self._built_in(term)
+            case t.Compare():
+                early = self.sums.at_most(term.left, term.right) if term.relation == "<=" else None
+                return early or self.compare(term.relation, scope.value(term.left), scope.value(term.right))
+            case t.Arithmetic():
+                return self._arithmetic(term)
+            case t.And() | t.Or():
+                return scope.unless_settled(scope.scalar(term.left), term.right, settles=isinstance(term, t.Or))
+            case t.Not():
+                return x.not_(scope.scalar(term.inner))
+            case t.Call():
+                return self.functions.call(term)
+            case t.ParamValue():
+                return x.const(term.param.values[self.players])
+            case t.ModifiedParam():
+                base = x.const(term.param.values[self.players])
+                return self.functions.modified(base, term.type, term.modifiers, scope.held(term.player))
+            case t.PlayerCount():
+                return x.const(self.players)
+            case t.Whole():
+                return x.const(self.constants.in_play(term.type.kind))
+            case t.Widen():
+                return scope.value(term.inner)
+            case t.Unwrap():
+                return self._unwrap(term)
+            case t.AtMostOne():
+                return at_most_one(scope.held(term.inner))
+            case t.In():
+                return self.streams.is_in(term)
+            case t.Amount():
+                bag = scope.value(term.left)
+                assert isinstance(bag, Bag)
+                return bag.amount(scope.scalar(term.right))
+            case t.Entry():
+                things = scope.value(term.left)
+                assert isinstance(things, List)
+                return things.entry(self.checked_position(things, term))
+            case t.Between():
+                first, last = (self.b.hold(self.b.limited(scope.scalar(end))) for end in term.children)
+                return Range(first, last)
+            case t.TupleOf():
+                return Ranking(tuple(map(scope.held, term.args)))
+            case t.Choose():
+                return self.streams.chosen(term) if isinstance(term.type, BagType | ListType) else self._choose(term)
+            case t.LetIn():
+                with scope.entering(term):
+                    return scope.value(term.body)
+            case t.Each() | t.ListOf() | t.Convert() | t.Join():
+                return self.streams.built(term)
+            case t.Without():
+                return self.streams.without(term)
+            case t.Ranked():
+                return self.orders.sorted(term) if term.name == "sorted" else self.orders.best(term)
+            case _:
+                assert_never(term)
+
+    def _built_in(self, term: t.BuiltIn) -> Value:
+        args = term.args
+        match term.name:
+            case "count":
+                return self.sums.count(*args)
+            case "sum":
+                return self.sums.sum(*args)
+            case "min" | "max":
+                return self.sums.extreme(term)
+            case "abs":
+                number = self.scope.held(*args)
+                return x.within(x.greatest(number, x.ZERO - number), 0, max(-number.lo, number.hi))
+            case "any":
+                return self.sums.any(args[0], wanted=True)
+            case "all":
+                return x.not_(self.sums.any(args[0], wanted=False))
+            case "first" | "last":
+                return self.orders.end(term)
+            case "reversed":
+                return self.orders.reversed(*args)
+            case "distinct":
+                return self.streams.source_bits(*args)
+            case "copies":
+                return self._copies(term)
+            case "position":
+                return self.orders.position(*args)
+            case "next":
+                return self.orders.next(*args)
+            case "starting_with":
+                return self.orders.starting_with(*args)
+            case "descending":
+                return self.orders.descending(*args)
+            case "step":
+                return self.boards.step(*args)
+            case "ray":
+                return self.boards.ray(*args)
+            case "line":
+                return self.boards.line(*args)
+            case "group":
+                return self.boards.group(*args)
+            case "distance":
+                return self.boards.distance(*args)
+            case _:
+                assert_never(term.name)
+
+    def _copies(self, term: t.BuiltIn) -> Value:
+        containers = self.containers
+        table, bag = containers.table([item.copies for item in term.type.kind.items]), containers.new_bag(term.type)
+        items = self.streams.source_bits(term.args[0])
+        self.b.members(items, lambda item: containers.change_amount(bag, item, containers.look_up(table, item)))
+        return bag
+
+    def _field(self, term: t.FieldOf) -> Value:
+        table, holder = self.constants.field_table(term.field), self.scope.scalar(term.holder)
+        if not isinstance(term.type, BagType | ListType):
+            return self.containers.look_up(table, holder)
+        assert table.values
+        stride = table.size // len(term.field.values)
+        start = self.b.hold(holder * stride)
+        if isinstance(term.type, BagType):
+            return Bag(table, start, stride - 1, max(table.values[::stride]))
+        return List(table, start, stride - 1, *self.layout.bounds(term.type.element))
+
+    def state(self, field: Field, holder: Expr) -> Value:
+        area, stride, _ = self.layout.slots[field]
+        if isinstance(field.type, BagType):
+            return Bag(area, self.b.hold(holder * stride), stride - 1, self.b.largest)
+        if isinstance(field.type, ListType):
+            return List(area, self.b.hold(holder * stride), stride - 1, *self.layout.bounds(field.type.element))
+        return x.load(area, holder, *self.layout.bounds(field.type))
+
+    def _unwrap(self, term: t.Unwrap) -> Value:
+        item, text = self.scope.held(term.inner), term.span.text
+        hint = f"Check first, with `if {text} != none`."
+        if isinstance(term.inner, t.Ranked) and term.inner.name == "sole_best":
+            hint = f"`sole_best` gives `none` on a tie. Use `best` to take the first of equals. {hint}"
+        self.b.fail_if(x.lt(item, 0), "none", f"`{text}` is `none` here, and {type_words(term.type)} is needed", hint)
+        return x.within(item, 0, self.layout.bounds(term.type)[1])
+
+    def checked_position(self, things: List, term: t.Entry) -> Expr:
+        position, text = self.scope.held(term.right), term.left.span.text
+
+        def message(found: int, length: int) -> str:
+            return f"`{text}` has no entry {found}: its length is {length}"
+
+        outside = x.or_(x.lt(position, 1), x.lt(things.length, position))
+        self.b.fail_if(outside, "not-there", message, "Entries count from 1.", [position, things.length])
+        return x.within(position, min(1, things.capacity), things.capacity)
+
+    def _choose(self, term: t.Choose) -> Value:
+        test = self.scope.scalar(term.test)
+        if test.is_const:
+            return self.value(term.then if test.lo else term.otherwise)
+        branch, sides = ir.If(test, [], []), []
+        for block, side in zip(branch.blocks, (term.then, term.otherwise), strict=True):
+            with self.b.into(block):
+                value = self.value(side)
+                sides.append(value.parts if isinstance(value, Ranking) else (value,))
+        is_ranking, results = isinstance(term.type, TupleType), []
+        for then, otherwise in zip(*sides, strict=True):
+            assert isinstance(then, Expr) and isinstance(otherwise, Expr)
+            if not (is_ranking or any(branch.blocks)):
+                return x.choose(test, then, otherwise)
+            results.append(var := Var(min(then.lo, otherwise.lo), max(then.hi, otherwise.hi), changes=False))
+            branch.blocks[0].append(ir.Assign(var, then))
+            branch.blocks[1].append(ir.Assign(var, otherwise))
+        self.b.emit(branch)
+        return Ranking(tuple(results)) if is_ranking else results[0]
+
+    def compare(self, relation: t.Relation, one: Value, other: Value) -> Expr:
+        match relation:
+            case "==":
+                return self.containers.equal(one, other)
+            case "!=":
+                return x.not_(self.containers.equal(one, other))
+            case "<":
+                return self.containers.less(one, other)
+            case ">=":
+                return x.not_(self.containers.less(one, other))
+            case ">":
+                return self.containers.less(other, one)
+            case "<=":
+                return x.not_(self.containers.less(other, one))
+            case _:
+                assert_never(relation)
+
+    def _arithmetic(self, term: t.Arithmetic) -> Value:
+        one = self.scope.scalar(term.left)
+        if term.operator in ("/", "%"):
+            other = self.scope.held(term.right)
+            message = f"this divides by `{term.right.span.text}`, which is 0"
+            self.b.fail_if(x.eq(other, 0), "division-by-zero", message, "Check for 0 first.")
+            return one // other if term.operator == "/" else one % other
+        other = self.scope.scalar(term.right)
+        sizes = [max(-side.lo, side.hi) for side in (one, other)]
+        if (sizes[0] * sizes[1] if term.operator == "*" else sum(sizes)) > _SAFE_PRODUCT:
+            one, other = self.b.limited(one), self.b.limited(other)
+        if term.operator == "*":
+            return one * other
+        return one + other if term.operator == "+" else one - other

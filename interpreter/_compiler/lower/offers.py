@@ -1,0 +1,212 @@
+"""Lowers the legal moves of one decision."""
+
+from collections.abc import Callable
+from functools import partial
+
+from ..._base import limits
+from ..._model import terms as t
+from ..._model.statements import Argument, Option
+from ..._model.terms import Term, conjuncts
+from ..._model.types import INT, BagType, RangeType, SetType
+from ..._program import code as ir
+from ..._program import expr as x
+from ..._program.expr import Expr, Var
+from ..._program.notes import Evidence, Refuses
+from ..._program.program import Domain, Signature
+from ..._program.values import List, Range, Value
+from .builder import Body
+from .conditions import demand
+from .draws import drawable
+from .expressions import Expressions
+from .numbering import Numbering, number_domain
+
+_RUN = 60
+
+
+class Offers:
+    """`signatures` are those of the options that can be on offer. If `explaining`, it notes why the others are not."""
+
+    def __init__(self, expressions: Expressions, numbering: Numbering, seat: Expr, explaining: bool) -> None:
+        self.expressions = expressions
+        self.numbering = numbering
+        self.seat = seat
+        self.explaining = explaining
+        self.scope = expressions.scope
+        self.streams = expressions.streams
+        self.b = expressions.b
+        self.signatures: dict[Option, Signature] = {}
+        self._start = len(self.b.code)
+        self._written: list[tuple[ir.Code, Expr, int]] = []
+
+    def write(self, options: list[Option]) -> dict[Option, Signature]:
+        for option in options:
+            with self.scope.binding([(option.owner, self.seat)] if option.owner else []):
+                self._offer(option)
+        self._limit()
+        return self.signatures
+
+    def _limit(self) -> None:
+        """Counts the legal moves as they are offered, where there can be too many."""
+        b, most = self.b, self.b.limits["legal_moves"]
+        if sum(turns * members.hi.bit_length() for _, members, turns in self._written) <= most:
+            return
+        count = Var(0, 1 << 60)
+        b.code.insert(self._start, ir.Assign(count, x.ZERO))
+        for code, members, _ in self._written:
+            with b.into([]) as counting:
+                b.assign(count, count + x.size(members))
+                message = f"this choice is {limits.over(limits.LEGAL_MOVES, most)}"
+                b.fail_if(x.lt(most, count), "limit", message, limits.how_to_raise(limits.LEGAL_MOVES, most))
+            code[:0] = counting
+
+    def _offer(self, option: Option) -> None:
+        own, guards = {argument.entry for argument in option.arguments}, conjuncts(option.guard)
+        early = [guard for guard in guards if own.isdisjoint(guard.free)]
+        late = [guard for guard in guards if not own.isdisjoint(guard.free)]
+
+        def if_held() -> None:
+            if self.explaining:
+                self._explain(option, early, late)
+            with self.scope.steering():
+                is_allowed = self.scope.all_of(early)
+            self.b.branch(is_allowed, lambda: self._descend(option, late, [], [], 1))
+
+        def if_not_held() -> None:
+            if self.explaining:
+                self.b.note(Refuses(option, None, []))
+
+        holds = x.ONE
+        if option.holding:
+            with self.expressions.holders.of(option.holding.kind, x.const(option.holding.item)) as holders:
+                holds = self.streams.contains(self.seat, holders)
+        self.b.branch(holds, if_held, if_not_held)
+
+    def _descend(self, option: Option, late: list[Term], values: list[Expr], domains: list[Domain], turns: int) -> None:
+        """Goes through the values of the next argument. `late` are the guards that need them all."""
+        if len(values) == len(option.arguments):
+            self._emit(option, values, domains, x.ONE, turns)
+            return
+        argument, limit = option.arguments[len(values)], self.numbering.largest_number(option, domains)
+        is_last = argument is option.arguments[-1]
+        conditions = conjuncts(argument.condition) + (late if is_last else [])
+        if is_last and isinstance(argument.source.type, RangeType) and all(map(t.is_true, conditions)):
+
+            def emit_run(domain: Domain, first: Expr, bits: Expr, runs: int) -> None:
+                self._emit(option, [*values, first], [*domains, domain], bits, turns * runs)
+
+            self._offer_range(argument, limit, emit_run)
+            return
+        with self.scope.steering(not is_last or argument.entry.type == INT):
+            domain, candidates = self._candidates(argument, conditions, limit)
+        if isinstance(candidates, Expr) and is_last:
+            self._emit(option, [*values, x.ZERO], [*domains, domain], candidates, turns)
+            return
+
+        def deeper(value: Expr) -> None:
+            with self.scope.binding([(argument.entry, value)]):
+                self._descend(option, late, [*values, value], [*domains, domain], turns * domain.size)
+
+        if isinstance(candidates, Expr):
+            self.b.members(candidates, deeper)
+        else:
+            candidates(deeper)
+
+    def _emit(self, option: Option, values: list[Expr], domains: list[Domain], members: Expr, turns: int) -> None:
+        signature = self.signatures[option] = self.numbering.signature(option.name, tuple(domains), self.b.span)
+        number = x.ZERO
+        for value, domain in zip(values, domains, strict=True):
+            number = number * domain.size + (value - domain.lo)
+        members = self.b.hold(members)
+        code: ir.Code = [ir.Offer(number + signature.first, members)]
+        self.b.emit(ir.If(x.ne(members, 0), code, []))
+        self._written.append((code, members, turns))
+
+    def _offer_range(
+        self, argument: Argument, limit: limits.Limit, emit: Callable[[Domain, Expr, Expr, int], None]
+    ) -> None:
+        """All the numbers of a range, a run of them at a time."""
+        with self.scope.steering():
+            b, numbers = self.b, self.scope.value(argument.source)
+        assert isinstance(numbers, Range)
+        domain = number_domain(numbers.first.lo, numbers.last.hi, argument.secret, limit)
+
+        def in_runs() -> None:
+            first, last = (b.limited(end, limit) for end in numbers)
+
+            def run(number: Expr) -> None:
+                start = b.hold(x.within(first + number * _RUN, domain.lo, domain.lo + domain.size - 1))
+                length = x.within(x.least(last - start + 1, x.const(_RUN)), 1, _RUN)
+                emit(domain, start, x.within(x.bit(length) - 1, 1, (1 << _RUN) - 1), -(-domain.size // _RUN))
+
+            b.count(0, x.greatest(last - first, x.ZERO) // _RUN, run)
+
+        b.branch(x.le(*numbers), in_runs)
+
+    def _explain(self, option: Option, early: list[Term], late: list[Term]) -> None:
+        """Notes the first guard that fails or else, for each candidate of the first argument, what fails."""
+        b = self.b
+
+        def refuse(loop: ir.Loop, term: Term, evidence: list[Evidence]) -> None:
+            b.note(Refuses(option, term, evidence), *(part.value for part in evidence))
+            b.leave(loop)
+
+        def consider(argument: Argument, entry: Expr) -> None:
+            known = (Evidence(argument.entry.name, argument.entry.type, entry, argument.source),)
+            with self.scope.binding([(argument.entry, entry)]), b.once() as candidate:
+                for test in conjuncts(argument.condition) + (late if len(option.arguments) == 1 else []):
+                    demand(self.expressions, test, partial(refuse, candidate), known)
+
+        with b.once() as whole:
+            for guard in early:
+                demand(self.expressions, guard, partial(refuse, whole))
+            for argument in option.arguments[:1]:
+                self.streams.each(argument.source, partial(consider, argument), unroll=False)
+
+    def _candidates(
+        self, argument: Argument, conditions: list[Term], limit: limits.Limit
+    ) -> tuple[Domain, Expr | Callable[[Body], object]]:
+        """The values that an argument can take now: a set of items, or a stream of different numbers."""
+        b, containers, type_, source = self.b, self.scope.containers, argument.entry.type, argument.source
+        if type_ != INT:
+            bits = self.streams.filtered(self.streams.source_bits(source), argument.entry, conditions)
+            if argument.several:
+                number, available = (
+                    self.scope.held(argument.several),
+                    containers.size_of(pool(self.expressions, argument)),
+                )
+                bits = x.choose(x.and_(x.lt(0, number), x.le(number, available)), bits, 0)
+            return Domain(type_, 0, len(type_.kind.items), argument.secret), bits
+        if isinstance(source.type, RangeType):
+            things = self.scope.value(source)
+        else:
+            things = drawable(containers, self.streams.listed(source), source.type)
+        assert isinstance(things, Range | List)
+        ends = (things.first.lo, things.last.hi) if isinstance(things, Range) else (things.lo, things.hi)
+        domain = number_domain(*ends, argument.secret, limit)
+        lo, hi = domain.lo, domain.lo + domain.size - 1
+
+        def stream(body: Body) -> None:
+            previous = b.variable(b.largest + 1, -b.largest, b.largest + 1) if isinstance(things, List) else None
+
+            def consider(number: Expr) -> None:
+                with self.scope.binding([(argument.entry, number)]):
+                    test = x.ne(number, previous) if previous else x.ONE
+                    with self.scope.steering():
+                        for condition in conditions:
+                            test = self.scope.unless_settled(test, condition, settles=False)
+                    b.branch(test, lambda: body(x.within(b.limited(number, limit), lo, hi)))
+                if previous:
+                    b.assign(previous, number)
+
+            containers.walk(things, source.type, consider)
+
+        return domain, stream
+
+
+def pool(expressions: Expressions, argument: Argument) -> Value:
+    """All that can be picked for an argument that takes several, copies included."""
+    source, entry = argument.source, argument.entry
+    fitting = t.Each(source.type, source.span, entry, source, argument.condition, t.read(entry))
+    if isinstance(source.type, SetType):
+        return expressions.b.variable(expressions.scope.scalar(fitting), *expressions.layout.bounds(source.type))
+    return expressions.containers.gather(BagType(entry.type), partial(expressions.streams.each, fitting))

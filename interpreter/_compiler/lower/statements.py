@@ -1,0 +1,105 @@
+"""Lowers statements: branches and loops here, and the others through the part that knows them."""
+
+from typing import assert_never
+
+from ..._model import statements as s
+from ..._model import terms as t
+from ..._model.types import ListType, RangeType
+from ..._program import code as ir
+from ..._program import expr as x
+from ..._program.expr import Expr
+from ..._program.notes import Line, Round, Shows, ShowsFrom
+from ..._program.values import Range, raw
+from .choices import Choices
+from .draws import Draws
+from .expressions import Expressions
+from .flow import Flow
+from .numbering import Numbering
+from .places import Places
+from .routines import Routines
+
+
+class Statements:
+    def __init__(self, expressions: Expressions, numbering: Numbering, explaining: bool, may_call: bool) -> None:
+        self.expressions = expressions
+        self.scope = expressions.scope
+        self.b = expressions.b
+        self.flow = Flow(self.b)
+        self.places = Places(expressions)
+        self.draws = Draws(self.places, self.flow)
+        self.routines = Routines(expressions, self.flow, self.block, may_call)
+        self.choices = Choices(self.places, self.routines, numbering, explaining)
+
+    def block(self, block: s.Block) -> None:
+        outer = self.b.span
+        with self.scope.binding(()):
+            for statement in block:
+                self.b.span = statement.span
+                self.b.note(Line(statement.span))
+                with self.scope.steering(self.scope.plan.steers(statement) and not isinstance(statement, s.Choice)):
+                    self._statement(statement)
+        self.b.span = outer
+
+    def _statement(self, statement: s.Statement) -> None:
+        match statement:
+            case s.Assign():
+                self.places.assign(statement)
+            case s.Let():
+                self.places.let(statement)
+            case s.Transfer():
+                self.places.transfer(statement)
+            case s.If():
+                test = self.scope.scalar(statement.condition)
+                self.b.branch(test, lambda: self.block(statement.then), lambda: self.block(statement.otherwise))
+            case s.For():
+                self._for(statement)
+            case s.While():
+                with self.b.open_ended() as loop:
+                    self.b.leave(loop, x.not_(self.scope.scalar(statement.condition)))
+                    self._loop_body(statement.body, loop)
+            case s.Leave(whole_game=True):
+                self.b.leave(self.flow.game)
+            case s.Leave():
+                self.flow.breaks[-1]()
+            case s.Run():
+                self.routines.run(statement.routine, [self.scope.snapshot(arg) for arg in statement.args])
+            case s.Trigger():
+                self.routines.trigger(statement)
+            case s.Draw():
+                self.draws.draw(statement)
+            case s.Shuffle():
+                self.draws.shuffle(statement)
+            case s.Show():
+                self._show(statement)
+            case s.Choice():
+                self.choices.choice(statement)
+            case _:
+                assert_never(statement)
+
+    def _loop_body(self, body: s.Block, loop: ir.Loop) -> None:
+        self.flow.breaks.append(lambda: self.b.leave(loop))
+        self.block(body)
+        self.flow.breaks.pop()
+
+    def _for(self, statement: s.For) -> None:
+        things = self.scope.snapshot(statement.source)
+        is_in_play_itself = [routine.role for routine in self.flow.within] == ["play"]
+
+        def turn(entry: Expr) -> None:
+            if statement.local.name and is_in_play_itself and isinstance(things, Range):
+                self.b.note(Round(statement.local.name), entry)
+            with self.scope.binding([(statement.local, entry)]):
+                self._loop_body(statement.body, whole)
+
+        with self.b.once() as whole:
+            self.scope.containers.walk(things, statement.source.type, turn)
+
+    def _show(self, statement: s.Show) -> None:
+        what, audience, is_range = statement.what, statement.audience, isinstance(statement.what.type, RangeType)
+        value = self.expressions.streams.listed(what) if is_range else self.scope.shared(what)
+        seats = x.const((1 << self.expressions.players) - 1)
+        if audience:
+            seats = self.scope.held(audience) if audience.type.is_collection else x.bit(self.scope.held(audience))
+        if isinstance(what, t.StateOf):
+            self.b.note(ShowsFrom(what.field), self.places.of(what).holder)
+        self.b.note(Shows(ListType(what.type.element) if is_range else what.type), raw(value), seats)

@@ -1,0 +1,183 @@
+"""Lowers collections without building them: comprehensions become loops, and filters on sets become bit operations."""
+
+from ..._model import terms as t
+from ..._model.terms import Local, Term
+from ..._model.types import ListType, SetType
+from ..._program import expr as x
+from ..._program.evaluate import members
+from ..._program.expr import Expr
+from ..._program.values import Bag, List, Range, Value
+from .builder import Body, Found
+from .constants import Constants
+from .containers import Place
+from .masks import Masks
+from .scope import Scope
+
+_LONGEST_UNROLLED, _MOST_COPIES_OF_A_BODY = 6, 12
+
+
+class Streams:
+    def __init__(self, scope: Scope, constants: Constants) -> None:
+        self.scope = scope
+        self.b = scope.b
+        self.containers = scope.containers
+        self.masks = Masks(scope, constants, self.source_bits)
+        self._copies_of_body = 1
+
+    def each(self, term: Term, body: Body, unroll: bool = True) -> None:
+        """Writes the body for each entry. Nothing that the term reads may change meanwhile."""
+        self.b.spend()
+        outer = self.scope.bound
+
+        def visit(entry: Expr) -> None:
+            with self.scope.only(outer):
+                body(entry)
+
+        is_set = isinstance(term.type, SetType)
+        if isinstance(term, t.Each) and (term.dynamic or not is_set):
+            self._each_of_comprehension(term, visit, unroll)
+        elif is_set:
+            self.each_member(self.scope.scalar(term), visit, unroll)
+        elif inner := self.scope.inside(term):
+            with self.scope.entering(term):
+                self.each(inner, visit, unroll)
+        elif isinstance(term, t.Convert) and isinstance(term.type, ListType):
+            self.each(term.inner, visit, unroll)
+        else:
+            self.containers.walk(self.scope.value(term), term.type, visit)
+
+    def each_member(self, bits: Expr, body: Body, unroll: bool) -> None:
+        count = bits.lo.bit_count()
+        is_short = count <= min(_LONGEST_UNROLLED, _MOST_COPIES_OF_A_BODY // self._copies_of_body)
+        if not (unroll and bits.is_const and is_short):
+            self.b.members(bits, body)
+            return
+        outer, self._copies_of_body = self._copies_of_body, self._copies_of_body * max(count, 1)
+        for item in members(bits.lo):
+            body(x.const(item))
+        self._copies_of_body = outer
+
+    def _each_of_comprehension(self, term: t.Each, body: Body, unroll: bool) -> None:
+        rest = t.conjuncts(term.condition)
+
+        def keep() -> None:
+            if term.flattens:
+                self.each(term.element, body, unroll)
+            else:
+                body(self.scope.held(term.element))
+
+        def visit(entry: Expr) -> None:
+            with self.scope.binding([(term.local, entry)]):
+                self.b.branch(self.scope.all_of(rest), keep)
+
+        if isinstance(term.source.type, SetType):
+            bits, rest = self.masks.narrowed(self.scope.scalar(term.source), term.local, rest)
+            self.each_member(bits, visit, unroll)
+        else:
+            self.each(term.source, visit, unroll)
+
+    def built(self, term: t.Each | t.ListOf | t.Convert | t.Join) -> Value:
+        """A collection of the term's own."""
+        if isinstance(term.type, SetType):
+            return self.bits(term.inner if isinstance(term, t.Convert) else term)
+
+        def stream(body: Body) -> None:
+            if isinstance(term, t.Each):
+                self._each_of_comprehension(term, body, unroll=False)
+                return
+            for child in term.children:
+                if isinstance(term, t.ListOf):
+                    body(self.scope.held(child))
+                else:
+                    self.each(child, body, unroll=False)
+
+        return self.containers.gather(term.type, stream)
+
+    def chosen(self, term: t.Choose) -> Value:
+        """One of two bags or lists."""
+        test = self.scope.scalar(term.test)
+
+        def stream(body: Body) -> None:
+            self.b.branch(test, lambda: self.each(term.then, body), lambda: self.each(term.otherwise, body))
+
+        return self.containers.gather(term.type, stream)
+
+    def without(self, term: t.Without) -> Value:
+        if isinstance(term.type, SetType):
+            return x.without(self.bits(term.left), self.bits(term.right))
+        rest = self.containers.gather(term.type, lambda body: self.each(term.left, body, unroll=False))
+        place = Place(term.type, "", rest, lambda _: None)
+
+        def drop(entry: Expr) -> None:
+            there = x.ne(rest.amount(entry), 0) if isinstance(rest, Bag) else x.ONE
+            self.b.branch(there, lambda: self.containers.take(place, entry, x.ONE, checked=False))
+
+        self.each(term.right, drop, unroll=False)
+        return rest
+
+    def bits(self, term: Term) -> Expr:
+        """The set of the items in any collection."""
+        if kept := t.as_filter(term):
+            return self.filtered(self.source_bits(kept.source), kept.local, t.conjuncts(kept.condition))
+        if isinstance(term, t.ListOf | t.Join):
+            result = x.ZERO
+            for child in term.children:
+                result |= x.bit(self.scope.scalar(child)) if isinstance(term, t.ListOf) else self.source_bits(child)
+                result = self.b.shallow(result)
+            return result
+        if isinstance(term, t.Each):
+            return self.containers.gather_bits(term.type, lambda body: self.each(term, body))
+        return self.containers.bits_of(self.scope.value(term), term.type)
+
+    def source_bits(self, term: Term) -> Expr:
+        return self.scope.scalar(term) if isinstance(term.type, SetType) else self.bits(term)
+
+    def filtered(self, bits: Expr, local: Local, conditions: list[Term]) -> Expr:
+        bits, rest = self.masks.narrowed(bits, local, conditions)
+        if not rest:
+            return bits
+        result = self.b.variable(0, 0, (1 << bits.hi.bit_length()) - 1)
+
+        def consider(item: Expr) -> None:
+            with self.scope.binding([(local, item)]):
+                self.b.branch(self.scope.all_of(rest), lambda: self.b.assign(result, result | x.bit(item)))
+
+        self.b.members(bits, consider)
+        return result
+
+    def is_in(self, term: t.In) -> Expr:
+        entry = self.scope.held(term.left)
+        if not term.left.type.optional or entry.lo >= 0:
+            return self.contains(entry, term.right)
+        result = self.b.variable(0, 0, 1)
+        item = x.within(entry, 0, max(entry.hi, 0))
+        self.b.branch(x.le(0, entry), lambda: self.b.assign(result, self.contains(item, term.right)))
+        return result
+
+    def contains(self, entry: Expr, term: Term) -> Expr:
+        if (kept := t.as_filter(term)) and term.dynamic:
+            there = self.contains(entry, kept.source)
+            with self.scope.binding([(kept.local, entry)]):
+                return self.scope.unless_settled(there, kept.condition, settles=False)
+        if isinstance(term, t.ListOf) and len(term.args) <= _LONGEST_UNROLLED:
+            result = x.ZERO
+            for arg in term.args:
+                result = x.or_(result, x.eq(entry, self.scope.scalar(arg)))
+            return result
+        if isinstance(term, t.Each) and not isinstance(term.type, SetType) or isinstance(term.type, ListType):
+
+            def look(found: Found) -> None:
+                self.each(term, lambda other: found(x.eq(other, entry), x.ONE))
+
+            return self.b.search(look, 0, 1)
+        things = self.scope.value(term)
+        if isinstance(things, Range):
+            return x.and_(x.le(things.first, entry), x.le(entry, things.last))
+        if isinstance(things, Bag):
+            return x.ne(things.amount(entry), 0)
+        assert isinstance(things, Expr)
+        return x.has(things, entry)
+
+    def listed(self, term: Term) -> List:
+        """A list of its own, free to change, of the entries of any collection."""
+        return self.containers.gather_list(lambda body: self.each(term, body, unroll=False))

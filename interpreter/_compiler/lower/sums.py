@@ -1,0 +1,124 @@
+"""The built-ins that make one number or truth of a collection."""
+
+from contextlib import ExitStack
+
+from ..._model import terms as t
+from ..._model.terms import Term
+from ..._model.types import BOOL, INT, SetType
+from ..._program import code as ir
+from ..._program import expr as x
+from ..._program.expr import Expr
+from .builder import Found
+from .streams import Streams
+
+_LARGEST_SUM = 1 << 60
+"""The step limit allows too few numbers for a sum to get further."""
+
+
+class Sums:
+    def __init__(self, streams: Streams) -> None:
+        self.streams = streams
+        self.scope = streams.scope
+        self.b = streams.b
+        self.containers = streams.containers
+
+    def count(self, things: Term) -> Expr:
+        if isinstance(things, t.Each) and not isinstance(things.type, SetType):
+            count = self.b.variable(0, 0, _LARGEST_SUM)
+            self.streams.each(things, lambda _: self.b.assign(count, count + 1))
+            return count
+        size = self.containers.size_of(self.scope.value(things))
+        return x.public(size) if isinstance(things, t.StateOf) else size
+
+    def sum(self, numbers: Term) -> Expr:
+        total, outer_code = self.b.variable(0, -_LARGEST_SUM, _LARGEST_SUM), self.b.code
+        unrolled: list[Expr] = []
+
+        def add(number: Expr) -> None:
+            number = self.b.limited(number) if max(-number.lo, number.hi) > 4 * self.b.largest else number
+            if self.b.code is outer_code:
+                unrolled.append(number)
+            else:
+                self.b.assign(total, total + number)
+
+        self.streams.each(numbers, add)
+        return x.within(sum(unrolled, total + 0), -_LARGEST_SUM, _LARGEST_SUM)
+
+    def at_most(self, left: Term, right: Term) -> Expr | None:
+        """`sum(...) <= n` stops adding once it is past n, if no number can be negative. None if it is no such sum."""
+        wrappers, total = [], left
+        while inner := self.scope.inside(total):
+            wrappers.append(total)
+            total = inner
+        if not (isinstance(total, t.BuiltIn) and total.name == "sum" and total.dynamic):
+            return None
+        bound = self.scope.held(right)
+        so_far, holds = self.b.variable(0, -_LARGEST_SUM, _LARGEST_SUM), self.b.variable(0, 0, 1)
+        exits: list[tuple[ir.If, int]] = []
+
+        def add(number: Expr) -> None:
+            self.b.assign(so_far, so_far + self.b.limited(number))
+            self.b.emit(leave := ir.If(x.lt(bound, so_far), [ir.Break(adding)], []))
+            exits.append((leave, number.lo))
+
+        with self.b.once() as adding, ExitStack() as bindings:
+            for wrapper in wrappers:
+                bindings.enter_context(self.scope.entering(wrapper))
+            self.streams.each(total.args[0], add)
+            self.b.assign(holds, x.le(so_far, bound))
+            if any(least < 0 for _, least in exits):
+                for leave, _ in exits:
+                    leave.blocks[0].clear()
+        return holds
+
+    def extreme(self, term: t.BuiltIn) -> Expr:
+        """`min` or `max`."""
+        pick, largest = x.least if term.name == "min" else x.greatest, self.b.largest
+        numbers = [self.scope.scalar(arg) for arg in term.args if arg.type == INT]
+        unset = largest + 1 if term.name == "min" else -largest - 1
+        result = numbers[0] if numbers else x.const(unset)
+        for number in numbers[1:]:
+            result = pick(self.b.shallow(result), number)
+        if len(numbers) == len(term.args):
+            return result
+        extreme = self.b.variable(self.b.limited(result) if numbers else result, -largest - 1, largest + 1)
+        for arg in term.args:
+            if arg.type != INT:
+                self.streams.each(arg, lambda number: self.b.assign(extreme, pick(extreme, self.b.limited(number))))
+        if not numbers:
+            message = f"there are no numbers to take the `{term.name}` of"
+            hint = f"Give a number to fall back on, as in `{term.name}(0, ...)`."
+            self.b.fail_if(x.eq(extreme, unset), "not-there", message, hint)
+        return x.within(extreme, -largest, largest)
+
+    def any(self, things: Term, wanted: bool) -> Expr:
+        """Whether there is an entry; or, among conditions, one that is as wanted."""
+        is_test = things.type.element == BOOL
+        if isinstance(things, t.Each) and not things.flattens and isinstance(things.source.type, SetType):
+            test = things.element if wanted else t.Not(BOOL, things.element.span, things.element)
+            tests = t.conjuncts(test)
+            return self._any_member(things, tests if is_test else [])
+        if is_test or isinstance(things, t.Each):
+
+            def test(entry: Expr) -> Expr:
+                return x.eq(entry, int(wanted)) if is_test else x.ONE
+
+            return self.b.search(lambda found: self.streams.each(things, lambda one: found(test(one), x.ONE)), 0, 1)
+        value = self.scope.value(things)
+        there = x.ne(value if isinstance(value, Expr) else self.containers.size_of(value), 0)
+        return x.public(there) if isinstance(things, t.StateOf) else there
+
+    def _any_member(self, things: t.Each, tests: list[Term]) -> Expr:
+        conditions = t.conjuncts(things.condition) + tests
+        bits, rest = self.streams.masks.narrowed(self.scope.scalar(things.source), things.local, conditions)
+        if not rest:
+            return x.ne(bits, 0)
+
+        def look(found: Found) -> None:
+            def consider(item: Expr) -> None:
+                with self.scope.binding([(things.local, item)]):
+                    found(self.scope.all_of(rest), x.ONE)
+
+            self.streams.each_member(bits, consider, unroll=True)
+
+        return self.b.search(look, 0, 1)

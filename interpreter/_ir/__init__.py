@@ -1,1 +1,0 @@
-"""The intermediate representation: what lowering writes and the engines run."""

@@ -1,0 +1,103 @@
+"""What one seat sees of a memory. Everything that reaches a bot, a page or an adapter is read through here."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from .._machine.machine import Machine
+from .._model.types import NO_ITEM, BagType, BoolType, Field, ItemType, ListType, RangeType, SetType, Type
+from .._program import code as ir
+from .._program.evaluate import members
+from .._program.values import amounts, describe, entries
+
+
+@dataclass(frozen=True)
+class Hidden:
+    """Of what it may not see, a seat knows the size: of a collection, or 0 or 1 for what may be `none`."""
+
+    count: int | None
+
+
+Seen: TypeAlias = int | tuple[int, ...] | Hidden
+Viewer: TypeAlias = int | None
+"""A seat; None sees everything, and ONLOOKER only what every seat sees."""
+ONLOOKER = -1
+
+
+def size_of(type_: Type, value: Any) -> int | None:
+    if type_.is_collection:
+        return int(value.bit_count() if isinstance(type_, SetType) else value[0])
+    return int(value != NO_ITEM) if type_.optional else None
+
+
+class Sight:
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.program = program = machine.program
+        self.rules = program.rules
+        self.holders = {f: members(program.in_play[f.holder]) if f.holder else [0] for f in self.rules.state}
+        self.secret_fields = [field for field in self.holders if field.secrecy != "everyone"]
+
+    def places(self, fields: list[Field] | None = None) -> Iterator[tuple[Field, int]]:
+        return (
+            (field, holder) for field in (self.holders if fields is None else fields) for holder in self.holders[field]
+        )
+
+    def sees(self, memory: list[int], viewer: Viewer, field: Field, holder: int) -> bool:
+        if viewer is None or field.secrecy == "everyone":
+            return True
+        if viewer == ONLOOKER:
+            return all(self.sees(memory, seat, field, holder) for seat in range(self.program.players))
+        if field.secrecy != "condition":
+            return field.secrecy == "owner" and holder == viewer
+        condition = self.program.queries.visibility[field]
+        return bool(self.machine.ask(condition, memory, holder * self.program.players + viewer))
+
+    def read(self, memory: list[int], viewer: Viewer, field: Field, holder: int) -> Seen:
+        value = self.program.layout.read(memory, field, holder)
+        if not self.sees(memory, viewer, field, holder):
+            return Hidden(size_of(field.type, value))
+        return frozen(field.type, value)
+
+    def phase(self, memory: Sequence[int]) -> list[str]:
+        """The phases and steps that are running. Effects are left out: whose they are may be a secret."""
+        within = self.program.within(memory) if memory[ir.SEAT] != ir.OVER else []
+        return [routine.name.rpartition(".")[2] for routine in within if routine.role in ("phase", "step")]
+
+    def view(self, memory: list[int], viewer: Viewer) -> dict[str, Any]:
+        game: dict[str, Any] = {}
+        players: list[dict[str, Any]] = [{} for _ in range(self.program.players)]
+        items: dict[str, dict[str, dict[str, Any]]] = {}
+        for field, holder in self.places():
+            if kind := field.holder:
+                is_player = kind is self.rules.player
+                into = (
+                    players[holder]
+                    if is_player
+                    else items.setdefault(kind.name, {}).setdefault(kind.items[holder].name, {})
+                )
+            else:
+                into = game
+            into[field.name] = as_json(field.type, self.read(memory, viewer, field, holder))
+        seat = memory[ir.SEAT]
+        head = {"player": seat if seat >= 0 else None, "over": seat == ir.OVER, "phase": self.phase(memory)}
+        return head | {"game": game, "players": players, "items": items}
+
+
+def frozen(type_: Type, carried: Any) -> int | tuple[int, ...]:
+    """A value that can be kept and compared: a list loses the stale cells past its end."""
+    if isinstance(type_, ListType | RangeType):
+        return tuple(carried[: carried[0] + 1])
+    return tuple(carried) if isinstance(type_, BagType) else int(carried)
+
+
+def as_json(type_: Type, seen: Seen) -> Any:
+    if isinstance(seen, Hidden):
+        return {"hidden": True} | ({} if seen.count is None else {"count": seen.count})
+    if isinstance(type_, BagType):
+        return {type_.kind.items[item].name: count for item, count in amounts(type_, seen).items()}
+    if type_.is_collection:
+        return [as_json(type_.element, entry) for entry in entries(type_, seen)]
+    if isinstance(type_, ItemType):
+        return None if seen == NO_ITEM else describe(type_, seen)
+    return bool(seen) if isinstance(type_, BoolType) else seen

@@ -1,1 +1,0 @@
-"""Stage 6: checked rules to IR, for one player count."""

@@ -1,0 +1,1 @@
+"""Runs a `Program`, as generated Python or as machine code."""

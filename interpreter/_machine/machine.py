@@ -1,0 +1,119 @@
+"""Runs one program, on whichever engine suits the job."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from .._base import extras
+from .._base.chance import derive
+from .._base.diagnostics import UsageError
+from .._base.wording import listed
+from .._program import code as ir
+from .._program.moves import MoveTable
+from .._program.program import Program
+from .batch import Totals
+from .log import Origin
+from .native import prospects
+from .python.engine import PythonEngine
+from .python.run import PythonRun
+from .run import Run
+
+if TYPE_CHECKING:
+    from .native.engine import NativeEngine
+
+ENGINES = ("python", "native")
+Policies = Sequence[ir.Code | None]
+"""For each seat a strategy, or None for random moves."""
+
+
+def check_engine(engine: str | None) -> None:
+    if engine not in (None, *ENGINES):
+        raise UsageError(f"There is no engine `{engine}`. The engines are {listed(ENGINES)}.")
+    if engine == "native":
+        extras.require("native", "The native engine", "llvmlite")
+        if fault := prospects.fault():
+            raise UsageError(
+                f"The native engine cannot use the llvmlite that is installed: {fault}. The Python engine plays "
+                f"the same games, and the `native` extra has an llvmlite that fits. {extras.how_to_add('native')}"
+            )
+
+
+class Machine:
+    """With no `engine` named, it starts in Python, and compiles once Python would take longer than compiling does."""
+
+    def __init__(self, program: Program, engine: str | None) -> None:
+        self.program = program
+        self.engine = engine
+        self.moves = MoveTable(program)
+        self.seconds_in_python = 0.0
+        """Spent on work that the native engine could have done."""
+
+    @cached_property
+    def python(self) -> PythonEngine:
+        return PythonEngine(self.program)
+
+    @cached_property
+    def native(self) -> NativeEngine:
+        from .native.engine import NativeEngine
+
+        return NativeEngine(self.program, lambda: self.python)
+
+    @cached_property
+    def seconds_to_compile(self) -> float:
+        return prospects.seconds_to_compile(self.program.blocks)
+
+    @cached_property
+    def _native_run(self) -> Callable[[Origin], Run]:
+        from .native.run import NativeRun
+
+        return partial(NativeRun, self.native, self.moves)
+
+    def goes_native(self, seconds_ahead: float = 0.0) -> bool:
+        """Whether to use the native engine for work that would take Python this long."""
+        if self.engine or "native" in self.__dict__:
+            return self.engine != "python"
+        seconds = self.seconds_in_python + seconds_ahead
+        return seconds > prospects.LEAST_SECONDS and seconds > self.seconds_to_compile and not prospects.fault()
+
+    def start(self, origin: Origin, native: bool = False) -> Run:
+        if native or self.engine == "native":
+            return self._native_run(origin)
+        return PythonRun(self.python, self.moves, origin)
+
+    def ask(self, query: ir.Code, memory: list[int], argument: int = 0) -> int:
+        return self.python.query(query)(memory, argument)
+
+    def by_seat(self, query: ir.Code, memory: list[int]) -> list[int]:
+        return [self.ask(query, memory, seat) for seat in range(self.program.players)]
+
+    def check_invariants(self, memory: list[int]) -> None:
+        for invariant in self.program.queries.invariants:
+            self.ask(invariant, memory)
+
+    def playouts(self, run: Run, n: int, seed: int, policies: Policies) -> Totals:
+        if not run.is_at_draw:
+            return run.own_playouts(n, seed, policies) or self._playouts(run.values(), seed, n, policies, n)
+        totals = Totals.of_none(self.program.players)
+        for index in range(n):
+            other, stream = run.copy(), [derive(seed, index)]
+            while other.is_at_draw:
+                other.apply(other.draw(stream))
+            totals.add(self._playouts(other.values(), stream[0], 1, policies, n))
+        return totals
+
+    def _playouts(self, memory: list[int], seed: int, n: int, policies: Policies, expected: int) -> Totals:
+        totals, done, each = Totals.of_none(self.program.players), 0, 0.0
+        while done < n:
+            if self.goes_native(each * (expected - done)):
+                games = range(done, n)
+                totals.add(self.native.playouts(self.native.load(memory), seed, games, policies))
+            else:
+                games, engine, began = range(done, min(n, 2 * done + 1)), self.python, time.perf_counter()
+                totals.add(engine.playouts(memory, seed, games, policies))
+                each = (time.perf_counter() - began) / len(games)
+                self.seconds_in_python += each * len(games)
+            done = games.stop
+        return totals

@@ -1,0 +1,121 @@
+"""IR expressions as LLVM's text. A value is an i64, or a wider unsigned integer for a set of up to one chunk."""
+
+from ..._program.expr import Expr, Var, words_for
+from .text import OFFER_COUNT, Text
+from .wide import WideSets, is_wide
+
+_PLAIN = {"add": "add", "sub": "sub", "mul": "mul", "and": "and", "or": "or", "both": "and", "either": "or"}
+_COMPARISONS = {"eq": "eq", "ne": "ne", "lt": "slt", "le": "sle"}
+
+
+def width_of(expr: Expr) -> int:
+    return 64 * words_for(expr.hi)
+
+
+class Expressions:
+    def __init__(self, text: Text) -> None:
+        self.text = text
+        self.do = text.do
+        self.wide = WideSets(text, self.value)
+
+    def value(self, expr: Expr, wanted: int = 64) -> str:
+        if expr.is_const:
+            low = expr.lo & (1 << wanted) - 1
+            return str(low - (low >> wanted - 1 << wanted))
+        return self.text.cast(*self._computed(expr), wanted)
+
+    def test(self, expr: Expr) -> str:
+        return self.do(f"icmp ne i64 {self.value(expr)}, 0")
+
+    def _computed(self, expr: Expr) -> tuple[str, int]:
+        """The value, and its width."""
+        op, args, text = expr.op, expr.args, self.text
+        if isinstance(expr, Var):
+            return text.load(f"i{width_of(expr)}", text.home(expr)), width_of(expr)
+        if area := expr.area:
+            width = min(64 * area.words, width_of(expr))
+            return text.load(f"i{width}", text.cell(area, self.value(args[0]))), width
+        if op == "argument":
+            return "%argument", 64
+        if op == "offered":
+            return self.do(f"icmp ne i64 {text.load('i64', text.word('%c', OFFER_COUNT))}, 0"), 1
+        if any(map(is_wide, (expr, *args))):
+            return self._of_wide_sets(expr)
+        width = max(width_of(part) for part in (expr, *args))
+        if op == "choose":
+            test, then, otherwise = self.test(args[0]), self.value(args[1], width), self.value(args[2], width)
+            return self.do(f"select i1 {test}, i{width} {then}, i{width} {otherwise}"), width
+        if op == "nth":
+            return self._nth(self.value(args[0], width), width, self.value(args[1])), 64
+        if op == "above":
+            return self._above(self.value(args[0], width), width, self.value(args[1] + 1)), width
+        if op in ("bit", "has"):
+            return self._shifted(expr, width)
+        return self._operation(op, [self.value(arg, width) for arg in args], width)
+
+    def _of_wide_sets(self, expr: Expr) -> tuple[str, int]:
+        op, args = expr.op, expr.args
+        if op == "has":
+            return self.wide.has(args[0], self._index(args[1])), 1
+        if op in ("eq", "ne"):
+            return self.do(f"xor i1 {self.wide.differ(*args)}, {int(op == 'eq')}"), 1
+        if op in ("size", "lowest", "highest", "nth"):
+            number = f", i64 {self.value(args[1])}" if op == "nth" else ""
+            return self.do(f"call i64 @wide_{op}({self.wide.in_memory(args[0])}{number})"), 64
+        return self.wide.first_chunk(expr)
+
+    def _operation(self, op: str, parts: list[str], width: int) -> tuple[str, int]:
+        i, one, other = f"i{width}", parts[0], parts[-1]
+        if op in _PLAIN:
+            return self.do(f"{_PLAIN[op]} {i} {one}, {other}"), width
+        if op in _COMPARISONS:
+            return self.do(f"icmp {_COMPARISONS[op]} {i} {one}, {other}"), 1
+        if op == "not":
+            return self.do(f"icmp eq {i} {one}, 0"), 1
+        if op == "except":
+            return self.do(f"and {i} {one}, {self.do(f'xor {i} {other}, -1')}"), width
+        if op in ("min", "max", "div", "mod"):
+            function = f"llvm.s{op}.i64" if op in ("min", "max") else f"floor_{op}"
+            return self.do(f"call i64 @{function}(i64 {one}, i64 {other})"), 64
+        if op == "size":
+            return self.do(f"call {i} @llvm.ctpop.{i}({i} {one})"), width
+        if op in ("lowest", "highest"):
+            zeros = self.do(f"call {i} @llvm.{'cttz' if op == 'lowest' else 'ctlz'}.{i}({i} {one}, i1 false)")
+            zeros = self.text.cast(zeros, width, 64)
+            if op == "highest":
+                return self.do(f"sub i64 {width - 1}, {zeros}"), 64
+            return self.do(f"select i1 {self.do(f'icmp eq {i} {one}, 0')}, i64 -1, i64 {zeros}"), 64
+        assert op in ("same", "public"), op
+        return one, width
+
+    def _index(self, expr: Expr) -> str:
+        index = self.value(expr)
+        return self.do(f"call i64 @llvm.smax.i64(i64 {index}, i64 0)") if expr.lo < 0 else index
+
+    def _shift(self, index: str, width: int) -> str:
+        return self.text.cast(self.text.at_most(index, width - 1), 64, width)
+
+    def _shifted(self, expr: Expr, width: int) -> tuple[str, int]:
+        index = self._index(expr.args[-1])
+        shift = self._shift(index, width)
+        if expr.op == "bit":
+            return self.do(f"shl i{width} 1, {shift}"), width
+        low = self.text.cast(self.do(f"lshr i{width} {self.value(expr.args[0], width)}, {shift}"), width, 1)
+        if expr.args[1].hi < width:
+            return low, 1
+        return self.do(f"and i1 {low}, {self.do(f'icmp ult i64 {index}, {width}')}"), 1
+
+    def _above(self, bits: str, width: int, first: str) -> str:
+        i = f"i{width}"
+        kept = self.do(f"and {i} {bits}, {self.do(f'shl {i} -1, {self._shift(first, width)}')}")
+        return self.do(f"select i1 {self.do(f'icmp ult i64 {first}, {width}')}, {i} {kept}, {i} 0")
+
+    def words(self, value: str, width: int) -> str:
+        """The arguments with which a set of one chunk is given to a function over words."""
+        self.text.store(f"i{width}", value, words := self.text.slot(width))
+        return f"ptr {words}, i64 {width // 64}"
+
+    def _nth(self, bits: str, width: int, number: str) -> str:
+        if width == 64:
+            return self.do(f"call i64 @nth(i64 {bits}, i64 {number})")
+        return self.do(f"call i64 @wide_nth({self.words(bits, width)}, i64 {number})")

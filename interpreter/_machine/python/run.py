@@ -1,0 +1,97 @@
+"""A game in progress, on the Python engine."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Self
+
+from ..._program import code as ir
+from ..._program.code import ANSWER, SEAT, STOP
+from ..._program.moves import Move, MoveTable
+from ..batch import Offers, Tally
+from ..log import Origin, Resumed, first_memory
+from ..run import Run
+from .engine import PythonEngine, mistake
+from .source import Failure
+
+_new = object.__new__
+
+
+class PythonRun(Run):
+    __slots__ = ("engine", "offers")
+
+    def __init__(self, engine: PythonEngine, table: MoveTable, origin: Origin) -> None:
+        self.engine = engine
+        self.table = table
+        self.log = (None, origin)
+        self.memory = memory = first_memory(engine.program, origin)
+        self.offers = engine.offers(memory) if isinstance(origin, Resumed) else engine.start(memory)
+        self.seat(memory[SEAT])
+
+    def legal_moves(self) -> list[Move]:
+        if self.player is None:
+            return []
+        table, offers = self.table, self.offers
+        if len(offers) == 1:
+            return table[offers[0]].copy()
+        moves: list[Move] = []
+        for offer in offers:
+            moves += table[offer]
+        return moves
+
+    def apply(self, move: str) -> None:
+        # This is the hot path, so it is written out in one piece.
+        try:
+            number = self.table.numbers[move]
+        except (KeyError, TypeError):
+            number = -1
+        for first, bits in self.offers if self.player is not None else ():
+            if number >= first and bits >> number - first & 1:
+                break
+        else:
+            number = self.number_of(move)
+        memory = self.memory
+        memory[ANSWER] = number
+        try:
+            block = self.engine.resumed[memory[STOP]]
+        except KeyError:
+            block = self.engine.resuming(memory[STOP])
+        offers: list[tuple[int, int]] = []
+        try:
+            while block:
+                block = block(memory, offers)
+        except Failure as failure:
+            self.memory = self.engine.replay(self.log)
+            raise mistake(failure) from None
+        self.log = (self.log, number)
+        self.offers = offers
+        if (seat := memory[SEAT]) >= 0:
+            self.player = seat
+        else:
+            self.seat(seat)
+
+    def answer(self, number: int) -> None:
+        self.apply(self._outcome(number) if self.player is None else self.table.move(number))
+
+    def offered(self) -> Offers:
+        return self.offers
+
+    def values(self) -> list[int]:
+        values: list[int] = self.memory
+        return values
+
+    def valuer(self, strategy: ir.Code) -> Callable[[int], int]:
+        return partial(self.engine.query(strategy), self.memory)
+
+    def play_out(self, seed: int, policies: Sequence[ir.Code | None], tally: Tally) -> None:
+        self.engine.play(self.memory, seed, policies, tally)
+
+    def copy(self) -> Self:
+        other = _new(self.__class__)
+        other.engine = self.engine
+        other.table = self.table
+        other.over = self.over
+        other.player = self.player
+        other.log = self.log
+        other.offers = self.offers
+        other.memory = self.memory[:]
+        return other

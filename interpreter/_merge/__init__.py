@@ -1,1 +1,0 @@
-"""Stage 2: includes, sheets and variants, merged into one document."""

@@ -1,0 +1,104 @@
+"""The `Rules` that hold everything, for every player count."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .._base.source import Span
+from .statements import Choice, Effect, Option, Routine
+from .terms import Function, Local, Modifier, Term
+from .types import Field, Kind, Param
+
+
+class About(NamedTuple):
+    """An expression about one item, which it knows as `self` or `owner`."""
+
+    subject: Local
+    term: Term
+
+
+class Visibility(NamedTuple):
+    holder: Local
+    viewer: Local
+    condition: Term
+
+
+@dataclass(frozen=True)
+class Display:
+    """How the game looks. It never changes the game."""
+
+    labels: dict[str, str] = field(default_factory=dict)
+    help: dict[str, str] = field(default_factory=dict)
+    colors: dict[str, str] = field(default_factory=dict)
+    positions: dict[str, tuple[float, float]] = field(default_factory=dict)
+    hidden: frozenset[str] = frozenset()
+
+
+@dataclass
+class Outcome:
+    player: Local
+    score: Term | None = None
+    lowest_wins: bool = False
+    ties: list[Term] = field(default_factory=list)
+    wins: Term | None = None
+    team: Term | None = None
+    payoff: Term | None = None
+
+
+@dataclass(eq=False)
+class Strategy:
+    """For an option's name and argument count: the arguments' locals, after `me`, and the move's value."""
+
+    name: str
+    span: Span
+    doc: str
+    values: dict[tuple[str, int], tuple[list[Local], Term]] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Rules:
+    name: str
+    players: range
+    player: Kind
+    direction: Kind
+    play: Routine
+    outcome: Outcome
+    doc: str = ""
+    display: Display = field(default_factory=Display)
+    limits: dict[str, int] = field(default_factory=dict)
+    params: dict[str, Param] = field(default_factory=dict)
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    game_state: dict[str, Field] = field(default_factory=dict)
+    in_play: dict[Kind, About] = field(default_factory=dict)
+    held_by: dict[Kind, About] = field(default_factory=dict)
+    starts: dict[Field, About] = field(default_factory=dict)
+    seen_by: dict[Field, Visibility] = field(default_factory=dict)
+    chosen_from: dict[Field, Term] = field(default_factory=dict)
+    """The range that a hidden number is rolled or picked from."""
+    modifiers: dict[Param, list[Modifier]] = field(default_factory=dict)
+    functions: dict[str, Function] = field(default_factory=dict)
+    routines: dict[str, Routine] = field(default_factory=dict)
+    """Phases, steps as `phase.step`, and procedures."""
+    events: dict[tuple[Kind, str], list[Effect]] = field(default_factory=dict)
+    added_options: dict[str, list[Option]] = field(default_factory=dict)
+    options: list[Option] = field(default_factory=list)
+    invariants: dict[str, Term] = field(default_factory=dict)
+    measures: dict[str, Term] = field(default_factory=dict)
+    strategies: dict[str, Strategy] = field(default_factory=dict)
+    flows: list[tuple[Field | Local, Field | Local]] = field(default_factory=list)
+    """Pairs of places between which items pass. Places that are joined share one supply."""
+    risky: set[Span] = field(default_factory=set)
+    """Statements that would lose a copy by putting it into a set that has one."""
+    fails_at_risks: bool = False
+
+    @property
+    def state(self) -> list[Field]:
+        return [*self.game_state.values(), *(field for kind in self.kinds.values() for field in kind.state.values())]
+
+    def options_of(self, choice: Choice) -> list[Option]:
+        return choice.options + self.added_options.get(choice.name, [])
+
+    def is_displayed(self, field: Field) -> bool:
+        return field.name not in self.display.hidden
+
+    def label(self, name: str) -> str:
+        return self.display.labels.get(name) or name.replace("_", " ")

@@ -1,1 +1,0 @@
-"""Stage 4: effect text to syntax trees."""

@@ -1,1 +1,0 @@
-"""Stage 8: games, states and what each seat knows of them."""

@@ -1,0 +1,80 @@
+"""What a traced game tells as it runs. Each says which values come with it."""
+
+from typing import NamedTuple, TypeAlias
+
+from .._base.source import Span
+from .._model.statements import Option, Routine
+from .._model.terms import Term
+from .._model.types import Field, Type
+from .expr import Area, Expr
+
+
+class Evidence(NamedTuple):
+    """A part of a condition, with its value."""
+
+    text: str
+    type: Type
+    value: Expr
+    term: Term
+
+
+class Line(NamedTuple):
+    """A statement or an option runs."""
+
+    span: Span
+
+
+class Modifies(NamedTuple):
+    span: Span
+
+
+class Enters(NamedTuple):
+    """With an effect's owner. `is_nested` tells whether it is a phase inside another."""
+
+    routine: Routine
+    is_nested: bool
+
+
+class Round(NamedTuple):
+    """A counting loop of `play` goes round, with its number."""
+
+    name: str
+
+
+class Changes(NamedTuple):
+    """With the holder."""
+
+    field: Field
+
+
+class ShowsFrom(NamedTuple):
+    """With the holder: what is shown next is this piece of state."""
+
+    field: Field
+
+
+class Shows(NamedTuple):
+    """With the value, and the set of seats that see it."""
+
+    type: Type
+
+
+class Gathers(NamedTuple):
+    """Secret answers are about to be kept here."""
+
+    area: Area
+
+
+class Reveals(NamedTuple):
+    """The secret answers are told."""
+
+
+class Refuses(NamedTuple):
+    """With the evidence's values: an option is not on offer, for this condition or else for want of its item."""
+
+    option: Option
+    condition: Term | None
+    evidence: list[Evidence]
+
+
+Topic: TypeAlias = Line | Modifies | Enters | Round | Changes | ShowsFrom | Shows | Gathers | Reveals | Refuses

@@ -1,0 +1,219 @@
+"""Which locals may hold something that a seat has not seen, and which of them matter at each stop."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal
+
+from . import code as ir
+from .expr import Area, Var
+from .frames import cells_of
+from .liveness import Locals, live_locals
+from .notes import ShowsFrom
+from .program import Program
+
+_Guards = frozenset[ir.Statement]
+_CALLED = ir.Mark(-1)
+"""Stands, inside a routine, for the guards round a call of it."""
+
+
+class Secrets:
+    """A local is secret if a secret flows into it, or decides whether it is set. So is a guarded note.
+
+    A guard is a branch or a loop that a secret steers. It holds across a draw, which nobody sees, but not across a
+    decision, since everyone sees what is asked, and from where.
+
+    A routine is looked at once for all its callers: an argument is secret if any caller passes a secret, and its code
+    is guarded if any call is. Arguments are copies, so only two things go back to a caller: whether a function reads a
+    secret, and whether a procedure can return without a decision.
+    """
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.guarded_notes: set[ir.Note] = set()
+        """Those of which something hidden decides that they run or, for `ShowsFrom`, what they name."""
+        self.guarded_draws: set[int] = set()
+        """The stops at which a secret decides that there is a draw."""
+        self._blocks = blocks = program.blocks
+        self._tainted: set[object] = set()
+        self._inputs: dict[ir.Statement, list[Var | Area]] = {}
+        self._secrets_read: dict[ir.Callee, list[Var | Area]] = {}
+        self._silent: dict[ir.Callee, bool] = {}
+        self._exits: dict[ir.Statement, _Guards] = {}
+        """The loops that a guard may end. It guards the rest of those on every path, not only the one that leaves."""
+        # A routine that is not framed is numbered after the blocks, and looked at as if it were one.
+        self._code, self._numbers = list(blocks.code), dict[ir.Callee, range]()
+        for callee in (callee for callee in blocks.functions if not callee.is_pure):
+            self._numbers[callee] = range(len(self._code), len(self._code) + len(callee.cases))
+            self._code += callee.cases.values()
+        self._on_entry = [_Guards()] * len(self._code)
+        self._stale = set(range(len(self._code)))
+        relied_on: list[set[object]] = [set() for _ in self._code]
+        while self._stale:
+            for number in sorted(self._stale):
+                self._stale.remove(number)
+                relied_on[number] = set()
+                self._visit(self._code[number], self._on_entry[number], relied_on[number])
+            self._stale.update(number for number, clean in enumerate(relied_on) if not self._tainted.isdisjoint(clean))
+
+    def _visit(self, code: ir.Code, guards: _Guards, clean: set[object]) -> _Guards:
+        """Gives the loops that a secret may have left on the way, which guard all that follows in them.
+
+        `clean` gathers what was taken to be no secret: if it turns out to be one, the code is visited again.
+        """
+        left = _Guards()
+        for statement in code:
+            if isinstance(statement, ir.Note):
+                told = ir.inputs(statement, skip_public=True) if isinstance(statement.topic, ShowsFrom) else []
+                if guards or self._is_secret(told, clean):
+                    self.guarded_notes.add(statement)
+            elif isinstance(statement, ir.Goto):
+                if guards and statement.leaves:
+                    left |= {statement.leaves}
+                    self._may_leave(guards, statement.leaves)
+                self._go_on(statement.block, guards)
+            elif isinstance(statement, ir.Enter | ir.Call) and not statement.callee.is_pure:
+                self._call(statement, guards, clean)
+            elif not isinstance(statement, ir.Fail | ir.GoBack):
+                inside = self._follow(statement, guards, clean)
+                left, guards = left | inside, guards | inside
+        return left
+
+    def _follow(self, statement: ir.Statement, guards: _Guards, clean: set[object]) -> _Guards:
+        tainted = self._tainted
+        if (read := self._inputs.get(statement)) is None:
+            read = self._inputs[statement] = self._read_by(statement)
+            tainted.update([local for local in read if local.secret])
+        hidden = bool(guards) or statement in tainted or not tainted.isdisjoint(read)
+        if not hidden:
+            clean.update(read, (statement,))
+        written = statement.written
+        if written and (hidden or written.secret) and (written.address is None or written in self.program.kept):
+            tainted.add(written)
+        if hidden and isinstance(statement, ir.Break):
+            tainted.add(statement.loop)
+        if guards and isinstance(statement, ir.Wait) and statement.is_draw:
+            self.guarded_draws.add(statement.stop)
+            self._go_on(self._blocks.resumes[statement.stop], guards)
+        left, inner = _Guards(), guards | {statement} if hidden and statement.blocks else guards
+        for block in statement.blocks:
+            left |= self._visit(block, inner, clean)
+        if left and isinstance(statement, ir.Loop):
+            tainted.add(statement)
+        return left
+
+    def _is_secret(self, locals_: list[Var | Area], clean: set[object]) -> bool:
+        is_secret = any(local.secret or local in self._tainted for local in locals_)
+        if not is_secret:
+            clean.update(locals_)
+        return is_secret
+
+    def _read_by(self, statement: ir.Statement) -> list[Var | Area]:
+        read = ir.inputs(statement, skip_public=True)
+        if not isinstance(statement, ir.Call):
+            return read
+        callee = statement.callee
+        if callee not in self._secrets_read:
+            inside = (one for case in callee.cases.values() for one in ir.walk(case))
+            used = (one for one in inside if not isinstance(one, ir.Fail | ir.Note))
+            self._secrets_read[callee] = list({local for one in used for local in self._read_by(one) if local.secret})
+        return read + self._secrets_read[callee]
+
+    def _call(self, call: ir.Enter | ir.Call, guards: _Guards, clean: set[object]) -> None:
+        callee = call.callee
+        is_chosen, *are_secret = (self._is_secret(ir.reads([expr], skip_public=True), clean) for expr in call.exprs)
+        self._tainted.update(param for param, is_secret in zip(callee.params, are_secret, strict=True) if is_secret)
+        if (guards or is_chosen) and callee not in self._tainted:
+            self._tainted.add(callee)
+            for entry in self._blocks.entries[callee].values() if callee.is_framed else self._numbers[callee]:
+                self._on_entry[entry] |= {_CALLED}
+                self._stale.add(entry)
+        if isinstance(call, ir.Enter) and guards and self._is_silent(callee):
+            self._go_on(call.back, guards)
+
+    def _is_silent(self, callee: ir.Callee) -> bool:
+        """Whether it can return with no decision on the way."""
+        if callee not in self._silent:
+            self._silent[callee] = any(map(self._returns_silently, self._blocks.entries[callee].values()))
+        return self._silent[callee]
+
+    def _returns_silently(self, entry: int) -> bool:
+        waiting, seen = [entry], {entry}
+        while waiting:
+            for statement in ir.walk(self._code[waiting.pop()]):
+                match statement:
+                    case ir.GoBack():
+                        return True
+                    case ir.Goto():
+                        following = statement.block
+                    case ir.Wait(is_draw=True):
+                        following = self._blocks.resumes[statement.stop]
+                    case ir.Enter() if self._is_silent(statement.callee):
+                        following = statement.back
+                    case _:
+                        continue
+                if following not in seen and following in self._blocks.frame_of[entry].blocks:
+                    seen.add(following)
+                    waiting.append(following)
+        return False
+
+    def _may_leave(self, guards: _Guards, loop: ir.Loop) -> None:
+        for guard in guards - {loop, _CALLED}:
+            if loop not in (exits := self._exits.get(guard, _Guards())):
+                self._exits[guard] = exits | {loop}
+                self._stale.update(self._blocks_within[loop])
+
+    @cached_property
+    def _blocks_within(self) -> dict[ir.Statement, list[int]]:
+        found: dict[ir.Statement, list[int]] = {}
+        for number, within in enumerate(self._blocks.within):
+            for statement in within:
+                found.setdefault(statement, []).append(number)
+        return found
+
+    def _go_on(self, block: int, guards: _Guards) -> None:
+        while (more := guards.union(*(self._exits.get(guard, ()) for guard in guards))) != guards:
+            guards = more
+        holding = guards & self._blocks.within[block]
+        if _CALLED in guards and self._blocks.frame_of[block].callee:
+            holding |= {_CALLED}
+        if new := holding - self._on_entry[block]:
+            self._on_entry[block] |= new
+            self._stale.add(block)
+
+    def offers_read(self, stop: int) -> Literal["locals", "state"] | None:
+        """Whether a stop's offers read secret locals, or only secret state."""
+        code = list(ir.walk(self._code[self._blocks.offers[stop]]))
+        read = {local for statement in code for local in self._inputs.get(statement, ()) if local in self._tainted}
+        read -= {statement.written for statement in code}
+        is_whole = any(isinstance(statement, ir.Wait) for statement in code)
+        return "locals" if read & self.program.kept or not is_whole else "state" if read else None
+
+    @cached_property
+    def _live(self) -> list[Locals]:
+        return live_locals(self._blocks, self.program.kept)
+
+    def live(self, memory: Sequence[int]) -> Locals:
+        """The locals that the game can still read, in all the routines that are running."""
+        if memory[ir.STOP] < 0:
+            return frozenset()
+        live = self._live[self._blocks.offers[memory[ir.STOP]]]
+        for call in self.program.calls(memory):
+            live |= self._live[call.back] | {call.callee.back}
+        return live
+
+    def secret_locals(self, memory: Sequence[int]) -> Locals:
+        return self.live(memory) & self._tainted
+
+    @cached_property
+    def outlive_a_stop(self) -> bool:
+        """Whether any stop can find a secret in a local."""
+        returns = (block for block, call in self._blocks.calls.items() if call.callee.can_stop)
+        return any(self._live[block] & self._tainted for block in (*self._blocks.offers.values(), *returns))
+
+    def without_dead_locals(self, memory: list[int], has_started: bool = True) -> list[int]:
+        """What a local held before can be a secret too."""
+        start = self.program.layout.frames_start
+        cleaned = memory[:start] + [0] * (len(memory) - start)
+        for local in self.live(memory) if has_started else ():
+            cleaned[cells_of(local)] = memory[cells_of(local)]
+        return cleaned

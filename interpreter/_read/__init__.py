@@ -1,1 +1,0 @@
-"""Stage 1: bytes to a tree of YAML nodes, or a sheet to rows, with positions kept."""

@@ -1,0 +1,1 @@
+"""Includes, sheets and variants, merged into one document."""

@@ -1,0 +1,73 @@
+"""A spreadsheet as rows of text, whichever program saved it."""
+
+import unicodedata
+from dataclasses import dataclass, field
+
+from ..._base.source import Position, Source, Span
+from .nodes import Scalar
+
+SUFFIXES = (".csv", ".tsv", ".xlsx")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+_INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
+
+
+class _Cell:
+    """A cell's line and column are its row and column in the sheet."""
+
+    def __init__(self, sheet: Source, row: int, column: int, text: str) -> None:
+        self.position = Position(sheet, row, column)
+        self.text = text
+
+    def locate(self, offset: int) -> Position:
+        return self.position
+
+
+@dataclass(eq=False)
+class Row:
+    """`number` counts from 1, as the spreadsheet shows it. Columns count from 0."""
+
+    number: int
+    texts: list[str]
+    is_hidden: bool = False
+    """Or struck through."""
+    merged: set[int] = field(default_factory=set)
+    """The columns that repeat a cell which is merged from above."""
+    rounded: set[int] = field(default_factory=set)
+    """The columns that show a whole number and hold a fraction."""
+    open_quote: int | None = None
+    """The column in which a quote is opened and not properly closed."""
+
+    def __getitem__(self, column: int) -> str:
+        return self.texts[column] if column < len(self.texts) else ""
+
+    @property
+    def filled(self) -> list[int]:
+        return [column for column, text in enumerate(self.texts) if text]
+
+
+@dataclass(eq=False)
+class Table:
+    """One tab of a workbook, or a text file as one `separator` divides it. Empty rows are left out."""
+
+    source: Source
+    rows: list[Row]
+    tab: str = ""
+    is_hidden: bool = False
+    separator: str = ""
+
+    def span(self, row: Row, column: int) -> Span:
+        return Span(_Cell(self.source, row.number, column + 1, row[column]), 0, 1)
+
+    def scalar(self, row: Row, column: int, text: str) -> Scalar:
+        """Text that stands for a cell in the rules, and is reported at that cell."""
+        return Scalar(text, self.span(row, column), "cell")
+
+
+def cell_text(text: str) -> str:
+    text = unicodedata.normalize("NFC", text).translate(_INVISIBLE).strip()
+    is_guarded = text.startswith("'") and text[1:].startswith(FORMULA_STARTS)
+    return text[1:] if is_guarded else text
+
+
+def column_name(column: int) -> str:
+    return (column_name(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)

@@ -1,0 +1,66 @@
+"""A file's bytes as text, however an editor saved them."""
+
+import codecs
+import unicodedata
+from pathlib import Path
+
+from ..._base import limits
+from ..._base.diagnostics import refuse, too_big
+from ..._base.source import Source, Span, start_of
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_bytes(path: Path, name: str, limit: limits.Limit = limits.FILE_SIZE) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit.value + 1)
+    except OSError as error:
+        message = f"this file cannot be read: {error.strerror}"
+        raise refuse("missing-file", start_of(name), message, "Check its name and permissions.") from None
+    if len(data) > limit.value:
+        raise too_big(limit, start_of(name), "this file", "Split it, and name each part under `include` or `from`.")
+    return data
+
+
+def decode(data: bytes, name: str) -> Source:
+    return source_of(as_saved(data, name), name)
+
+
+def as_saved(data: bytes, name: str) -> str:
+    """The text with its line ends and accents as they are in the file."""
+    encoding = _encoding(data)
+    try:
+        return data.decode(encoding).lstrip("\ufeff")
+    except UnicodeDecodeError as error:
+        # The position is told without the line: nothing says yet that this is a rule file.
+        before = error.object[: error.start].decode(encoding, "replace")
+        blank = Source(name, "\n".join(" " * len(line) for line in before.split("\n")))
+        raise refuse(
+            "encoding",
+            Span(blank, len(blank.text), len(blank.text)),
+            "this file is not saved as UTF-8: it may be in an older encoding such as Windows-1252 or Windows-1251",
+            'Save it again with the encoding UTF-8 (in a spreadsheet, as "CSV UTF-8").',
+        ) from None
+
+
+def source_of(text: str, name: str) -> Source:
+    text = text.lstrip("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    for line_break in "\x85\u2028\u2029":  # YAML would count lines at these, and editors do not
+        text = text.replace(line_break, " ")
+    return Source(name, unicodedata.normalize("NFC", text))
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    even, odd = data[0:400:2].count(0), data[1:400:2].count(0)
+    if max(even, odd) > len(data[:400]) // 8:
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return "utf-8"

@@ -1,0 +1,52 @@
+"""Which files a name, a file or a folder on the command line stands for."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ..._base.diagnostics import RulesError
+from ..._source.merge.files import YAML_SUFFIXES, find, role_of
+from ..._source.read.text import decode, read_bytes
+
+_SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages")
+
+
+def role(path: Path) -> str:
+    """What a file is, even if it is not saved as UTF-8."""
+    try:
+        data = read_bytes(path, path.name)
+    except RulesError:
+        return "other" if not os.access(path, os.R_OK) else _role_of_start(path)
+    try:
+        return role_of(decode(data, path.name))
+    except RulesError:
+        return _role_of_start(path)
+
+
+def _role_of_start(path: Path) -> str:
+    with path.open("rb") as file:
+        return role_of(decode(file.read(100_000).decode("ascii", "ignore").replace("\0", "").encode(), path.name))
+
+
+def yaml_files(folder: Path, deep: bool = True) -> Iterator[Path]:
+    """Hidden files and folders are left out, and so are links that lead out of the folder."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if deep and name[0] != "." and name not in _SKIPPED_FOLDERS)
+        for name in sorted(names):
+            path = Path(parent, name)
+            is_inside = path.is_file() and path.resolve().is_relative_to(folder.resolve())
+            if name[0] != "." and path.suffix.lower() in YAML_SUFFIXES and is_inside:
+                yield path
+
+
+def named(names: Iterable[str]) -> tuple[list[Path], list[Path]]:
+    """The files and the folders."""
+    paths = [Path(name) if os.path.isdir(name) else find(name) for name in names]
+    return [path for path in paths if not path.is_dir()], [path for path in paths if path.is_dir()]
+
+
+def games_near(path: Path, top: Path | None = None) -> list[Path]:
+    """The games in a file's folder, and in those above it up to `top` or the working folder."""
+    home, *above = path.resolve().parents
+    folders = [home, *(folder for folder in above if folder.is_relative_to((top or Path.cwd()).resolve()))]
+    return [other for folder in folders for other in yaml_files(folder, deep=False) if role(other) == "game"]

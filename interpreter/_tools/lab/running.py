@@ -1,0 +1,173 @@
+"""Spreads a study's games over this process, local processes or a Dask cluster, and adds up the batches in order."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any
+
+from ..._api import machine_of
+from ..._base import extras
+from ..._base.diagnostics import UsageError
+from .batch import MOST_GAMES_A_BATCH, Batch, Study, play_batch, play_packed
+from .sums import Sums
+
+_SECONDS_A_BATCH, _SECONDS_WORTH_SHARING = 0.2, 0.5
+_MOST_JOBS_ON_WINDOWS = 61  # it waits for at most 63 things at once, and the pool needs two
+Submit = Callable[[int, int, bool], Any]
+"""Takes a range of games and whether to go native, and gives a future."""
+_forked: list[Study] = []
+
+
+def local_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _play_forked(first: int, end: int, native: bool) -> Batch:
+    return play_batch(_forked[0], range(first, end), native)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C does
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot end its workers."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+@contextmanager
+def _processes(study: Study, jobs: int) -> Iterator[tuple[Submit, int]]:
+    """Where it is safe, workers are forked, and so start with the rules already compiled."""
+    forks = sys.platform == "linux" and threading.active_count() == 1
+    if sys.platform == "win32":
+        jobs = min(jobs, _MOST_JOBS_ON_WINDOWS)
+    _forked[:] = [study]
+    task = (_play_forked,) if forks else (play_packed, pickle.dumps(study))
+    others = set(multiprocessing.active_children())
+    context = multiprocessing.get_context("fork" if forks else "spawn")
+    pool = ProcessPoolExecutor(jobs, context, initializer=_start_worker)
+    try:
+        yield (lambda *arguments: pool.submit(*task, *arguments)), jobs
+    except BrokenExecutor:
+        raise UsageError(
+            "A worker process was ended from outside, perhaps for lack of memory. Try fewer --jobs."
+        ) from None
+    finally:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.kill()
+        pool.shutdown()
+
+
+@contextmanager
+def _cluster(study: Study, address: str) -> Iterator[tuple[Submit, int]]:
+    """The rules travel with each batch. Dask plays a lost batch again elsewhere."""
+    extras.require("cluster", "--cluster", "distributed")
+    import distributed
+
+    library: Any = distributed
+    try:
+        client = library.Client(address, timeout=10, set_as_default=False)
+        client.wait_for_workers(1, timeout=30)
+    except (OSError, ValueError, TypeError) as error:
+        raise UsageError(f"No Dask scheduler with a worker answers at {address}: {error}") from None
+    task = pickle.dumps(partial(play_packed, pickle.dumps(study)))
+
+    def play(task: bytes, *arguments: object) -> Any:
+        """A local function travels whole, and the task as bytes, so the scheduler needs no charon to pass them on."""
+        return pickle.loads(task)(*arguments)
+
+    with client:
+        try:
+            yield (
+                (lambda *arguments: client.submit(play, task, *arguments, pure=False)),
+                sum(client.nthreads().values()),
+            )
+        except (ImportError, AttributeError, pickle.UnpicklingError) as error:
+            raise UsageError(
+                f"A worker of the cluster at {address} cannot play: {error}. "
+                "Install the same version of charon on every worker."
+            ) from None
+        except (library.KilledWorker, CancelledError, OSError, RuntimeError) as error:
+            raise UsageError(f"The cluster at {address} failed: {error}") from None
+
+
+class Run:
+    """`sums` and `done` cover the games finished so far, which are always the first ones."""
+
+    def __init__(self, study: Study, on_batch: Callable[[Batch], object] = lambda batch: None) -> None:
+        self.study = study
+        self.on_batch = on_batch
+        self.sums = [Sums() for _ in study.games]
+        self.done = 0
+        self._given_out = 0
+        self._seconds_a_game = _SECONDS_A_BATCH
+        self._size = 1
+
+    def play(self, jobs: int = 1, cluster: str | None = None) -> None:
+        study, native = self.study, False
+        with ExitStack() as stack:
+            while self.done < study.size and not cluster:
+                games = self._next(jobs)
+                self._take(play_batch(study, games, native))
+                ahead = self._seconds_a_game * (study.size - self.done)
+                if self.done < 3 and ahead < 60:
+                    continue  # the first games also pay for generating code
+                if not native and machine_of(study.games[0]).goes_native(ahead / len(study.games)):
+                    native, self._size = True, 1
+                elif jobs > 1 and ahead > _SECONDS_WORTH_SHARING and len(games) > min(8, 0.02 / self._seconds_a_game):
+                    break
+            if self.done < study.size:
+                submit, workers = stack.enter_context(_cluster(study, cluster) if cluster else _processes(study, jobs))
+                self._share(submit, workers, native or bool(cluster))
+
+    def _share(self, submit: Submit, workers: int, native: bool) -> None:
+        waiting: deque[Any] = deque()
+        while self.done < self.study.size:
+            while len(waiting) < 2 * workers + 1 and self._given_out < self.study.size:
+                games = self._next(workers)
+                waiting.append(submit(games.start, games.stop, native))
+            self._take(waiting.popleft().result())
+
+    def _next(self, workers: int) -> range:
+        """Batches grow to a fifth of a second, and shrink near the end so that the workers finish together."""
+        left = self.study.size - self._given_out
+        size = min(self._size, left if workers == 1 else max(left // (2 * workers), self._size // 8, 1), left)
+        self._given_out += size
+        return range(self._given_out - size, self._given_out)
+
+    def _take(self, batch: Batch) -> None:
+        self._seconds_a_game = max(batch.seconds / len(batch.games), 1e-7)
+        self._size = max(1, min(4 * len(batch.games), int(_SECONDS_A_BATCH / self._seconds_a_game), MOST_GAMES_A_BATCH))
+        with _uninterrupted():
+            for sums, more in zip(self.sums, batch.sums, strict=True):
+                sums.add(more)
+            self.done = batch.games.stop
+            self.on_batch(batch)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Ctrl-C waits, so that a batch is counted whole or not at all."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed: list[object] = []
+    handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    if pressed:
+        raise KeyboardInterrupt

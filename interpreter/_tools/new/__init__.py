@@ -1,0 +1,1 @@
+"""`new`: the start of a game or a variant."""

@@ -1,0 +1,129 @@
+"""Game records: a few lines about the game, and then a line for each move and draw."""
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..._base import limits
+from ..._base.diagnostics import UsageError, refuse
+from ..._base.source import Source, Span, start_of
+from ..._compiler.checked import Checked
+from ..._source.merge.files import bundled_path, find, name_from, shown
+from ..._source.read.text import decode
+from ..._source.schema import plain
+
+_OPENING = "charon record"
+_SINGLE_KEYS = ("rules", "fingerprint", "players", "seed")
+
+
+def fingerprint(source: Checked) -> str:
+    """Tells whether the rules have changed. Comments outside effects, and `display`, do not count."""
+    document = {key: value for key, value in plain(source.document).items() if key != "display"}
+    return hashlib.sha256(json.dumps(document).encode()).hexdigest()[:16]
+
+
+@dataclass
+class Record:
+    """A step is `p2 mark B2` or `chance 6`."""
+
+    rules: Path
+    variants: list[Path]
+    fingerprint: str
+    players: int
+    seed: int
+    params: dict[str, object]
+    bots: list[str]
+    steps: list[str] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    ending: list[str] = field(default_factory=list)
+
+    def heading(self, folder: Path) -> list[str]:
+        return [
+            f"{_OPENING} {limits.FORMAT}",
+            f"rules {name_from(folder, self.rules)}",
+            *(f"with {name_from(folder, variant)}" for variant in self.variants),
+            f"fingerprint {self.fingerprint}",
+            f"players {self.players}",
+            f"seed {self.seed}",
+            *(f"set {name} {str(value).lower()}" for name, value in self.params.items()),
+            *(f"seat {name}" for name in self.bots),
+        ]
+
+
+def read_record(path: Path, rules: Path | None = None) -> Record:
+    """With `rules`, the record is read against those instead of its own."""
+    if not os.path.isfile(path):
+        raise UsageError(f"There is no record called {path}. `charon run GAME --record FILE` writes one.")
+    if path.stat().st_size > limits.RECORD_SIZE.value:
+        raise refuse(
+            "limit",
+            start_of(shown(path)),
+            f"this record is {limits.over(limits.RECORD_SIZE)}",
+            "Record a shorter game.",
+        )
+    source = decode(path.read_bytes(), shown(path))
+    lines = _lines(source)
+    version = lines[0].text.removeprefix(f"{_OPENING} ") if lines else ""
+    if not (version.isascii() and version.isdigit() and len(version) < 9 and lines[0].text.startswith(_OPENING)):
+        raise refuse(
+            "record", start_of(source.name), "this is not a game record", f"A record starts with `{_OPENING} 1`."
+        )
+    if int(version) > limits.FORMAT:
+        message = f"this record is written in format {version}, and this charon reads format {limits.FORMAT}"
+        raise refuse("newer-format", lines[0], message, "Upgrade charon.")
+    found: dict[str, list[Span]] = {
+        key: [] for key in (*_SINGLE_KEYS, "with", "set", "seat", "scores", "ranks", "steps")
+    }
+    for line in lines[1:]:
+        key = line.text.partition(" ")[0]
+        is_step = key == "chance" or key[:1] == "p" and key[1:].isdigit()
+        if is_step or key in found and key != "steps":
+            found["steps" if is_step else key].append(line)
+        elif line is not lines[-1] or source.text.endswith("\n"):  # a last line may have been cut off
+            raise refuse("record", line, f"a record has no `{key}` line", "A step is `p1 MOVE` or `chance OUTCOME`.")
+    for key in _SINGLE_KEYS:
+        if len(found[key]) != 1:
+            raise refuse("record", (found[key] or lines)[-1], f"a record has one `{key}` line", "Add or delete one.")
+    players = _number(found["players"][0])
+    return Record(
+        rules or _rules_file(path, found["rules"][0]),
+        [] if rules else [_rules_file(path, line) for line in found["with"]],
+        _rest(found["fingerprint"][0]),
+        players,
+        _number(found["seed"][0]),
+        {name: value for name, _, value in (_rest(line).partition(" ") for line in found["set"])},
+        ([_rest(line) for line in found["seat"]] + ["human"] * limits.PLAYERS.value)[:players],
+        [line.text for line in found["steps"]],
+        found["steps"],
+        [line.text for line in found["scores"] + found["ranks"]],
+    )
+
+
+def _lines(source: Source) -> list[Span]:
+    pairs = zip(source.starts, source.lines, strict=False)
+    return [
+        Span(source, at, at + len(line)) for at, line in pairs if line.strip() and not line.lstrip().startswith("#")
+    ]
+
+
+def _rest(line: Span) -> str:
+    return "".join(line.within.text[line.start : line.end].split(maxsplit=1)[1:]).strip()
+
+
+def _number(line: Span) -> int:
+    try:
+        return int(_rest(line))
+    except ValueError:
+        raise refuse("record", line, "this line takes a whole number", "Write digits alone.") from None
+
+
+def _rules_file(record: Path, line: Span) -> Path:
+    name = _rest(line)
+    try:
+        return bundled_path(name) or find(record.parent / name)
+    except UsageError:
+        raise refuse(
+            "missing-file", line, f"there are no rules at `{name}`", "Name them with `--rules FILE`."
+        ) from None

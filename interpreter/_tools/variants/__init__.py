@@ -1,0 +1,1 @@
+"""Seeing what rules say and how they differ: `show`, `diff` and `export`."""

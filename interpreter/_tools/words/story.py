@@ -1,0 +1,198 @@
+"""Events as the lines of a story. It is given only what a witness saw, so it can tell no more than that."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from ..._base.source import Span
+from ..._knowledge.sight import Hidden, size_of
+from ..._knowledge.witness import Change, Changed, Entered, Event, Heading, Moved, Shown
+from ..._model.rules import Rules
+from ..._model.types import BagType, Field, ListType, Type
+from ..._program.moves import HIDDEN
+from ..._program.values import amounts
+from .words import amount_words, holder_words, place_words, seat_words, value_words
+
+_Place = tuple[Field, int]
+_UNSEEN = -(1 << 62)
+"""Stands for an entry that the viewer does not see."""
+
+
+@dataclass
+class Line:
+    """`role` is round, phase, step, move or event. `spans` are the rules that ran."""
+
+    role: str
+    text: str
+    spans: list[Span] = field(default_factory=list)
+    seat: int | None = None
+    names: frozenset[str] = frozenset()
+    """The players, things and numbers that it has told of."""
+
+
+@dataclass
+class _Flow:
+    element: Type
+    things: Counter[int]
+    source: _Place | None
+    target: _Place | None
+    spans: list[Span]
+
+
+class Story:
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+
+    def lines(self, events: Sequence[Event], spans: Sequence[Span | None]) -> list[Line]:
+        lines: list[Line] = []
+        pairs = [(event, [span] if span else []) for event, span in zip(events, spans, strict=True)]
+        for is_change, run in groupby(pairs, key=lambda pair: isinstance(pair[0], Changed)):
+            if is_change:
+                changes = [
+                    (change, where) for event, where in run if isinstance(event, Changed) for change in event.changes
+                ]
+                changes = [pair for pair in changes if self.rules.is_displayed(pair[0].field)]
+                lines += self.changes(changes, lines[-1] if lines and lines[-1].role in ("move", "round") else None)
+            else:
+                lines += [line for event, where in run for line in self.line(event, where)]
+        return lines
+
+    def line(self, event: Event, spans: list[Span]) -> Iterator[Line]:
+        rules = self.rules
+        if isinstance(event, Heading):
+            yield Line(
+                "round", f"{rules.label(event.name).capitalize()} {event.number}", names=frozenset({str(event.number)})
+            )
+        elif isinstance(event, Entered) and event.owner is not None:
+            text = f"{event.routine.name.partition(' ')[0]} works for {seat_words(rules, event.owner)}"
+            yield Line("step", text, [event.routine.span], event.owner)
+        elif isinstance(event, Entered):
+            yield Line(
+                "step" if event.is_nested else "phase",
+                rules.label(event.routine.name).capitalize(),
+                [event.routine.span],
+            )
+        elif isinstance(event, Moved):
+            who, move = seat_words(rules, event.seat), event.text.replace(HIDDEN, "(secret)")
+            text = f"{who} chooses in secret" if event.move is None else f"{who}{' chose' * event.revealed}: {move}"
+            yield Line("move", text, spans, event.seat, frozenset([who, *(event.move.words if event.move else ())]))
+        elif isinstance(event, Shown):
+            source = f"{place_words(rules, *event.source)} " if event.source else ""
+            yield Line("event", f"{source}shown: {value_words(event.type, event.value)}", spans)
+
+    def changes(self, changes: list[tuple[Change, list[Span]]], move: Line | None) -> Iterator[Line]:
+        steps: list[_Flow | tuple[Change, list[Span]]] = []
+        for change, spans in changes:
+            flows = _flows(change, spans)
+            if flows is None:
+                last = steps[-1] if steps else None
+                if isinstance(last, tuple) and last[0][:2] == change[:2]:
+                    change = change._replace(before=last[0].before)
+                    steps.pop()
+                steps.append((change, spans))
+            for flow in flows or ():
+                _join(steps, flow)
+        if move and steps and self.goes_without_saying(steps[0], move):
+            first = steps.pop(0)
+            move.spans += first.spans if isinstance(first, _Flow) else first[1]
+        for _, group in groupby(steps, key=_topic):
+            alike = list(group)
+            flows = [step for step in alike if isinstance(step, _Flow)]
+            settings = [step for step in alike if not isinstance(step, _Flow)]
+            where = list(
+                dict.fromkeys(span for step in alike for span in (step.spans if isinstance(step, _Flow) else step[1]))
+            )
+            yield Line(
+                "event", self.flow_words(flows) if flows else self.setting_words([c for c, _ in settings]), where
+            )
+
+    def goes_without_saying(self, step: _Flow | tuple[Change, list[Span]], move: Line) -> bool:
+        """Such as a piece that appears where the move put it."""
+        words = move.names
+        if isinstance(step, _Flow):
+            return step.target is None and {value_words(step.element, e) for e in step.things if e != _UNSEEN} <= words
+        change = step[0]
+        if move.role == "round":
+            return change.field.holder is None and str(change.after) in words
+        return {holder_words(self.rules, *change[:2]), value_words(change.field.type, change.after)} <= words
+
+    def flow_words(self, flows: list[_Flow]) -> str:
+        def things(flow: _Flow) -> str:
+            seen = {entry: count for entry, count in flow.things.items() if entry != _UNSEEN}
+            counted = any(isinstance(end[0].type, BagType) for end in (flow.source, flow.target) if end)
+            unseen = [f"{flow.things[_UNSEEN]} unseen"] * (_UNSEEN in flow.things)
+            shown = amount_words(flow.element, seen, counted) if len(seen) <= 13 else f"{sum(seen.values())} items"
+            return ", ".join([shown] * bool(seen) + unseen)
+
+        first = flows[0]
+        source, target = (place_words(self.rules, *end) if end else "" for end in (first.source, first.target))
+        if len(flows) > 1 and first.target:
+            parts = ", ".join(
+                f"{things(flow)} on {holder_words(self.rules, *flow.target)}" for flow in flows if flow.target
+            )
+            return f"{self.rules.label(first.target[0].name)}: {parts}"
+        if source and target:
+            return f"{things(first)} from {source} to {target}"
+        return f"{things(first)} to {target}" if target else f"{things(first)} out of {source}"
+
+    def setting_words(self, changes: list[Change]) -> str:
+        field_ = changes[0].field
+        values = [value_words(field_.type, change.after) for change in changes]
+        if len(changes) == 1:
+            return f"{place_words(self.rules, *changes[0][:2])}: {values[0]}"
+        holders = [holder_words(self.rules, *change[:2]) for change in changes]
+        if len(set(values)) == 1:
+            return f"{self.rules.label(field_.name)}: {values[0]} for {', '.join(holders)}"
+        return f"{self.rules.label(field_.name)}: " + "; ".join(
+            f"{h} {v}" for h, v in zip(holders, values, strict=True)
+        )
+
+
+def _topic(step: _Flow | tuple[Change, list[Span]]) -> object:
+    """Steps on one topic share a line: settings of one piece of state, or things put out on a board."""
+    if not isinstance(step, _Flow):
+        return step[0].field
+    target = step.target and step.target[0]
+    return (target, "flow") if target and target.holder and target.holder.topology else id(step)
+
+
+def _flows(change: Change, spans: list[Span]) -> list[_Flow] | None:
+    """What left a collection and what joined it; None if the change is better told as a new value."""
+    type_, place, ends = change.field.type, change[:2], (change.before, change.after)
+    if not type_.is_collection or isinstance(ends[0], Hidden) != isinstance(ends[1], Hidden):
+        return None
+    before, after = (
+        Counter({_UNSEEN: end.count or 0} if isinstance(end, Hidden) else amounts(type_, end)) for end in ends
+    )
+    lost, gained = before - after, after - before
+    is_seating = isinstance(type_, ListType) and type_.element.item_kind and type_.kind.name == "player"
+    if is_seating or isinstance(type_, ListType) and bool(lost) == bool(gained) and size_of(type_, change.after):
+        return None
+    flows = [_Flow(type_.element, lost, place, None, spans[:]), _Flow(type_.element, gained, None, place, spans[:])]
+    return [flow for flow in flows if flow.things]
+
+
+def _join(steps: list[_Flow | tuple[Change, list[Span]]], flow: _Flow) -> None:
+    """What leaves one place and then reaches another is one flow, and so are flows between the same places."""
+    last = steps[-1] if steps else None
+    if (
+        isinstance(last, _Flow)
+        and last.element == flow.element
+        and (last.target, flow.source) == (None, None)
+        and last.source != flow.target
+    ):
+        is_unseen = _UNSEEN in last.things or _UNSEEN in flow.things
+        if last.things.total() == flow.things.total() if is_unseen else last.things.keys() == flow.things.keys():
+            steps.pop()
+            things = last.things if _UNSEEN in flow.things else flow.things
+            if is_unseen or last.things == flow.things:
+                flow = _Flow(flow.element, things, last.source, flow.target, last.spans + flow.spans)
+            else:
+                flow.spans += last.spans
+            last = steps[-1] if steps else None
+    if isinstance(last, _Flow) and (last.source, last.target) == (flow.source, flow.target):
+        last.things += flow.things
+        last.spans += flow.spans
+    else:
+        steps.append(flow)

@@ -1,0 +1,119 @@
+"""Values, places and tables as a player reads them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from ..._base.wording import display_width
+from ..._knowledge.sight import Hidden, Seen
+from ..._model.rules import Rules
+from ..._model.types import NO_ITEM, BagType, BoolType, Field, IntType, ItemType, Kind, SetType, Type
+from ..._program.values import amounts, describe, entries
+
+
+def item_words(kind: Kind, item: int) -> str:
+    return kind.items[item].label or kind.items[item].name
+
+
+def seat_words(rules: Rules, seat: int) -> str:
+    return rules.label(f"p{seat + 1}")
+
+
+def value_words(type_: Type, value: Seen) -> str:
+    if isinstance(value, Hidden):
+        return (
+            "hidden"
+            if value.count is None or type_.optional and value.count
+            else f"{value.count} hidden"
+            if value.count
+            else "none"
+        )
+    if isinstance(type_, BagType):
+        return amount_words(type_.element, amounts(type_, value))
+    if type_.is_collection:
+        return ", ".join(value_words(type_.element, entry) for entry in entries(type_, value)) or "none"
+    if isinstance(type_, ItemType) and isinstance(value, int) and value != NO_ITEM:
+        return item_words(type_.kind, value)
+    return ("yes" if value else "no") if isinstance(type_, BoolType) else describe(type_, value)
+
+
+def amount_words(element: Type, counts: Mapping[int, int], always_count: bool = True) -> str:
+    numbered = isinstance(element, ItemType) and always_count
+    parts = (
+        f"{n} {'× ' * (not element.item_kind)}" * (n != 1 or numbered) + value_words(element, e)
+        for e, n in counts.items()
+    )
+    return ", ".join(parts) or "none"
+
+
+def is_blank(type_: Type, value: Seen) -> bool:
+    """Whether there is nothing to show: none, no, or an empty collection."""
+    if isinstance(value, Hidden):
+        return value.count == 0
+    if type_.is_collection:
+        return not amounts(type_, value)
+    return value == NO_ITEM if isinstance(type_, ItemType) else isinstance(type_, BoolType) and not value
+
+
+def holder_words(rules: Rules, field: Field, holder: int) -> str:
+    return (
+        ""
+        if field.holder is None
+        else seat_words(rules, holder)
+        if field.holder is rules.player
+        else item_words(field.holder, holder)
+    )
+
+
+def place_words(rules: Rules, field: Field, holder: int) -> str:
+    owner = holder_words(rules, field, holder)
+    return f"{owner}'s {rules.label(field.name)}" if owner else rules.label(field.name)
+
+
+def facts(kind: Kind, item: int) -> list[tuple[Field, Seen]]:
+    """An item's constant fields that are worth showing."""
+    found: list[tuple[Field, Seen]] = []
+    for field in kind.fields.values():
+        value: Seen = field.values[item]
+        if isinstance(value, tuple):
+            counts = Counter(value)
+            cells = (
+                [counts[at] for at in range(len(field.type.kind.items))] if isinstance(field.type, BagType) else value
+            )
+            value = sum(1 << entry for entry in value) if isinstance(field.type, SetType) else (len(value), *cells)
+        if not (field.generated or is_blank(field.type, value)):
+            found.append((field, value))
+    return found
+
+
+def item_summary(rules: Rules, kind_name: str, name: str) -> str:
+    kind = rules.kinds.get(kind_name, rules.direction)
+    item = kind.index[name]
+    parts = [kind.items[item].label]
+    for field, value in facts(kind, item):
+        if isinstance(field.type, ItemType) and isinstance(value, int):
+            parts.append(_numbers_and_doc(rules, field.type.kind.name, value) if field.type.kind is not kind else "")
+        elif value:
+            parts.append(
+                rules.label(field.name) + f" {value_words(field.type, value)}" * (not isinstance(field.type, BoolType))
+            )
+    return "; ".join(part for part in (*parts, kind.items[item].doc) if part)
+
+
+def _numbers_and_doc(rules: Rules, kind_name: str, item: int) -> str:
+    """Of an item that is a field of another."""
+    kind = rules.kinds[kind_name]
+    numbers = [
+        f"{rules.label(field.name)} {value}" for field, value in facts(kind, item) if isinstance(field.type, IntType)
+    ]
+    return "; ".join(part for part in (*numbers, kind.items[item].doc) if part)
+
+
+def columns(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
+    """A table. The first `left` columns are flush left, and the others flush right."""
+    widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
+
+    def cell(text: str, at: int) -> str:
+        padding = " " * (widths[at] - display_width(text))
+        return text + padding if at < left else padding + text
+
+    return ["  ".join(cell(text, at) for at, text in enumerate(row)).rstrip() for row in rows]

@@ -1,0 +1,35 @@
+"""Generated rules in which secrets steer branches and loops: games that a seat cannot tell apart must look alike."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from secret_games import rules
+from support import THOROUGH, game_of, random_states
+
+from charon import RulesError
+from charon._api import knowledge_of, rules_of, run_of
+from charon._tools.words.story import Story
+
+
+def sampled(seen, seed):
+    """A history that takes many lucky draws finds no sample. That too has to be the same for both games."""
+    try:
+        return run_of(seen.sample(seed)).values()
+    except RulesError as error:
+        assert error.diagnostics[0].code == "no-sample"
+        return None
+
+
+@settings(max_examples=60 * THOROUGH)
+@given(st.randoms(use_true_random=True))
+def test_samples_and_the_story_tell_no_more_than_the_history(stream):
+    game, given_for = game_of(text := rules(stream)), {}
+    for seed in range(8):
+        for state in random_states(game, seed):
+            if not state.over:
+                seen = state.observe(0)
+                # A visible change may fall before or after a public heading, which a history does not record.
+                with knowledge_of(game).witnesses.of(0, run_of(state).log) as witness:
+                    lines = Story(rules_of(game)).lines(witness.events, witness.spans)
+                story = [line.text for line in lines if line.role != "event"]
+                told = (story, [sampled(seen, number) for number in (1, 2)])
+                assert given_for.setdefault(seen.history, told) == told, text

@@ -1,0 +1,18 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from programs import program
+from support import THOROUGH, game_of
+
+from charon._api import run_of
+
+
+@settings(max_examples=60 * THOROUGH)
+@given(st.randoms(use_true_random=True))
+def test_both_engines_give_what_plain_python_gives(stream):
+    text, expected = program(stream)
+    one, other = (game_of(text, engine=engine).start(1) for engine in ("python", "native"))
+    while not one.over:
+        assert (run_of(one).values(), one.legal_moves()) == (run_of(other).values(), other.legal_moves()), text
+        for state in (one, other):
+            state.apply(state.legal_moves()[0])
+    assert one.snapshot()["game"] == other.snapshot()["game"] == expected, text

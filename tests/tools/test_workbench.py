@@ -1,0 +1,332 @@
+"""The workbench's server, and its page in a real Chromium."""
+
+import http.client
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support import COMMAND, GAMES, completed, loaded, needed, write
+
+from charon._api import rules_of
+from charon._source.merge.files import find
+
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+class Client:
+    def __init__(self, address):
+        self.address, self.parts = address, urlsplit(address)
+
+    def request(self, path, body=None, root=None, **headers):
+        connection = http.client.HTTPConnection(self.parts.netloc, timeout=30)
+        connection.request("GET" if body is None else "POST", (root or self.parts.path) + path, body, headers)
+        answer = connection.getresponse()
+        return answer.status, answer.read().decode()
+
+    def state(self, holds=lambda state: True):
+        deadline = time.monotonic() + 60
+        while not holds(state := json.loads(self.request("state")[1])):
+            assert time.monotonic() < deadline, state["notice"]
+            time.sleep(0.01)
+        return state
+
+    def do(self, action, **details):
+        version = self.state()["version"]
+        assert self.request(f"do/{action}", json.dumps(details))[0] == 202
+        return self.state(lambda state: state["version"] > version)
+
+    def move(self, move=None):
+        table = self.state(lambda state: state["table"]["moves"])["table"]
+        return self.do("move", move=move or table["moves"][0], after=table["moves_made"])
+
+
+@pytest.fixture
+def serve(folder):
+    processes = []
+
+    def start(*words, first=""):
+        """`first` is Python that runs before the command."""
+        command = [sys.executable, "-c", f"{first}\nfrom charon.__main__ import main\nmain()"] if first else COMMAND
+        processes.append(
+            subprocess.Popen(
+                [*command, "serve", *map(str, words), "--no-browser"],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                text=True,
+            )
+        )
+        return Client(processes[-1].stdout.readline().split()[-1])
+
+    yield start
+    for process in processes:
+        process.terminate()
+        assert "Traceback" not in process.communicate()[1]
+
+
+def test_the_token_the_host_and_the_origin_are_checked(serve):
+    client = serve("pig")
+    assert client.parts.hostname == "127.0.0.1" and client.request("state")[0] == client.request("")[0] == 200
+    assert [client.request("state", root=root)[0] for root in ("/", "/wrong/")] == [403, 403]
+    assert client.request("state", Host="elsewhere.example")[0] == 403
+    assert client.request("do/back", "{}", Origin="http://elsewhere.example")[0] == 403
+    assert [client.request(*pair)[0] for pair in (("do/back", "[1"), ("do/close", "{}"), ("../server.py",))] == [
+        400,
+        400,
+        404,
+    ]
+
+
+def test_a_save_keeps_the_files_permissions(serve):
+    write("game.yaml", "extends: pig").chmod(0o600)
+    mode, client = os.stat("game.yaml").st_mode, serve("game.yaml")
+    client.do("edit", file="game.yaml", text="extends: pig\nname: Mine")
+    assert client.do("save", file="game.yaml")["notice"]["text"] == "Saved game.yaml."
+    assert os.stat("game.yaml").st_mode == mode
+
+
+def test_it_reads_and_writes_only_in_its_folder(serve):
+    write("outside.yaml", "extends: pig\nname: hunter2")
+    write("game/notes.yaml", "password: hunter2")
+    write("game/game.yaml", "extends: pig")
+    client = serve("game/game.yaml")
+    for text in ("extends: ../outside.yaml", "extends: pig\ninclude: [notes.yaml]"):
+        state = client.do("edit", file="game/game.yaml", text=text)
+        assert state["diagnostics"] and "hunter2" not in json.dumps(state)
+    assert [
+        client.request(f"text?file={quote(name)}")[0] for name in ("outside.yaml", "game/notes.yaml", "game/game.yaml")
+    ] == [404, 404, 200]
+    client.do("edit", file="game/game.yaml", text="extends: pig\nparams: {goal: 5}")
+    assert client.do("save_variant", name="../escape")["notice"]["is_problem"] and not Path("escape.yaml").exists()
+    assert client.do("save_variant", name="notes")["notice"]["is_problem"]
+    assert client.do("save", file=state["files"][1]["name"])["notice"]["is_problem"]
+    assert client.do("new_game", seats=["human", "mine.py:Bot"])["notice"]["is_problem"]
+
+
+def test_a_save_never_overwrites_a_change_from_elsewhere_and_such_a_change_is_taken_up(serve):
+    path = write("game.yaml", "extends: connect_four")
+    client = serve(path, "--bots", "human,human")
+    for move in ("drop 1", "drop 7", "drop 2"):
+        client.move(move)
+    write(path, "extends: connect_four\nparams: {columns: 5}")
+    state = client.state(lambda state: state["files"][0]["revision"])
+    assert state["table"]["moves_made"] == 1 and "up to move 1 of 3" in state["notice"]["text"]
+    assert client.do("edit", file="game.yaml", text="extends: connect_four\nname: Mine")["table"]["moves_made"] == 3
+    write(path, "extends: connect_four\nname: Theirs")
+    assert "changed on disk" in client.do("save", file="game.yaml")["notice"]["text"] and "Theirs" in path.read_text()
+    client.do("revert", file="game.yaml")
+    client.do("edit", file="game.yaml", text="extends: connect_four\nname: Both")
+    client.do("save", file="game.yaml")
+    assert "Both" in path.read_text() and os.listdir() == ["game.yaml"]
+
+
+def test_the_bytes_sent_name_no_card_that_the_seat_has_not_seen(serve, cli):
+    client = serve("charon", "--bots", "steady,human,steady", "--seed", 987654321, "--set", "rounds=2")
+    cards = set(rules_of(loaded("charon")).kinds["card"].index)
+    for number in range(30):
+        client.state(lambda state: state["table"]["moves"])
+        sent = json.dumps([client.do("why"), client.do("back"), client.do("forward")])
+        client.do("save_game", name=f"g{number}")
+        seen = cli("replay", f"g{number}.record", "--seat", "p2").out
+        assert set(re.findall(r"\w+", sent)) & cards <= set(re.findall(r"\w+", seen)) and "987654321" not in sent
+        client.move()
+    hand = cli("replay", "g29.record", "--format", "json").json["view"]["players"][0]["hand"]
+    assert any(card not in sent for card in hand)
+
+
+def test_a_mistake_in_play_keeps_its_values_to_itself(serve):
+    write(
+        "game.yaml", "extends: kuhn_poker\nphases:\n  betting: |\n    p1 chooses:\n      bet: remove p1.card from deck"
+    )
+    state = serve("game.yaml").move("bet")
+    assert state["table"]["mistakes"][0]["line"] == 5 and not re.search(
+        "jack|queen|king", json.dumps(state["table"]["mistakes"])
+    )
+
+
+def test_two_people_hand_the_screen_over(serve):
+    client = serve("kuhn_poker", "--bots", "human,human")
+    for _ in range(2):
+        table = client.state()["table"]
+        assert table["hand_over"] and not table["moves"] and not re.search("jack|queen|king", json.dumps(table))
+        assert len(set(re.findall("jack|queen|king", json.dumps(client.do("take_over")["table"])))) == 1
+        client.move("bet")
+
+
+def test_a_score_that_counts_a_hidden_number_is_not_guessed(serve):
+    state = "state: {player: {coins: {type: int, start: 11, seen_by: owner}}}"
+    write("game.yaml", completed(f"{state}\nplay: |\n  p2.coins = 3\n  p1 chooses:\n    wait"))
+    table = serve("game.yaml", "--bots", "human,random").state()["table"]
+    assert [seat["score"] for seat in table["seats"]] == [11, None]
+
+
+def test_a_slow_bot_holds_nothing_up(serve):
+    client = serve("hex", "--bots", "mcts:9999s,human")
+    assert client.do("set", name="size", value="9")["params"][0]["value"] == 9
+    assert client.do("new_game", seats=["human", "human"])["table"]["moves"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    needed(CHROMIUM, "no Chromium was found: put it on PATH, or set CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def page(browser):
+    context, problems = browser.new_context(viewport={"width": 1366, "height": 768}), []
+    context.on("weberror", lambda error: problems.append(error.error))
+    context.on(
+        "request",
+        lambda request: request.url.startswith(("http://127.0.0.1", "data:", "file:")) or problems.append(request.url),
+    )
+    expect.set_options(timeout=30_000)
+    yield context.new_page()
+    context.close()
+    assert problems == []
+
+
+def click_something(page, stream):
+    page.wait_for_selector(".choice, .target, #verdict")
+    if choices := page.query_selector_all(".target") + page.query_selector_all(".choice"):
+        stream.choice(choices).click()
+    return bool(choices)
+
+
+def test_a_full_game_of_charon_by_clicking(page, serve, cli):
+    page.goto(serve("charon", "--players", 4, "--seed", 2).address)
+    stream = random.Random(1)
+    while click_something(page, stream):
+        pass
+    expect(page.locator("#verdict")).to_contain_text("Seed 2.")
+    page.fill("#save-game input", "mine")
+    page.click("text=Save game")
+    expect(page.locator("#notice")).to_have_text("Saved mine.record.")
+    scores = cli("replay", "mine.record", "--format", "json").json["scores"]
+    assert [int(text.split()[0]) for text in page.locator(".score").all_inner_texts()] == scores and max(scores) > 20
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_every_game_is_drawn_and_fits_a_tablet(name, page, serve):
+    page.set_viewport_size({"width": 820, "height": 1100})
+    page.goto(serve(name, "--seed", 1).address)
+    for seed in range(3):
+        click_something(page, random.Random(seed))
+    expect(page.locator("#entries .move").first).to_be_attached()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 820
+
+
+def test_editing_a_rule_mending_it_and_saving_a_variant(page, serve, cli):
+    page.goto(serve("charon", "--seed", 2).address)
+    page.click(".card.target")
+    page.click(".tile.target")
+    page.click("svg .target")
+    page.locator("#entries li", has_text="p1: place").get_by_text("why?").click()
+    expect(page.locator(".cm-line.ran").last).to_contain_text("place(s in spot")
+    page.locator(".cm-line.ran").last.click()
+    for key in ("End", "Enter", "Shift+Tab"):
+        page.keyboard.press(key)
+    page.keyboard.insert_text("add bleu to p.gems")
+    expect(page.locator("#diagnostics")).to_contain_text("Did you mean `blue`?")
+    expect(page.locator(".mistake")).to_have_text("bleu")
+    expect(page.locator("svg .piece").first).to_be_visible()
+    page.keyboard.press("Shift+Home")
+    page.keyboard.insert_text("add blue to p.gems")
+    expect(page.locator("#diagnostics li")).to_have_count(0)
+    expect(page.locator(".seat.you [data-field=gems]")).to_contain_text("blue")
+    page.click("[data-tab=params]")
+    page.fill("input[name=trade_rate]", "2")
+    page.keyboard.press("Enter")
+    page.fill("#save-variant input", "rich")
+    page.click("text=Save as variant")
+    expect(page.locator("#notice")).to_have_text("Saved rich.yaml.")
+    assert cli("check", "--strict", "rich.yaml").status == 0 and len(Path("rich.yaml").read_text().splitlines()) < 22
+    assert cli("diff", "charon", "rich.yaml").out.splitlines()[:2] == [
+        "trade_rate: 3 → 2",
+        "step claim.place_flags changes",
+    ]
+    assert "add blue to p.gems" not in find("charon").read_text()
+
+    page.click("button[data-tab=compare]")
+    page.fill("#lab input", "200")
+    page.click("text=Compare with the base game")
+    expect(page.locator("#progress")).to_contain_text("mean score up")
+    with page.context.expect_page() as opened:
+        page.click("#report")
+    expect(opened.value.locator(".plot-container .bars").first).to_be_visible()
+
+
+def test_the_keyboard_stepping_and_why_not(page, serve):
+    page.goto(serve("leduc_poker", "--bots", "human,random", "--seed", 1).address)
+    page.click("#why-not")
+    expect(page.locator("#reasons")).to_contain_text(
+        "fold: `p.stake < to_match` is false (p.stake is 1, to_match is 1)"
+    )
+    page.goto(serve("tic_tac_toe", "--bots", "human,human").address)
+    page.focus("svg .target")
+    for key in ("ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#entries")).to_contain_text("p1: mark B1")
+    page.keyboard.press("Alt+ArrowLeft")
+    expect(page.locator("#count")).to_have_text("move 0 of 1")
+    page.click("#forward")
+    expect(page.locator("svg .piece")).to_have_count(1)
+
+
+def test_text_from_a_rule_file_stays_text(page, serve):
+    markup = "<img src=x onerror=alert(1)>"
+    write(
+        "game.yaml", f'extends: kuhn_poker\nname: "{markup}"\ndisplay: {{labels: {{p1: "{markup}", bet: "{markup}"}}}}'
+    )
+    page.goto(serve("game.yaml").address)
+    expect(page.locator(".choice").last).to_have_text(markup)
+    assert page.locator("#title").inner_text() == markup and page.locator("img").count() == 0
+
+
+def test_the_page_loads_whatever_the_registry_says(page, serve):
+    registry = "import mimetypes\nfor suffix in ('.js', '.css', '.html'): mimetypes.add_type('text/plain', suffix)"
+    page.goto(serve("pig", first=registry).address)
+    expect(page.locator(".choice").first).to_be_visible()
+    assert page.request.get(f"{page.url}style.css").headers["content-type"].startswith("text/css")
+
+
+NOTES = """
+from charon._base.source import start_of
+from charon._compiler import checked
+
+validate = checked.validate
+def with_notes(document, schema, report):
+    report.note("sheet", document.scalar("name").span, "this is doubtful", "Look again.")
+    report.note("sheet", start_of("cards.csv"), "so is this", "Look again.")
+    validate(document, schema, report)
+checked.validate = with_notes
+"""
+
+
+def test_a_note_is_shown_and_is_no_mistake(page, serve):
+    write("game.yaml", "extends: pig\nname: Mine")
+    client = serve("game.yaml", first=NOTES)
+    page.goto(client.address)
+    expect(page.locator("#diagnostics li.note")).to_have_count(2)
+    expect(page.locator("#diagnostics")).to_contain_text("note, cards.csv, row 1")
+    for button in page.locator("#diagnostics button").all():
+        button.dispatch_event("click")
+    expect(page.locator("#diagnostics li")).to_have_count(2)
+    expect(page.locator("#badge")).to_have_text("")
+    assert client.do("set", name="goal", value="9")["params"][0]["value"] == 9
+    assert client.do("save_variant", name="short")["notice"]["text"] == "Saved short.yaml."
+
+
+def test_the_report_opens_offline(page, cli, folder):
+    cli("simulate", "charon", "--games", 60, "--html", "report.html")
+    page.goto((folder / "report.html").as_uri())
+    expect(page.locator(".plot-container .bars").first).to_be_visible()
