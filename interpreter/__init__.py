@@ -7,7 +7,8 @@
 1
 """
 
-from ._api import Game, Observation, State, load
+from . import _released_pickles
+from ._api import Game, Observation, State, _unpickle_game, _unpickle_observation, _unpickle_state, load
 from ._base.diagnostics import Diagnostic, IllegalMove, RulesError, UsageError
 from ._bots.bot import Bot
 from ._bots.named import bot
@@ -30,3 +31,8 @@ __all__ = [
     "bot",
     "load",
 ]
+
+# A pickle names these by their module. This one stays, however the private ones are arranged.
+for _named in (Move, Playouts, Result, _unpickle_game, _unpickle_observation, _unpickle_state):
+    _named.__module__ = __name__
+_released_pickles.register()

@@ -6,19 +6,22 @@ The functions at the end are how the project's own bots and tools reach those tw
 from __future__ import annotations
 
 import os
+from collections import deque
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Self
+from weakref import WeakValueDictionary
 
+from . import _stored
 from ._base.chance import MASK, fresh_seed
-from ._base.diagnostics import UsageError
+from ._base.diagnostics import RulesError, UsageError
 from ._base.wording import listed
 from ._compiler.checked import Checked, checked, checker_of
 from ._compiler.lower.game import lower
 from ._knowledge.knowledge import Knowledge
 from ._knowledge.sampling import Sampler
 from ._machine.batch import win_unit
-from ._machine.log import answers_since
 from ._machine.machine import Machine, check_engine
 from ._machine.result import Playouts, Result
 from ._machine.run import Run
@@ -46,7 +49,29 @@ def load(
     Raises `RulesError` if the rules are wrong, and `UsageError` if the request is.
     """
     others = [variants] if isinstance(variants, str | os.PathLike) else variants
-    return Game(checked(find(rules), map(find, others), params, Files(allow)), players, engine)
+    game = Game(checked(find(rules), map(find, others), params, Files(allow)), players, engine)
+    game._compiled.is_as_written = True
+    return game
+
+
+class _Compiled:
+    """The costly part of a game. The games that a process unpickles from the same data share one."""
+
+    def __init__(self, source: Checked, machine: Machine) -> None:
+        self.source = source
+        self.machine = machine
+        self.knowledge = Knowledge(machine)
+        self.is_as_written = False
+        """Whether its pickle would compile to the same. A tool may adjust the rules that it makes a game of."""
+
+    @cached_property
+    def text(self) -> str:
+        return _stored.rules_as_text(self.source.document, self.source.params)
+
+
+_IN_USE: WeakValueDictionary[tuple[str, int, str | None], _Compiled] = WeakValueDictionary()
+_LATELY_USED: deque[_Compiled] = deque(maxlen=16)
+"""Keeps them alive for a worker that drops each state before it gets the next."""
 
 
 class Game:
@@ -63,15 +88,20 @@ class Game:
             noun = "player" if counts == range(1, 2) else "players"
             raise UsageError(f"{rules.name} is for {listed(counts, 'or', 32)} {noun}, not {players!r}.")
         check_engine(engine)
+        count = counts[0] if players is None else int(players)
+        self._take(_Compiled(source, Machine(lower(rules, count, explaining), engine)))
+
+    def _take(self, compiled: _Compiled) -> None:
+        rules = compiled.source.rules
         self.name: str = rules.name
-        self.players: int = counts[0] if players is None else int(players)
+        self.players: int = compiled.machine.program.players
         self.params: dict[str, int | bool] = {
             name: bool(param.values[self.players]) if param.type == BOOL else param.values[self.players]
             for name, param in rules.params.items()
         }
-        self._source = source
-        self._machine = Machine(lower(rules, self.players, explaining), engine)
-        self._knowledge = Knowledge(self._machine)
+        self._compiled = compiled
+        self._machine = compiled.machine
+        self._knowledge = compiled.knowledge
 
     def start(self, seed: int | None = None, manual_chance: bool = False) -> State:
         """A new game. The same seed and moves give the same game; without a seed, one is picked.
@@ -87,7 +117,13 @@ class Game:
         return State(self, self._machine.start((seed & MASK, bool(manual_chance))))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restored_game, (self._source.document, self._source.params, self.players, self._machine.engine)
+        key = self._compiled.text, self._machine.program.players, self._machine.engine
+        if self._compiled.is_as_written:  # states that are sent to workers tend to come back
+            _IN_USE.setdefault(key, self._compiled)
+        return _unpickle_game, (_stored.VERSION, *key)
+
+    def __copy__(self) -> Game:
+        return _game_of(self._compiled)
 
     def __deepcopy__(self, memo: object) -> Game:
         return self
@@ -170,8 +206,7 @@ class State:
         return self.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        root, answers = answers_since(self._run.log, None)
-        return _restored_state, (self.game, root[1], answers)
+        return _unpickle_state, (_stored.VERSION, self.game, _stored.run_as_data(self.game._machine, self._run))
 
     def __repr__(self) -> str:
         return f"<State of {self.game.name}: {self._run.now()}>"
@@ -209,29 +244,60 @@ class Observation:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """What is pickled or copied is a sample, so that no secret travels with it."""
-        return Observation, (self.sample(0), self.seat)
+        return _unpickle_observation, (_stored.VERSION, self.sample(0), self.seat)
 
     def __repr__(self) -> str:
         return f"<Observation of {self.game.name} by p{self.seat + 1}>"
 
 
-def _restored_game(document: Any, params: dict[str, object], players: int, engine: str | None) -> Game:
-    return Game(Checked(checker_of(document, params).rules, document, params), players, engine)
+def _unpickle_game(version: int, *data: Any) -> Game:
+    """Pickles name this function and the next two as members of `charon`, so they are there for good."""
+    _stored.check_version(version, "game")
+    return shared_game(*data)
 
 
-def _restored_state(game: Game, origin: Any, answers: list[int]) -> State:
-    run = game._machine.start(origin)
-    for answer in answers:
-        run.answer(answer)
-    return State(game, run)
+def _unpickle_state(version: int, *data: Any) -> State:
+    _stored.check_version(version, "state")
+    game, played = data
+    return State(game, _stored.run_from(game._machine, played))
+
+
+def _unpickle_observation(version: int, *data: Any) -> Observation:
+    _stored.check_version(version, "observation")
+    return Observation(*data)
+
+
+def _game_of(compiled: _Compiled) -> Game:
+    """A game of its own, since its public attributes can be changed."""
+    game = object.__new__(Game)
+    game._take(compiled)
+    return game
+
+
+def shared_game(text: str, players: int, engine: str | None) -> Game:
+    """The game of some stored rules. They are compiled unless the process has them already."""
+    if (compiled := _IN_USE.get((text, players, engine))) is None:
+        document, params = _stored.rules_from(text)
+        try:
+            source = Checked(checker_of(document, params).rules, document, params)
+            compiled = Game(source, players, engine)._compiled
+        except RulesError as error:
+            raise UsageError(
+                f"The rules of this pickled game fail a check of this release:\n{error}\n{_stored.CORRECTIONS}"
+            ) from error
+        compiled.text = text
+        _IN_USE[text, players, engine] = compiled
+    if compiled not in _LATELY_USED:
+        _LATELY_USED.append(compiled)
+    return _game_of(compiled)
 
 
 def source_of(game: Game) -> Checked:
-    return game._source
+    return game._compiled.source
 
 
 def rules_of(game: Game) -> Rules:
-    return game._source.rules
+    return game._compiled.source.rules
 
 
 def machine_of(game: Game) -> Machine:

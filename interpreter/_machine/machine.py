@@ -12,6 +12,7 @@ from .._base.chance import derive
 from .._base.diagnostics import UsageError
 from .._base.wording import listed
 from .._program import code as ir
+from .._program.fingerprint import fingerprint
 from .._program.moves import MoveTable
 from .._program.program import Program
 from .batch import Totals
@@ -60,6 +61,10 @@ class Machine:
         from .native.engine import NativeEngine
 
         return NativeEngine(self.program, lambda: self.python)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.program)
 
     @cached_property
     def seconds_to_compile(self) -> float:

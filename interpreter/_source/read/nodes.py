@@ -15,10 +15,12 @@ _ESCAPE_LENGTHS = {"x": 4, "u": 6, "U": 10}
 class Scalar:
     """`style` is "" for plain text, one of `'"|>`, or "cell" for a cell of a sheet."""
 
-    def __init__(self, text: str, span: Span, style: str = "") -> None:
+    def __init__(self, text: str, span: Span, style: str = "", offsets: list[int] | None = None) -> None:
         self.text = text
         self.span = span
         self.style = style
+        if offsets:
+            self._offsets = offsets
 
     @property
     def is_empty(self) -> bool:
@@ -37,9 +39,12 @@ class Scalar:
 
     def with_text(self, text: str) -> "Scalar":
         """Other text at the same place. If it is as long, each character keeps its position."""
-        other = Scalar(text, self.span, self.style)
-        other.__dict__["_offsets"] = self._offsets
-        return other
+        return Scalar(text, self.span, self.style, self._offsets)
+
+    @property
+    def borrowed_offsets(self) -> list[int] | None:
+        """Those that `with_text` gave it, unless its own text leads to the same."""
+        return self._offsets if "_offsets" in vars(self) and self._offsets != self._own_offsets() else None
 
     def locate(self, offset: int) -> Position:
         if not isinstance(self.span.within, Source):
@@ -48,6 +53,9 @@ class Scalar:
 
     @cached_property
     def _offsets(self) -> list[int]:
+        return self._own_offsets()
+
+    def _own_offsets(self) -> list[int]:
         """For each character, its offset in the file. Quoting and folding keep all but white space in order."""
         raw, at, end = self.span.within.text, self.span.start, self.span.end
         if self.style in ("|", ">"):

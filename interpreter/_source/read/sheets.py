@@ -11,7 +11,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 _INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
 
 
-class _Cell:
+class Cell:
     """A cell's line and column are its row and column in the sheet."""
 
     def __init__(self, sheet: Source, row: int, column: int, text: str) -> None:
@@ -56,7 +56,7 @@ class Table:
     separator: str = ""
 
     def span(self, row: Row, column: int) -> Span:
-        return Span(_Cell(self.source, row.number, column + 1, row[column]), 0, 1)
+        return Span(Cell(self.source, row.number, column + 1, row[column]), 0, 1)
 
     def scalar(self, row: Row, column: int, text: str) -> Scalar:
         """Text that stands for a cell in the rules, and is reported at that cell."""
