@@ -11,12 +11,13 @@ run: $(VENV)/.core
 test: $(VENV)/.dev
 	$(BIN)/pytest -n $(JOBS) $(TESTS)
 
-# The package's folder is not named after it, so mypy is given a copy under the right name.
+# The package's folder is not named after it, so mypy and import-linter are given a copy under the right name.
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	rm -rf build/typed && mkdir -p build/typed && cp -R interpreter build/typed/charon && cp -R grammar rules build/typed/charon/
 	cd build/typed && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache charon
+	cd build/typed && $(abspath $(BIN))/lint-imports --no-cache --no-logo ../../pyproject.toml
 
 tables: $(VENV)/.dev
 	$(BIN)/python -c 'from charon._source.parse import tables; tables.write()'
@@ -25,7 +26,7 @@ docs: $(VENV)/.dev
 	$(BIN)/python docs/generate.py
 
 bench: $(VENV)/.dev
-	status=0; for name in speed scaling strength; do $(BIN)/python benchmarks/$$name.py || status=1; done; exit $$status
+	status=0; for name in speed scaling calls strength; do $(BIN)/python benchmarks/$$name.py || status=1; done; exit $$status
 
 # SARIF's schema is not ours to keep in the repository, so it comes from one of Microsoft's packages.
 sarif-schema:

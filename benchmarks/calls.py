@@ -31,6 +31,15 @@ began = time.perf_counter()
 charon.load(sys.argv[1], int(sys.argv[2]), engine="native").start(1).playouts(1, 1)
 print(time.perf_counter() - began)
 """
+_ESTIMATE = """
+import sys, time, charon
+from charon._api import machine_of
+machine = machine_of(charon.load(sys.argv[1]))
+began = time.perf_counter()
+machine.native
+ratio = (time.perf_counter() - began) / machine.seconds_to_compile
+print(max(ratio, 1 / ratio))
+"""
 _PLAYOUTS = """
 import sys, charon
 state = charon.load(sys.argv[1], engine="native").start(1)
@@ -86,6 +95,12 @@ def loading(folder: Path, cards: int) -> None:
     ratio(f"{title}, against {cards:,}", statistics.median(many.seconds / few.seconds for few, many in pairs), most=12)
     megabytes = max(many.megabytes for _, many in pairs)
     report([f"memory for {title}", f"{megabytes:.0f} MB"], megabytes, most=1000, unit=" MB")
+
+
+def estimating(folder: Path, cards: int) -> None:
+    for name, rules in (("Charon", "charon"), (f"{cards:,} cards", written(folder, cards))):
+        errors = [float(run("-c", _ESTIMATE, str(rules))[1]) for _ in range(3)]
+        ratio(f"error of the estimated time to compile {name}", statistics.median(errors), most=2)
 
 
 def playouts(game: charon.Game) -> Work:
@@ -157,6 +172,7 @@ def against_the_release(folder: Path) -> None:
 def main(folder: Path, cards: int) -> None:
     heading("cost", "measured")
     loading(folder, cards)
+    estimating(folder, cards)
     moving(folder, cards)
     against_the_release(folder)
     finish()

@@ -7,12 +7,16 @@ import sys
 import textwrap
 from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 import charon
-from charon._api import rules_of
+from charon._api import machine_of, rules_of
 from charon._compiler.checked import checked
+from charon._compiler.lower import plan
+from charon._machine.python.checking import CheckingSource
+from charon._machine.python.engine import PythonEngine
 from charon._source.merge.files import BUNDLED, Files, bundled
 from charon._tools.check.check import Request, check_game
 
@@ -58,6 +62,19 @@ def write(name, text):
 def game_of(text, players=None, engine="python"):
     files = Files(unsaved={_IMAGINED.resolve(): completed(text)})
     return charon.Game(checked(_IMAGINED, files=files), players, engine)
+
+
+def game_of_calls(text, players=None, engine="python"):
+    """With everything called that can be. Small rules would be written out in one piece, and test no call."""
+    with mock.patch.object(plan, "BUDGET", plan.Budget(routine=-1, function=-1, powers=0)):
+        return game_of(text, players, engine)
+
+
+def checking(game):
+    """The same game, whose Python engine from now on checks each value against its bounds."""
+    machine = machine_of(game)
+    machine.python = PythonEngine(machine.program, source=CheckingSource)
+    return game
 
 
 def mistakes(text, games=2):

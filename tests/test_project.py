@@ -1,6 +1,5 @@
 """The promises that the project as a whole makes."""
 
-import ast
 import hashlib
 import inspect
 import json
@@ -20,23 +19,18 @@ from charon._tools.check.codes import codes
 from charon.adapters import openspiel, pettingzoo
 
 SOURCES = sorted((ROOT / "interpreter").glob("*/**/*.py"))
+TOOLS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]
 FROZEN = Path(__file__).parent / "format_1"
 
 
-def test_a_stage_imports_only_from_earlier_ones():
-    stages = re.findall(r"(?m)^\| `(_\w+|adapters)` \|", (ROOT / "docs" / "architecture.md").read_text())
-    assert set(stages) == {path.parent.name for path in SOURCES}
-    for path in SOURCES:
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.level == 2 and node.module:
-                assert stages.index(node.module.split(".")[0]) < stages.index(path.parent.name), f"{path}:{node.lineno}"
-            if isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0):
-                assert not re.match(r"(from|import) charon", ast.unparse(node)), f"{path}:{node.lineno}"
+def test_the_manual_lists_the_stages_in_the_order_that_import_linter_enforces():
+    stages = re.findall(r"(?m)^\| `(_\w+|adapters)(?:/|\.py)` +\|", (ROOT / "docs" / "architecture.md").read_text())
+    assert ["__main__", *reversed(stages)] == TOOLS["importlinter"]["contracts"][0]["layers"]
 
 
 def test_every_package_is_listed():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    assert {f"charon.{path.parent.name}" for path in SOURCES} <= set(listed)
+    packages = {".".join(["charon", *path.parent.relative_to(ROOT / "interpreter").parts]) for path in SOURCES}
+    assert packages <= set(TOOLS["setuptools"]["packages"])
 
 
 def test_the_parsers_tables_are_those_of_the_grammar():

@@ -1,17 +1,41 @@
-"""Bots by name."""
+"""The one list of the built-in bots, and bots by name."""
 
 import re
+from collections.abc import Callable
+from typing import NamedTuple
 
-from .._api import (
-    Game,
-    rules_of,
-)
+from .._api import Game, rules_of
 from .._base.chance import fresh_seed
 from .._base.diagnostics import UsageError
+from .._base.wording import listed
 from .bot import Bot, PolicyBot
+from .greedy import Greedy
+from .search import Search
 
-_SEARCH = re.compile(r"mcts(?::(?:([0-9]{1,9})|([0-9]{0,5}\.?[0-9]{1,5})s)(?::(\w+))?)?")
 _USUAL_PLAYOUTS = 1000
+
+
+class BuiltInBot(NamedTuple):
+    """`make` is given the match of the name and a seed. `examples` are shown in messages, help and the workbench."""
+
+    pattern: str
+    make: Callable[[re.Match[str], int], Bot]
+    examples: tuple[str, ...]
+
+
+def _search(name: re.Match[str], seed: int) -> Bot:
+    playouts, seconds = int(name[1] or _USUAL_PLAYOUTS), float(name[2]) if name[2] else None
+    if not playouts or seconds == 0:
+        raise _no_such_bot(name[0])
+    return Search(playouts, seconds, name[3] or "random", seed)
+
+
+BOTS = [
+    BuiltInBot(r"mcts(?::(?:([0-9]{1,9})|([0-9]{0,5}\.?[0-9]{1,5})s)(?::(\w+))?)?", _search, ("mcts:200", "mcts:1s")),
+    BuiltInBot("greedy", lambda name, seed: Greedy(seed), ("greedy",)),
+]
+"""A new name must not be one word: somebody's rules may have a strategy of that name."""
+EXAMPLES = [*(example for one in BOTS for example in one.examples), "random"]
 
 
 def bot(name: str, seed: int | None = None) -> Bot:
@@ -21,22 +45,23 @@ def bot(name: str, seed: int | None = None) -> Bot:
     searches for that long instead, and "mcts:200:NAME" uses that strategy in its playouts.
     """
     seed = fresh_seed() if seed is None else int(seed)
-    if name == "greedy":
-        from .greedy import Greedy
-
-        return Greedy(seed)
-    if search := _SEARCH.fullmatch(name):
-        from .search import Search
-
-        playouts, seconds = int(search[1] or _USUAL_PLAYOUTS), float(search[2]) if search[2] else None
-        if playouts and seconds != 0:
-            return Search(playouts, seconds, search[3] or "random", seed)
-    elif name.isidentifier():
+    for built_in in BOTS:
+        if match := re.fullmatch(built_in.pattern, name):
+            return built_in.make(match, seed)
+    if name.isidentifier():
         return PolicyBot(name, seed)
-    raise UsageError(
-        f"There is no bot `{name}`. Write random, greedy, a strategy's name, mcts:200, mcts:0.5s or mcts:200:STRATEGY."
-    )
+    raise _no_such_bot(name)
+
+
+def names_a_policy(name: str) -> bool:
+    """Whether it is `random` or a strategy, for which an engine can play without returning to Python."""
+    return name.isidentifier() and not any(re.fullmatch(built_in.pattern, name) for built_in in BOTS)
 
 
 def usual_opponent(game: Game) -> str:
     return next(iter(rules_of(game).strategies), "mcts:200")
+
+
+def _no_such_bot(name: str) -> UsageError:
+    choices = listed([*EXAMPLES, "a strategy's name", "mcts:200:STRATEGY"], "or", most=50)
+    return UsageError(f"There is no bot `{name}`. Write {choices}.")

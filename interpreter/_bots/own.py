@@ -19,7 +19,7 @@ from .._base.diagnostics import RulesError, UsageError
 from .._base.wording import counted, suggest
 from .._program.moves import Move, why_not
 from .bot import Bot, policy_of
-from .named import bot
+from .named import bot, names_a_policy
 
 HUMAN = "human"
 
@@ -36,7 +36,7 @@ class Entrant(NamedTuple):
     @property
     def is_policy(self) -> bool:
         """Whether an engine can play for it without returning to Python."""
-        return self.name.isidentifier() and self.name not in ("greedy", "mcts", HUMAN)
+        return self.name != HUMAN and names_a_policy(self.name)
 
 
 def entrants(names: list[str], game: Game, people: bool = False) -> list[Entrant]:

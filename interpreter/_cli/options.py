@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from .. import __version__
 from .._base.diagnostics import UsageError
 from .._base.wording import closest
+from .._bots.named import EXAMPLES
 
 _EXAMPLES = """\
 examples:
@@ -72,7 +73,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "--bots": {
         "type": _names,
         "metavar": "A,B,...",
-        "help": "one for each seat, or one for all: random, greedy, mcts:N, a strategy or FILE.py:Class",
+        "help": f"one for each seat, or one for all: {', '.join(EXAMPLES)}, a strategy or FILE.py:Class",
     },
     "--quiet": {"action": "store_true", "help": "print only the result"},
     "--seat": {"type": str, "metavar": "SEAT", "help": "tell only what this seat saw, such as p2"},

@@ -10,7 +10,7 @@ import pytest
 from support import COMMAND, GAMES, ROOT, after, game_of, loaded, random_states
 
 import charon
-from charon._api import run_of
+from charon._api import machine_of, run_of
 from charon._base import extras
 from charon._base.chance import Stream, derive
 
@@ -71,9 +71,9 @@ def test_a_move_is_its_text():
 def test_the_engine_is_picked_by_the_size_of_the_job():
     state = (game := charon.load("connect_four")).start(1)
     few = state.playouts(3, seed=1)
-    assert "_native" not in vars(game)
+    assert "native" not in vars(machine_of(game))
     many = state.playouts(50_000, seed=1)
-    assert "_native" in vars(game) and state.playouts(3, seed=1) == few
+    assert "native" in vars(machine_of(game)) and state.playouts(3, seed=1) == few
     assert many == loaded("connect_four", engine="native").start(1).playouts(50_000, seed=1)
     assert many.win_rates[0] == pytest.approx(0.557, abs=0.01)
 

@@ -7,7 +7,8 @@ from support import after, game_of
 
 import charon
 from charon._api import machine_of
-from charon._machine.native.engine import program_text
+from charon._machine.native.functions import Functions
+from charon._machine.native.text import Constants
 from charon._machine.python.source import Source
 
 engines = pytest.mark.parametrize("engine", ["python", "native"])
@@ -223,5 +224,6 @@ def test_no_name_or_text_from_a_rule_file_reaches_generated_code():
     """
     program = machine_of(game_of(rules)).program
     (source := Source(program.blocks, traced=True)).functions(list(range(len(program.blocks.code))))
-    for text in ("\n".join(source.lines), program_text(program)):
+    parts = Functions(program.blocks, Constants(0)).parts().values()
+    for text in ("\n".join(source.lines), "\n".join(part.definition for part in parts)):
         assert len(text) > 500 and "zq" not in text and "game.yaml" not in text

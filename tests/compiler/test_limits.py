@@ -69,6 +69,12 @@ def doubled(calls):
     return f"procedures:\n{chain}  d{calls}: p1.coins = 1\nplay: d0()"
 
 
+def written_out(calls):
+    """A function of a list is written out at each use."""
+    chain = "".join(f"  f{at}(list of int ns): max(f{at + 1}(ns), f{at + 1}(ns))\n" for at in range(calls))
+    return f"functions:\n{chain}  f{calls}(list of int ns): first(ns)\nplay: p1.coins = f0([p1.coins, 1])"
+
+
 def chain(depth):
     return (
         "procedures:\n"
@@ -112,7 +118,7 @@ EXACT = {
     "steps": lambda n: f"play: 'while p1.coins < {n - 1}: p1.coins += 1'",
     "game_length": lambda n: f"play: |\n  repeat {n}:\n    p1 chooses:\n      wait",
 }
-ROUGH = {"program_size": (doubled(13), doubled(40)), "state_size": (lists(99), lists(100))}
+ROUGH = {"program_size": (written_out(10), written_out(25)), "state_size": (lists(99), lists(100))}
 
 
 def passes(cli, name, text):
@@ -136,6 +142,10 @@ def test_at_the_limit_and_one_past_it(name, cli):
 @pytest.mark.parametrize("name", ROUGH)
 def test_below_and_above(name, cli):
     assert [passes(cli, name, text) for text in ROUGH[name]] == [True, False]
+
+
+def test_calls_that_double_count_as_steps(cli):
+    assert [passes(cli, "steps", doubled(calls)) for calls in (20, 40)] == [True, False]
 
 
 @pytest.mark.parametrize("name", limits.RAISABLE)

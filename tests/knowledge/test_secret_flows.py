@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from secret_games import rules
-from support import THOROUGH, game_of, random_states
+from support import THOROUGH, game_of, game_of_calls, random_states
 
 from charon import RulesError
 from charon._api import knowledge_of, rules_of, run_of
@@ -22,7 +22,8 @@ def sampled(seen, seed):
 @settings(max_examples=60 * THOROUGH)
 @given(st.randoms(use_true_random=True))
 def test_samples_and_the_story_tell_no_more_than_the_history(stream):
-    game, given_for = game_of(text := rules(stream)), {}
+    text, given_for = rules(stream), {}
+    game = stream.choice([game_of, game_of_calls])(text)
     for seed in range(8):
         for state in random_states(game, seed):
             if not state.over:

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from programs import program
-from support import THOROUGH, game_of
+from support import THOROUGH, checking, game_of
 
 from charon._api import run_of
 
@@ -10,7 +10,7 @@ from charon._api import run_of
 @given(st.randoms(use_true_random=True))
 def test_both_engines_give_what_plain_python_gives(stream):
     text, expected = program(stream)
-    one, other = (game_of(text, engine=engine).start(1) for engine in ("python", "native"))
+    one, other = checking(game_of(text)).start(1), game_of(text, engine="native").start(1)
     while not one.over:
         assert (run_of(one).values(), one.legal_moves()) == (run_of(other).values(), other.legal_moves()), text
         for state in (one, other):

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cache
 
 import pytest
-from support import THOROUGH, game_of
+from support import THOROUGH, checking, game_of, game_of_calls
 from whole_games import HOLDINGS, whole_game
 
 SEEDS = range(len(HOLDINGS) * THOROUGH)
@@ -57,7 +57,7 @@ def at_random(game, seed):
 def check(text, oracle, make_game):
     """`make_game(text, engine=...)` gives the game for one engine."""
     try:
-        one, other = (make_game(text, engine=engine) for engine in ("python", "native"))
+        one, other = checking(make_game(text, engine="python")), make_game(text, engine="native")
         for seed in range(PLAYS):
             script = oracle.play(seed)
             assert follow(one, script) == follow(other, script)
@@ -67,9 +67,10 @@ def check(text, oracle, make_game):
         raise
 
 
+@pytest.mark.parametrize("make_game", [game_of, game_of_calls])
 @pytest.mark.parametrize("seed", SEEDS)
-def test_both_engines_play_as_the_oracle_does(seed):
-    check(*generated(seed), game_of)
+def test_both_engines_play_as_the_oracle_does(seed, make_game):
+    check(*generated(seed), make_game)
 
 
 def test_enough_of_the_games_reach_each_construct():

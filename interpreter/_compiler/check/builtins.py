@@ -1,4 +1,4 @@
-"""The built-in functions. This table feeds the checker, completion and the manual; lowering has a method for each."""
+"""The built-in functions. This table feeds the checker, completion and the manual; lowering has a case for each."""
 
 from typing import NamedTuple
 
@@ -63,7 +63,7 @@ BUILT_INS = {
         "P direction -> list", "ray(place, direction)", "The places that way, nearest first, up to the edge."
     ),
     "line": _entry(
-        "P places -> int", "line(place, places)", "The longest straight run of the places that passes through this one."
+        "P places -> int", "line(place, places)", "The length of the longest straight run of the places through this one."
     ),
     "group": _entry(
         "P places -> set", "group(place, places)", "Those of the places that connect to this one through each other."

@@ -166,7 +166,7 @@ class Builder:
             cost = _cost(code)
             if cost > _FREE_LOOP_COST and not _always_asks(code):  # calls that double can do as much as any loop
                 with self.into([]) as counting:
-                    self._count_steps(span, cost // _COST_OF_A_STEP)
+                    self._count_steps(span, cost // _COST_OF_A_STEP, is_a_loop=False)
                 code[:0], cost = counting, 1
         finally:
             self.code, self.trips, self._held, self._open_ended, self._questions, self._is_in_a_routine = outer
@@ -181,13 +181,17 @@ class Builder:
         for loop in self._open_ended:
             loop.questions.update(questions)
 
-    def _count_steps(self, span: Span, steps: int) -> None:
+    def _count_steps(self, span: Span, steps: int, is_a_loop: bool = True) -> None:
         most, loops = self.limits["steps"], list(self._open_ended)
 
         def explain(turns: Sequence[int]) -> Diagnostic:
             loop = loops[turns.index(max(turns))] if loops and max(turns) > 50 else None
             if loop and loop.questions:
                 return _nobody_can_move(loop)
+            if not is_a_loop:
+                message = f"this is run too often: the game is {limits.over(limits.STEPS, most)}"
+                hint = f"Look at the loops and calls that lead here. {limits.how_to_raise(limits.STEPS, most)}"
+                return diagnostic("endless-loop", span, message, hint)
             culprit = loop.span if loop else span
             hint = f"Make sure that it reaches a `break` or a decision. {limits.how_to_raise(limits.STEPS, most)}"
             return diagnostic(

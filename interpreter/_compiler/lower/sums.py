@@ -95,8 +95,7 @@ class Sums:
         """Whether there is an entry; or, among conditions, one that is as wanted."""
         is_test = things.type.element == BOOL
         if isinstance(things, t.Each) and not things.flattens and isinstance(things.source.type, SetType):
-            test = things.element if wanted else t.Not(BOOL, things.element.span, things.element)
-            tests = t.conjuncts(test)
+            tests = t.conjuncts(things.element if wanted else t.Not(BOOL, things.element.span, things.element))
             return self._any_member(things, tests if is_test else [])
         if is_test or isinstance(things, t.Each):
 

@@ -29,8 +29,8 @@ _PYTHON_CALLS = (
 )
 _METH_FASTCALL = 0x80
 _PASSES = ("always_inliner", "global_dead_code_eliminate", "sroa", "instruction_combine", "simplify_cfg")
-_MODULE_SIZE = 300_000
-"""In characters: about a tenth of a second's work."""
+_MODULE_SIZE = 100_000
+"""In characters: about a fifth of a second's work."""
 
 
 @cache

@@ -7,8 +7,8 @@ from ..._program import code as ir
 from ..._program.split import Blocks
 
 _OLDEST_LLVMLITE = (0, 45)
-LEAST_SECONDS = 0.15
-_SECONDS_A_FUNCTION, _SECONDS_AN_OPERATION = 0.001, 0.000_05
+LEAST_SECONDS = 0.1
+_SECONDS_A_FUNCTION, _SECONDS_AN_OPERATION = 0.000_8, 0.000_09
 """`benchmarks/calls.py` sets these beside the time that it really takes."""
 
 

@@ -18,7 +18,7 @@ from ..._api import (
 from ..._base import output
 from ..._base.chance import fresh_seed
 from ..._base.diagnostics import Diagnostic, IllegalMove, Report, RulesError, UsageError, as_data, marked
-from ..._bots.named import usual_opponent
+from ..._bots.named import EXAMPLES, usual_opponent
 from ..._bots.own import HUMAN, Entrant, entrants
 from ..._compiler.checked import Checked, checked, examine
 from ..._source.merge.files import Files, name_from
@@ -115,24 +115,13 @@ class Workbench:
     def _publish(self) -> None:
         game, files = self.sitting.match.game, self.folder.listing()
         self.texts = {file["name"]: self.folder.text(self.folder.named(file["name"])) for file in files}
+        seated = [entrant.name for entrant in self.sitting.match.seats]
         self.snapshot = {
             "version": self.snapshot["version"] + 1,
             "title": game.name,
             "doc": rules_of(game).doc,
             "player_counts": list(rules_of(game).players),
-            "bots": list(
-                dict.fromkeys(
-                    [
-                        HUMAN,
-                        *rules_of(game).strategies,
-                        "mcts:200",
-                        "mcts:1s",
-                        "greedy",
-                        "random",
-                        *(s.name for s in self.sitting.match.seats),
-                    ]
-                )
-            ),
+            "bots": list(dict.fromkeys([HUMAN, *rules_of(game).strategies, *EXAMPLES, *seated])),
             "params": [
                 row | {"value": game.params[row["name"]], "is_set": row["name"] in self.setup.params}
                 for row in param_rows(rules_of(game))
