@@ -30,6 +30,8 @@ from ._model.types import BOOL
 from ._program.moves import Move
 from ._source.merge.files import Files, find
 
+_new = object.__new__
+
 
 def load(
     rules: str | os.PathLike[str],
@@ -163,7 +165,12 @@ class State:
 
     def copy(self) -> Self:
         """An independent state. It has the same random stream, so it meets the same draws."""
-        return self.__class__(self.game, self._run.copy())
+        other = _new(self.__class__)  # a search copies often, and this is quicker than `__init__`
+        other._run = self._run.copy()
+        other.game = self.game
+        other.over = self.over
+        other.player = self.player
+        return other
 
     def view(self, seat: int) -> dict[str, Any]:
         """What a seat sees, ready for JSON: `seat`, `player`, `over`, `phase`, `game`, `players` and `items`.

@@ -205,7 +205,7 @@ def test_every_part_of_the_rules_keeps_its_place(name):
     assert list(places(elsewhere(loaded(name)))) == list(places(loaded(name)))
 
 
-def test_cells_keep_their_tab_and_rewritten_text_its_place():
+def test_cells_keep_their_tab_and_rewritten_text_its_place(folder):
     import openpyxl
 
     book = openpyxl.Workbook()
