@@ -9,7 +9,7 @@ import os
 from collections import deque
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
@@ -17,8 +17,9 @@ from . import _stored
 from ._base.chance import MASK, fresh_seed
 from ._base.diagnostics import RulesError, UsageError
 from ._base.wording import listed
-from ._compiler.checked import Checked, checked, checker_of
+from ._compiler.checked import Checked, Table, checked
 from ._compiler.lower.game import lower
+from ._compiler.tables import at_table
 from ._knowledge.knowledge import Knowledge
 from ._knowledge.sampling import Sampler
 from ._machine.batch import win_unit
@@ -65,10 +66,15 @@ class _Compiled:
         self.knowledge = Knowledge(machine)
         self.is_as_written = False
         """Whether its pickle would compile to the same. A tool may adjust the rules that it makes a game of."""
+        self.at_table = lru_cache(maxsize=16)(self._at_table)
+
+    def _at_table(self, table: Table) -> _Compiled:
+        source = at_table(self.source, table)
+        return _Compiled(source, Machine(lower(source.rules, self.machine.program.players), self.machine.engine))
 
     @cached_property
     def text(self) -> str:
-        return _stored.rules_as_text(self.source.document, self.source.params)
+        return _stored.rules_as_text(self.source.document, self.source.params, self.source.table)
 
 
 _IN_USE: WeakValueDictionary[tuple[str, int, str | None], _Compiled] = WeakValueDictionary()
@@ -105,11 +111,18 @@ class Game:
         self._machine = compiled.machine
         self._knowledge = compiled.knowledge
 
-    def start(self, seed: int | None = None, manual_chance: bool = False) -> State:
+    def start(
+        self, seed: int | None = None, manual_chance: bool = False, *, given: str = "", run: Iterable[str] = ()
+    ) -> State:
         """A new game. The same seed and moves give the same game; without a seed, one is picked.
 
         With `manual_chance` the game stops at each draw, for you to apply one of its `chances()`.
+
+        As in a rule test, `given` has statements that set the table, and `run` the phases or steps to play after
+        them, in place of the rules' own `play`. The state's `game` is then one that starts in that way.
         """
+        if given or run:
+            return _game_of(self._compiled.at_table(_table(given, run))).start(seed, manual_chance)
         if seed is None:
             seed = fresh_seed()
         elif not isinstance(seed, int):
@@ -171,6 +184,22 @@ class State:
         other.over = self.over
         other.player = self.player
         return other
+
+    @property
+    def steps(self) -> list[Move]:
+        """Every move and draw so far, secret ones too. Applied under `manual_chance`, they give this state again.
+
+        A sample has none, and raises `UsageError`.
+        """
+        return self.game._machine.steps(self._run)
+
+    def key(self) -> bytes:
+        """For a transposition table: the same for two states of a game that are at the same position.
+
+        That is the declared state, the pending question and answers, and the local names that can still be read. What
+        the seats know and the random stream do not count. Both engines give the same key, but two releases may not.
+        """
+        return self.game._machine.keys.of(self._run.values())
 
     def view(self, seat: int) -> dict[str, Any]:
         """What a seat sees, ready for JSON: `seat`, `player`, `over`, `phase`, `game`, `players` and `items`.
@@ -257,6 +286,13 @@ class Observation:
         return f"<Observation of {self.game.name} by p{self.seat + 1}>"
 
 
+def _table(given: str, run: Iterable[str]) -> Table:
+    names = tuple(run) if isinstance(run, Iterable) and not isinstance(run, str) else (run,)
+    if not all(isinstance(text, str) for text in (given, *names)):
+        raise UsageError('`given` is a text, and `run` a list of names, as in `given="p1.coins = 3", run=["trade"]`.')
+    return Table(given, names)
+
+
 def _unpickle_game(version: int, *data: Any) -> Game:
     """Pickles name this function and the next two as members of `charon`, so they are there for good."""
     _stored.check_version(version, "game")
@@ -284,10 +320,8 @@ def _game_of(compiled: _Compiled) -> Game:
 def shared_game(text: str, players: int, engine: str | None) -> Game:
     """The game of some stored rules. They are compiled unless the process has them already."""
     if (compiled := _IN_USE.get((text, players, engine))) is None:
-        document, params = _stored.rules_from(text)
         try:
-            source = Checked(checker_of(document, params).rules, document, params)
-            compiled = Game(source, players, engine)._compiled
+            compiled = Game(_stored.rules_from(text), players, engine)._compiled
         except RulesError as error:
             raise UsageError(
                 f"The rules of this pickled game fail a check of this release:\n{error}\n{_stored.CORRECTIONS}"

@@ -10,11 +10,12 @@ from typing import Any
 from ._base import limits
 from ._base.diagnostics import IllegalMove, RulesError, UsageError
 from ._base.source import Source, Span
+from ._compiler.checked import Checked, Table, checker_of
+from ._compiler.tables import at_table
 from ._machine.log import Origin, Resumed, answers_since
 from ._machine.machine import Machine
 from ._machine.run import Run
 from ._program import code as ir
-from ._program.moves import outcome
 from ._source.read import nodes
 from ._source.read.sheets import Cell
 
@@ -42,16 +43,17 @@ def unfitting(run: Run, index: int, why: str) -> UsageError:
     return UsageError(f"This pickled state of {name} no longer replays, at move {index + 1}: {why}\n{CORRECTIONS}")
 
 
-def rules_as_text(document: nodes.Mapping, params: Mapping[str, object]) -> str:
+def rules_as_text(document: nodes.Mapping, params: Mapping[str, object], table: Table | None = None) -> str:
     """One JSON text, since that is quick to pickle and to look up, and the same for equal rules."""
-    table = _Table()
+    parts = _Parts()
     with limits.deep_stack():
-        table.index(document)
+        parts.index(document)
     plain = {name: value if type(value) in (int, bool) else str(value) for name, value in params.items()}
-    return json.dumps({"params": plain, "document": table.rows}, ensure_ascii=False, separators=(",", ":"))
+    data = {"params": plain, "document": parts.rows} | ({"table": table} if table else {})
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
 
-class _Table:
+class _Parts:
     """A row for each part of a document, which names earlier rows by index. What was shared stays shared."""
 
     def __init__(self) -> None:
@@ -83,13 +85,14 @@ class _Table:
         raise TypeError(f"a document cannot hold {part!r}")
 
 
-def rules_from(text: str) -> tuple[nodes.Mapping, dict[str, object]]:
-    """The document and the overrides."""
+def rules_from(text: str) -> Checked:
+    """Raises RulesError if they fail a check of this release."""
     data = json.loads(text)
     parts: list[Any] = []
     for row in data["document"]:
         parts.append(_part(row, parts))
-    return parts[-1], data["params"]
+    source = Checked(checker_of(parts[-1], data["params"]).rules, parts[-1], data["params"])
+    return at_table(source, Table(data["table"][0], tuple(data["table"][1]))) if "table" in data else source
 
 
 def _part(row: list[Any], parts: list[Any]) -> object:
@@ -133,8 +136,7 @@ def _texts(machine: Machine, origin: Origin, answers: list[int]) -> list[str]:
     # Only playing again tells which answers were outcomes.
     run, texts = machine.start(origin), []
     for answer in answers:
-        drawn = run.stop.drawn
-        texts.append(str(outcome(drawn, answer) if drawn else machine.moves.move(answer)))
+        texts.append(str(run.move(answer)))
         run.answer(answer)
     return texts
 

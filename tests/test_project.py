@@ -57,6 +57,12 @@ def signature(function):
     return str(inspect.Signature(parameters))
 
 
+def with_fewer_options(line):
+    """A function may gain optional arguments at its end."""
+    while (shorter := re.sub(r"(, \*)?, \w+=([^,()]+|\(\))\)$", ")", line)) != line:
+        yield (line := shorter)
+
+
 def python_surface():
     state = charon.load("pig").start(1)
     instances = {type(one): one for one in (state, state.game, state.observe(0))}
@@ -116,7 +122,8 @@ def test_the_public_surface_is_pinned(cli):
     for command in commands:
         found.update(json_keys(cli(*command.split(), "--format", "json").json, f"json {command.split()[0]}"))
     pinned = set((ROOT / "tests" / "surface.txt").read_text().splitlines())
-    assert sorted(pinned - found) == [], "these are released, and must keep working"
+    working = found.union(*map(with_fewer_options, found))
+    assert sorted(pinned - working) == [], "these are released, and must keep working"
     assert sorted(found - pinned) == [], "add these to surface.txt, or make them private"
 
 

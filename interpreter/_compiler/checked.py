@@ -14,6 +14,13 @@ from .._source.schema import validate
 from .check.checker import Checker
 
 
+class Table(NamedTuple):
+    """Statements that set a table, and the phases to play from there."""
+
+    given: str
+    run: tuple[str, ...]
+
+
 class Checked(NamedTuple):
     """Rules, the merged document that they were read from, and the overrides that they were checked with."""
 
@@ -21,6 +28,7 @@ class Checked(NamedTuple):
     document: nodes.Mapping
     params: dict[str, object]
     warnings: tuple[Diagnostic, ...] = ()
+    table: Table | None = None
 
 
 class Examination(NamedTuple):

@@ -75,7 +75,8 @@ class Sampler:
         memory, events, self.from_start = self.outsets.pop(0)
         self.events, self.is_behind = events or [], events is not None
         blank, self.supplies = self.dealer.forgotten(memory, self.seat)
-        self.blank = self.witnesses.secrets.without_dead_locals(blank, has_started=not self.from_start)
+        # What a local held before can be a secret too.
+        self.blank = self.witnesses.secrets.liveness.without_dead_locals(blank, has_started=not self.from_start)
         self.blank[ir.ANSWER] = self.blank[ir.TICKS] = self.blank[ir.RANDOM] = 0
         self.blank[ir.MANUAL] = 1
 

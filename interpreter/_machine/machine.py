@@ -13,10 +13,12 @@ from .._base.diagnostics import UsageError
 from .._base.wording import listed
 from .._program import code as ir
 from .._program.fingerprint import fingerprint
-from .._program.moves import MoveTable
+from .._program.keys import Keys
+from .._program.liveness import Liveness
+from .._program.moves import Move, MoveTable
 from .._program.program import Program
 from .batch import Totals
-from .log import Origin
+from .log import Origin, Resumed, answers_since
 from .native import prospects
 from .python.engine import PythonEngine
 from .python.run import PythonRun
@@ -67,6 +69,10 @@ class Machine:
         return fingerprint(self.program)
 
     @cached_property
+    def keys(self) -> Keys:
+        return Keys(Liveness(self.program))
+
+    @cached_property
     def seconds_to_compile(self) -> float:
         return prospects.seconds_to_compile(self.program.blocks)
 
@@ -87,6 +93,26 @@ class Machine:
         if native or self.engine == "native":
             return self._native_run(origin)
         return PythonRun(self.python, self.moves, origin)
+
+    def steps(self, run: Run) -> list[Move]:
+        """The game is played again, stopping at each draw, since its log has only what it was given."""
+        (_, origin), answers = answers_since(run.log, None)
+        if isinstance(origin, Resumed):
+            raise UsageError("A sample has no `steps`: its hidden things were dealt, and not played.")
+        seed, is_manual = origin
+        again, stream, steps = self.start((seed, True)), [seed], list[Move]()
+
+        def draw() -> None:
+            while again.is_at_draw and not is_manual:
+                steps.append(again.draw(stream))
+                again.apply(steps[-1])
+
+        draw()
+        for answer in answers:
+            steps.append(again.move(answer))
+            again.answer(answer)
+            draw()
+        return steps
 
     def ask(self, query: ir.Code, memory: list[int], argument: int = 0) -> int:
         return self.python.query(query)(memory, argument)

@@ -82,6 +82,11 @@ class Run(ABC):
     def legal_numbers(self) -> list[int]:
         return [] if self.player is None else numbers_in(self.offered())
 
+    def move(self, number: int) -> Move:
+        """The move or the outcome that a number stands for here."""
+        drawn = self.stop.drawn
+        return outcome(drawn, number) if drawn else self.table.move(number)
+
     def number_of(self, move: object) -> int:
         """Of a legal move or outcome, as someone typed it."""
         text = " ".join(str(move).split())
@@ -101,7 +106,7 @@ class Run(ABC):
         """At a draw: each outcome's value and weight."""
         weights: dict[Move, tuple[int, int]] = {}
         for value, weight in self.offered() if self.is_at_draw else ():
-            move = self._outcome(value)
+            move = self.move(value)
             weights[move] = (value, weight + weights.get(move, (0, 0))[1])
         return weights
 
@@ -112,11 +117,7 @@ class Run(ABC):
 
     def draw(self, stream: list[int]) -> Move:
         """The outcome that a game with this stream would draw. A manual game that takes it stays the same game."""
-        return self._outcome(by_weight(self.offered(), stream, 0))
-
-    def _outcome(self, value: int) -> Move:
-        assert self.stop.drawn
-        return outcome(self.stop.drawn, value)
+        return self.move(by_weight(self.offered(), stream, 0))
 
     def now(self) -> str:
         if self.player is None:

@@ -39,6 +39,8 @@ class Area:
     address: int | None = None
     values: tuple[int, ...] | None = None
     secret: bool = False
+    is_list: bool = False
+    """Of a local: its first cell is a length, and the cells beyond that may hold anything."""
 
 
 class Expr:

@@ -1,5 +1,6 @@
 """Where each piece of state lies in the flat array of integers."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -79,6 +80,13 @@ class Layout:
         if is_of_items and (values := self.bounds(type_)[1] + 2) <= _MOST_INDEXED_VALUES:
             index = self.allocate(Area(values, words_for((1 << holders) - 1), secret=secret), field.span)
         return Slot(self.allocate(Area(holders * stride, words, secret=secret), field.span), stride, index)
+
+    def packed(self, memory: Sequence[int]) -> "array[int]":
+        """The Python engine's memory as 64-bit words, with each wide cell spread over its own."""
+        values = list(memory)
+        for address, words in self.wide:
+            values[address : address + words] = array("q", values[address].to_bytes(8 * words, "little"))
+        return array("q", values)
 
     def address(self, field: Field, holder: int) -> int:
         area, stride, _ = self.slots[field]

@@ -1,18 +1,42 @@
-"""Which of a frame's locals can still be read, at the start of each block."""
+"""Which locals the game can still read."""
+
+from collections.abc import Sequence
 
 from . import code as ir
 from .expr import Area, Var
+from .frames import cells_of
 from .notes import Shows
+from .program import Program
 from .split import Blocks
 
 Locals = frozenset[Var | Area]
 
 
-def live_locals(blocks: Blocks, kept: Locals) -> list[Locals]:
-    solver = _Solver(blocks, frozenset(local for local in kept if not (isinstance(local, Var) and local.bookkeeping)))
-    for frame in blocks.frames:
-        solver.solve(frame.blocks)
-    return solver.live
+class Liveness:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        kept = frozenset(local for local in program.kept if not (isinstance(local, Var) and local.bookkeeping))
+        solver = _Solver(program.blocks, kept)
+        for frame in program.blocks.frames:
+            solver.solve(frame.blocks)
+        self.by_block = solver.live
+        """Those of the block's own frame, at its start."""
+
+    def at(self, memory: Sequence[int]) -> Locals:
+        """Those of all the routines that are running."""
+        if memory[ir.STOP] < 0:
+            return frozenset()
+        live = self.by_block[self.program.blocks.offers[memory[ir.STOP]]]
+        for call in self.program.calls(memory):
+            live |= self.by_block[call.back] | {call.callee.back}
+        return live
+
+    def without_dead_locals(self, memory: list[int], has_started: bool = True) -> list[int]:
+        start = self.program.layout.frames_start
+        cleaned = memory[:start] + [0] * (len(memory) - start)
+        for local in self.at(memory) if has_started else ():
+            cleaned[cells_of(local)] = memory[cells_of(local)]
+        return cleaned
 
 
 class _Solver:

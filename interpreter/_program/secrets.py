@@ -6,12 +6,13 @@ from typing import Literal
 
 from . import code as ir
 from .expr import Area, Var
-from .frames import cells_of
-from .liveness import Locals, live_locals
-from .notes import ShowsFrom
+from .liveness import Liveness, Locals
+from .notes import Enters, ShowsFrom
 from .program import Program
 
 _Guards = frozenset[ir.Statement]
+_NAMING = (ShowsFrom, Enters)
+"""The notes whose value, a holder or an owner, is told to every seat."""
 _CALLED = ir.Mark(-1)
 """Stands, inside a routine, for the guards round a call of it."""
 
@@ -30,7 +31,7 @@ class Secrets:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.guarded_notes: set[ir.Note] = set()
-        """Those of which something hidden decides that they run or, for `ShowsFrom`, what they name."""
+        """Those of which something hidden decides that they run or whom they name."""
         self.guarded_draws: set[int] = set()
         """The stops at which a secret decides that there is a draw."""
         self._blocks = blocks = program.blocks
@@ -63,7 +64,7 @@ class Secrets:
         left = _Guards()
         for statement in code:
             if isinstance(statement, ir.Note):
-                told = ir.inputs(statement, skip_public=True) if isinstance(statement.topic, ShowsFrom) else []
+                told = ir.inputs(statement, skip_public=True) if isinstance(statement.topic, _NAMING) else []
                 if guards or self._is_secret(told, clean):
                     self.guarded_notes.add(statement)
             elif isinstance(statement, ir.Goto):
@@ -189,31 +190,15 @@ class Secrets:
         return "locals" if read & self.program.kept or not is_whole else "state" if read else None
 
     @cached_property
-    def _live(self) -> list[Locals]:
-        return live_locals(self._blocks, self.program.kept)
-
-    def live(self, memory: Sequence[int]) -> Locals:
-        """The locals that the game can still read, in all the routines that are running."""
-        if memory[ir.STOP] < 0:
-            return frozenset()
-        live = self._live[self._blocks.offers[memory[ir.STOP]]]
-        for call in self.program.calls(memory):
-            live |= self._live[call.back] | {call.callee.back}
-        return live
+    def liveness(self) -> Liveness:
+        return Liveness(self.program)
 
     def secret_locals(self, memory: Sequence[int]) -> Locals:
-        return self.live(memory) & self._tainted
+        return self.liveness.at(memory) & self._tainted
 
     @cached_property
     def outlive_a_stop(self) -> bool:
         """Whether any stop can find a secret in a local."""
+        live = self.liveness.by_block
         returns = (block for block, call in self._blocks.calls.items() if call.callee.can_stop)
-        return any(self._live[block] & self._tainted for block in (*self._blocks.offers.values(), *returns))
-
-    def without_dead_locals(self, memory: list[int], has_started: bool = True) -> list[int]:
-        """What a local held before can be a secret too."""
-        start = self.program.layout.frames_start
-        cleaned = memory[:start] + [0] * (len(memory) - start)
-        for local in self.live(memory) if has_started else ():
-            cleaned[cells_of(local)] = memory[cells_of(local)]
-        return cleaned
+        return any(live[block] & self._tainted for block in (*self._blocks.offers.values(), *returns))

@@ -1,5 +1,7 @@
 """Generated rules in which secrets steer branches and loops: games that a seat cannot tell apart must look alike."""
 
+from collections import Counter
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from secret_games import rules
@@ -19,18 +21,29 @@ def sampled(seen, seed):
         return None
 
 
-@settings(max_examples=60 * THOROUGH)
-@given(st.randoms(use_true_random=True))
-def test_samples_and_the_story_tell_no_more_than_the_history(stream):
-    text, given_for = rules(stream), {}
-    game = stream.choice([game_of, game_of_calls])(text)
-    for seed in range(8):
-        for state in random_states(game, seed):
-            if not state.over:
-                seen = state.observe(0)
-                # A visible change may fall before or after a public heading, which a history does not record.
-                with knowledge_of(game).witnesses.of(0, run_of(state).log) as witness:
-                    lines = Story(rules_of(game)).lines(witness.events, witness.spans)
-                story = [line.text for line in lines if line.role != "event"]
-                told = (story, [sampled(seen, number) for number in (1, 2)])
-                assert given_for.setdefault(seen.history, told) == told, text
+def story(state):
+    """A visible change may fall before or after a public heading, which a history does not record."""
+    with knowledge_of(state.game).witnesses.of(0, run_of(state).log) as witness:
+        lines = Story(rules_of(state.game)).lines(witness.events, witness.spans)
+    return [line.text for line in lines if line.role != "event"]
+
+
+def test_samples_and_the_story_tell_no_more_than_the_history():
+    compared = Counter()
+
+    @settings(max_examples=60 * THOROUGH)
+    @given(st.randoms(use_true_random=True))
+    def compare(stream):
+        text, given_for = rules(stream), {}
+        game = stream.choice([game_of, game_of_calls])(text)
+        for seed in range(8):
+            for state in random_states(game, seed):
+                if not state.over:
+                    seen = state.observe(0)
+                    told = (story(state), samples := [sampled(seen, number) for number in (1, 2)])
+                    if seen.history in given_for:
+                        compared.update("none" if sample is None else "samples" for sample in samples)
+                    assert given_for.setdefault(seen.history, told) == told, text
+
+    compare()
+    assert compared["samples"] > 500 * THOROUGH and compared["none"] < compared["samples"] / 50

@@ -63,7 +63,9 @@ BUILT_INS = {
         "P direction -> list", "ray(place, direction)", "The places that way, nearest first, up to the edge."
     ),
     "line": _entry(
-        "P places -> int", "line(place, places)", "The length of the longest straight run of the places through this one."
+        "P places -> int",
+        "line(place, places)",
+        "The length of the longest straight run of the places through this one.",
     ),
     "group": _entry(
         "P places -> set", "group(place, places)", "Those of the places that connect to this one through each other."

@@ -1,7 +1,9 @@
 """Strategies, and the rule that a strategy reads only what its seat sees."""
 
+from collections.abc import Iterable
+
 from ..._model import terms as t
-from ..._model.rules import Strategy
+from ..._model.rules import Strategy, Visibility
 from ..._model.terms import Term, read
 from ..._model.types import BOOL, INT, NO_ITEM
 from ..._source.read.nodes import Scalar, as_mapping
@@ -67,12 +69,10 @@ class _Secrecy:
             for holder in size_of.children:
                 self.visit(holder, own_names)
             return
-        if isinstance(term, t.StateOf) and term.field.secrecy != "everyone":
-            is_own = term.field.secrecy == "owner" and _is_own(term.holder, own_names)
-            if not is_own:
-                hint = "A strategy may read its own hidden things, through `me`, and the `count` of the others."
-                message = f"a strategy reads `{term.span.text}`, which its seat may not see"
-                self.report.error("peeking", term.span, message, hint, [(self.move.span, "for this move")])
+        if isinstance(term, t.StateOf) and not self.is_seen(term, own_names):
+            hint = "A strategy may read its own hidden things, through `me`, and the `count` of the others."
+            message = f"a strategy reads `{term.span.text}`, which its seat may not see"
+            self.report.error("peeking", term.span, message, hint, [(self.move.span, "for this move")])
         for child in term.children:
             self.visit(child, own_names)
         if isinstance(term, t.Call):
@@ -84,6 +84,13 @@ class _Secrecy:
         elif isinstance(term, t.ModifiedParam):
             self.visit_modifiers(term.modifiers, _is_own(term.player, own_names), frozenset())
 
+    def is_seen(self, state: t.StateOf, own_names: frozenset[t.Local]) -> bool:
+        if not _is_own(state.holder, own_names):
+            return state.field.secrecy == "everyone"
+        if seen_by := self.rules.seen_by.get(state.field):
+            return _lets_owner_see(seen_by.condition, seen_by)
+        return state.field.secrecy in ("everyone", "owner")
+
     def visit_modifiers(self, modifiers: list[t.Modifier], is_own: bool, own_names: frozenset[t.Local]) -> None:
         for modifier in modifiers:
             self.visit(modifier.term, own_names | {modifier.owner} if is_own else own_names)
@@ -94,6 +101,25 @@ class _Secrecy:
 
 def _is_own(term: Term | None, own_names: frozenset[t.Local]) -> bool:
     return isinstance(term, t.Read) and term.local in own_names
+
+
+def _lets_owner_see(condition: Term, seen_by: Visibility) -> bool:
+    """Whether the condition holds, whatever the state, when the viewer is the holder."""
+    match condition:
+        case t.Or():
+            return any(_lets_owner_see(part, seen_by) for part in condition.children)
+        case t.And():
+            return all(_lets_owner_see(part, seen_by) for part in condition.children)
+        case t.Compare(relation="=="):
+            return _names_in(condition.children) == {seen_by.viewer, seen_by.holder}
+        case t.In(right=t.ListOf() as listed):
+            return any(_names_in([condition.left, one]) == {seen_by.viewer, seen_by.holder} for one in listed.children)
+    return False
+
+
+def _names_in(terms: Iterable[Term]) -> set[t.Local | None]:
+    plain = (term.inner if isinstance(term, t.Widen) else term for term in terms)
+    return {term.local if isinstance(term, t.Read) else None for term in plain}
 
 
 def _only_size_of(term: Term) -> Term | None:

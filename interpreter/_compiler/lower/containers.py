@@ -38,13 +38,16 @@ class Containers:
         self.layout = layout
         self._cells_made = 0
 
-    def area(self, size: int, words: int = 1) -> Area:
+    def area(self, size: int, words: int = 1, is_list: bool = False) -> Area:
         self._cells_made += size * words
         if self._cells_made > 4 * limits.STATE_SIZE.value:
             raise too_big(
                 limits.STATE_SIZE, self.b.span, "what the rules work with", "Use sets rather than bags or lists."
             )
-        return Area(size, words)
+        return Area(size, words, is_list=is_list)
+
+    def area_like(self, value: Bag | List) -> Area:
+        return self.area(1 + value.items) if isinstance(value, Bag) else self.area(1 + value.capacity, is_list=True)
 
     def table(self, values: list[int]) -> Area:
         area = self.area(len(values), x.words_for(max(values)))
@@ -62,7 +65,7 @@ class Containers:
         return Bag(area, x.ZERO, items, self.b.largest)
 
     def new_list(self, capacity: int, lo: int, hi: int) -> List:
-        self.b.emit(ir.Clear(area := self.area(capacity + 1), 1))
+        self.b.emit(ir.Clear(area := self.area(capacity + 1, is_list=True), 1))
         return List(area, x.ZERO, capacity, lo, hi)
 
     def walk(self, value: Value, type_: Type, body: Body) -> None:
@@ -122,7 +125,7 @@ class Containers:
 
     def gather_list(self, stream: Stream) -> List:
         """The list is as long as the stream can be, which is known once its loops are written."""
-        area, length, capacity = Area(1), Var(0, _LONGEST_LIST), Var(0, _LONGEST_LIST, changes=False)
+        area, length, capacity = Area(1, is_list=True), Var(0, _LONGEST_LIST), Var(0, _LONGEST_LIST, changes=False)
         outer_trips, needed, most = self.b.trips, 0, self.b.limits["list_length"]
         bounds: list[int] = []
 
@@ -156,7 +159,7 @@ class Containers:
             return Ranking(tuple(map(self.b.hold, value.parts)))
         if value.area.values is not None:
             return value._replace(start=self.b.hold(value.start))
-        self.b.emit(ir.Clear(area := self.area(1 + (value.items if isinstance(value, Bag) else value.capacity)), 1))
+        self.b.emit(ir.Clear(area := self.area_like(value), 1))
         self.copy(copy := value._replace(area=area, start=x.ZERO), value)
         return copy
 

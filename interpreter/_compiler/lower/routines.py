@@ -140,7 +140,7 @@ class Routines:
         callee, values = ir.Callee([]), list[Value]()
         for arg, form in zip(args, forms, strict=True):
             if isinstance(arg, Bag | List):
-                callee.areas.append(area := self.containers.area(1 + form[1]))
+                callee.areas.append(area := self.containers.area_like(arg))
                 values.append(arg._replace(area=area, start=x.ZERO))
             else:
                 lo, hi = form[-2:]

@@ -137,12 +137,8 @@ class NativeEngine:
         """Gives the seat to move, or FAILED."""
         return int(self._resume(address_of(memory), self._context(), answer))
 
-    def load(self, given: Sequence[int]) -> Memory:
-        values = list(given)
-        for address, words in self.program.layout.wide:
-            cell = values[address].to_bytes(8 * words, "little")
-            values[address : address + words] = array("q", cell)
-        return array("q", values)
+    def load(self, values: Sequence[int]) -> Memory:
+        return self.program.layout.packed(values)
 
     def dump(self, memory: Memory) -> list[int]:
         values = memory.tolist()

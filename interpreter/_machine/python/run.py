@@ -70,7 +70,7 @@ class PythonRun(Run):
             self.seat(seat)
 
     def answer(self, number: int) -> None:
-        self.apply(self._outcome(number) if self.player is None else self.table.move(number))
+        self.apply(self.move(number))
 
     def offered(self) -> Offers:
         return self.offers

@@ -17,9 +17,9 @@ from ..._base.wording import closest, suggest
 from ..._compiler.check.names import Scope
 from ..._compiler.checked import Checked, checker_of
 from ..._compiler.lower import queries
+from ..._compiler.tables import play_from
 from ..._machine.log import Resumed
 from ..._model.rules import Outcome
-from ..._model.statements import Routine, Run
 from ..._model.types import BOOL
 from ..._source.read.nodes import Mapping, Scalar, scalars
 
@@ -50,7 +50,7 @@ class Script:
                 is_scored = any(_first_word(step) in ("scores", "ranks") for step in self.steps)
                 rules = replace(
                     rules,
-                    play=self.table(title, test),
+                    play=play_from(self.checker, test.scalar("given"), scalars(test.get("run")), title.span),
                     outcome=rules.outcome if is_scored else Outcome(rules.outcome.player),
                 )
             players = test.scalar("players")
@@ -62,26 +62,6 @@ class Script:
         self.machine = machine_of(self.game)
         self.invariants = self.machine.program.queries.invariants
         self.holding = set(range(len(self.invariants))) if self.is_whole else set()
-
-    def table(self, title: Scalar, test: Mapping) -> Routine:
-        statements, play = self.checker.statements, Routine("play", "play", title.span)
-        if given := test.scalar("given"):
-            with limits.deep_stack():
-                play.body += statements.text(given, Scope())
-        for name in scalars(test.get("run")):
-            routine = statements.routine(name.text, name.span)
-            if routine is None:
-                known = self.checker.rules.routines
-                raise refuse(
-                    "unknown-name", name.span, f"no phase or step is called `{name.text}`", suggest(name.text, known)
-                )
-            if routine.params:
-                raise refuse(
-                    "argument-count", name.span, f"`{name.text}` takes arguments", "Call it at the end of `given`."
-                )
-            play.body.append(Run(name.span, routine))
-        self.stop_on_errors()
-        return play
 
     def stop_on_errors(self) -> None:
         if self.checker.report.error_count:

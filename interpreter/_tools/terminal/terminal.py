@@ -138,8 +138,9 @@ class Terminal:
         elif name == "table":
             say_table(self.match, seat)
         elif name == "hint":
-            adviser = bot(":".join(["mcts:300", *list(self.rules.strategies)[:1]]), len(self.match.steps))
-            say(f"A bot would play: {adviser.choose(self.match.state.observe(seat))}")
+            seen = self.match.state.observe(seat)  # even the seed must come from what the seat knows
+            adviser = bot(":".join(["mcts:300", *list(self.rules.strategies)[:1]]), len(seen.history))
+            say(f"A bot would play: {adviser.choose(seen)}")
         elif name == "save":
             try:
                 self.save(Path(rest) if rest else None)

@@ -1,0 +1,82 @@
+"""What a seat's log may name, and what a strategy may read."""
+
+import subprocess
+import sys
+
+import pytest
+from support import after, game_of, game_of_calls, mistakes, write
+
+from charon._api import knowledge_of, rules_of, run_of
+from charon._tools.words.story import Story
+
+TRAITOR = """
+    players: 3
+    kinds: {card: {items: {curse: {effects: {on cast: owner.coins += 1}}}}}
+    state:
+      game: {traitor: {type: optional player, seen_by: nobody}}
+      player: {coins: {type: int, seen_by: owner}}
+    play: |
+      roll traitor from [p2, p3]
+      trigger cast on curse for WHO
+      p1 chooses:
+        wait
+"""
+
+
+def log(state, viewer):
+    with knowledge_of(state.game).witnesses.of(viewer, run_of(state).log) as witness:
+        return [line.text for line in Story(rules_of(state.game)).lines(witness.events, witness.spans)]
+
+
+@pytest.mark.parametrize("make_game", [game_of, game_of_calls])
+def test_a_log_names_an_effects_owner_only_if_that_is_known(make_game):
+    one, other = (after(make_game(TRAITOR.replace("WHO", "traitor")), f"chance {seat}") for seat in ("p2", "p3"))
+    assert log(one, 0) == log(other, 0)
+    assert "curse works for p3" in log(other, None)
+    assert "curse works for p2" in log(after(make_game(TRAITOR.replace("WHO", "p2")), "chance p3"), 0)
+
+
+def test_secrets_are_kept_when_python_leaves_out_assertions(folder):
+    rules = """
+        players: 2
+        state:
+          game: {suspect: {type: player, start: p2, seen_by: nobody}}
+          player: {coins: int, die: {type: int, start: 7, seen_by: owner}}
+        play: |
+          show suspect.die
+          p1 chooses:
+            wait
+        result: {score: player.coins}
+    """
+    words = [sys.executable, "-O", "-m", "charon", "play", write("game.yaml", rules), "--bots", "human,random"]
+    printed = subprocess.run(words, input="", capture_output=True, text=True, timeout=60).stdout
+    assert [line.strip() for line in printed.splitlines() if "shown" in line] == ["shown: 7"]
+
+
+@pytest.mark.parametrize(
+    ("seen_by", "hand", "may_read"),
+    [
+        ("viewer == owner or viewer == spy", "me", True),
+        ("viewer == spy or owner == viewer", "me", True),
+        ("viewer in [owner, next(owner)]", "me", True),
+        ("viewer == owner or viewer == spy", "next(me)", False),
+        ("viewer != owner", "me", False),
+        ("viewer == owner and spy == none", "me", False),
+        ("viewer == next(owner)", "me", False),
+    ],
+)
+def test_a_strategy_may_read_its_own_hand_if_its_seat_always_sees_that(seen_by, hand, may_read):
+    rules = f"""
+        kinds: {{card: {{items: [ace, king]}}}}
+        state:
+          game: {{spy: optional player}}
+          player: {{coins: int, hand: {{type: set of card, start: card, seen_by: "{seen_by}"}}}}
+        play: |
+          spy = p2
+          p1 chooses:
+            bet: p1.coins += 1
+            fold
+        strategies:
+          bold: {{bet: 1 if ace in {hand}.hand else -1}}
+    """
+    assert ("peeking" not in [found.code for found in mistakes(rules)]) == may_read
