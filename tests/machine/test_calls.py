@@ -45,6 +45,24 @@ def test_the_code_grows_with_the_cards_and_not_with_their_uses():
     assert size(game_of(duel(400))) < 4.5 * size(game_of(duel(100)))
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    "held", [[], [0], [299], [2, 8, 9, 63, 64, 65, 255, 256, 298], list(range(0, 300, 7))], ids=len
+)
+def test_of_many_added_moves_those_of_the_items_held_are_offered(held, engine):
+    cards = "".join(
+        f"      c{at}: {{moves: {{turn: use_{at}}}}}\n" if at % 5 != 3 else f"      c{at}:\n" for at in range(300)
+    )
+    game = game_of(
+        f'kinds:\n  card:\n    held_by: "[p for p in players where self in p.table]"\n    items:\n{cards}'
+        "state: {player: {coins: int, table: set of card}}\n"
+        f"play: |\n  p1.table = [{', '.join(f'c{at}' for at in held)}]\n  p2.table = [c1, c100]\n"
+        "  p1 chooses as turn:\n    pass",
+        engine=engine,
+    )
+    assert game.start(1).legal_moves() == ["pass", *(f"use_{at}" for at in held if at % 5 != 3)]
+
+
 def test_llvm_gets_small_pieces_and_no_variable_of_its_own(modules):
     game_of(duel(600), engine="native").start(1)
     assert len(modules) > 5 and max(map(len, modules)) < 200_000

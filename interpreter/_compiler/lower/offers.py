@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import groupby
+from typing import NamedTuple
 
 from ..._base import limits
 from ..._model import terms as t
 from ..._model.statements import Argument, Option
-from ..._model.terms import Term, conjuncts
+from ..._model.terms import Holding, Term, conjuncts
 from ..._model.types import INT, BagType, RangeType, SetType
 from ..._program import code as ir
 from ..._program import expr as x
@@ -21,6 +23,14 @@ from .expressions import Expressions
 from .numbering import Numbering, number_domain
 
 _RUN = 60
+_POWERS_IN_A_ROW = 8
+
+
+class _Power(NamedTuple):
+    """The options that one item adds."""
+
+    holding: Holding
+    options: list[Option]
 
 
 class Offers:
@@ -39,11 +49,44 @@ class Offers:
         self._written: list[tuple[ir.Code, Expr, int]] = []
 
     def write(self, options: list[Option]) -> dict[Option, Signature]:
-        for option in options:
-            with self.scope.binding([(option.owner, self.seat)] if option.owner else []):
-                self._offer(option)
+        for run in _runs(options):
+            if not isinstance(run, list):
+                self._offer(run)
+            elif self.scope.plan.is_long(run) and not self.explaining:
+                self._offer_those_in_force(run)
+            else:
+                self._offer_all(run)
         self._limit()
         return self.signatures
+
+    def _offer_all(self, powers: list[_Power]) -> None:
+        for power in powers:
+            for option in power.options:
+                self._offer(option)
+
+    def _offer_those_in_force(self, run: list[_Power]) -> None:
+        """A tree of tests passes over the items that nobody holds, half of those that are left at a time."""
+        b, end = self.b, run[-1].holding.item + 1
+        in_force = b.hold(self.expressions.holders.in_force(run))
+        coming = b.variable(0, 0, end)
+
+        def look_beyond(item: int) -> None:
+            found = b.hold(x.end_member(x.above(in_force, x.const(item)), "lowest"))
+            b.assign(coming, x.choose(x.lt(found, 0), end, x.within(found, 0, end)))
+
+        def reach(powers: list[_Power]) -> None:
+            b.branch(x.le(coming, powers[-1].holding.item), partial(divide, powers))
+
+        def divide(powers: list[_Power]) -> None:
+            if len(powers) > _POWERS_IN_A_ROW:
+                reach(powers[: len(powers) // 2])
+                reach(powers[len(powers) // 2 :])
+            else:
+                self._offer_all(powers)
+                look_beyond(powers[-1].holding.item)
+
+        look_beyond(-1)
+        reach(run)
 
     def _limit(self) -> None:
         """Counts the legal moves as they are offered, where there can be too many."""
@@ -76,10 +119,11 @@ class Offers:
                 self.b.note(Refuses(option, None, []))
 
         holds = x.ONE
-        if option.holding:
-            with self.expressions.holders.of(option.holding.kind, x.const(option.holding.item)) as holders:
-                holds = self.streams.contains(self.seat, holders)
-        self.b.branch(holds, if_held, if_not_held)
+        with self.scope.binding([(option.owner, self.seat)] if option.owner else []):
+            if option.holding:
+                with self.expressions.holders.of(option.holding.kind, x.const(option.holding.item)) as holders:
+                    holds = self.streams.contains(self.seat, holders)
+            self.b.branch(holds, if_held, if_not_held)
 
     def _descend(self, option: Option, late: list[Term], values: list[Expr], domains: list[Domain], turns: int) -> None:
         """Goes through the values of the next argument. `late` are the guards that need them all."""
@@ -201,6 +245,20 @@ class Offers:
             containers.walk(things, source.type, consider)
 
         return domain, stream
+
+
+def _runs(options: list[Option]) -> list[list[_Power] | Option]:
+    """An option that is for everyone stands alone. In a run, the items are of one kind, and in its order."""
+    runs: list[list[_Power] | Option] = []
+    for holding, group in groupby(options, key=lambda option: option.holding):
+        run = runs[-1] if runs else None
+        if not holding:
+            runs += group
+        elif isinstance(run, list) and run[-1].holding.kind is holding.kind and run[-1].holding.item < holding.item:
+            run.append(_Power(holding, list(group)))
+        else:
+            runs.append([_Power(holding, list(group))])
+    return runs
 
 
 def pool(expressions: Expressions, argument: Argument) -> Value:

@@ -9,7 +9,7 @@ of bounds of its steering arguments, and a function in a steering term is writte
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from typing import NamedTuple, assert_never
 
 from ..._model import statements as s
@@ -59,7 +59,7 @@ class Plan:
             return [effect] if effect else []
         return self.rules.events.get(key, [])
 
-    def is_long(self, powers: list[Effect] | list[t.Modifier]) -> bool:
+    def is_long(self, powers: Sized) -> bool:
         return len(powers) > self.budget.powers
 
     def is_called(self, subject: Routine | Function) -> bool:
