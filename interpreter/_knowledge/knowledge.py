@@ -3,14 +3,14 @@
 from functools import cached_property
 
 from .._base.chance import Stream
-from .._machine.log import Resumed
+from .._machine.log import Resumed, answers_since
 from .._machine.machine import Machine
 from .._machine.run import Run
 from .._program.secrets import Secrets
 from .dealing import Dealer
 from .sampling import Sampler
 from .sight import Sight
-from .witness import Witnesses
+from .witness import Witnesses, is_amid_an_answer
 
 
 class Knowledge:
@@ -40,7 +40,20 @@ class Knowledge:
         return bool(self.sight.secret_fields) or self.secrets.outlive_a_stop
 
     def sampler(self, run: Run, seat: int) -> Sampler:
+        if run.player != seat and is_amid_an_answer(self.machine.program, run.memory):
+            run = self._before_the_answer(run)
         return Sampler(self.witnesses, self.dealer, run, seat)
+
+    def _before_the_answer(self, run: Run) -> Run:
+        """The other seats cannot tell that it has begun."""
+        (_, origin), answers = answers_since(run.log, None)
+        again = self.machine.start(origin)
+        before = again.copy()
+        for answer in answers:
+            if not is_amid_an_answer(self.machine.program, again.memory):
+                before = again.copy()
+            again.answer(answer)
+        return before
 
     def sample(self, run: Run, seat: int, seed: int) -> Run:
         memory = self.sampler(run, seat).sample(Stream(seed))

@@ -146,14 +146,14 @@ class Sampler:
         self, witness: Witness, draws: list[_Token], stream: Stream
     ) -> tuple[Counter[_Token], Counter[_Token]] | None:
         """Plays until the events are used up. At the first that differs, gives what it should and does hold."""
-        matched = read = drawn = 0
+        matched = read = drawn = picks = 0
         while True:
             for event in filter(_is_news, witness.events[read:]):
                 if matched == len(self.events):
                     return Counter(), Counter()
                 if _plain(event) != _plain(self.events[matched]):
                     return _tokens(self.events[matched]), _tokens(event)
-                matched += 1
+                matched, picks = matched + 1, 0
             read, seat = len(witness.events), witness.memory[ir.SEAT]
             if matched == len(self.events) and (seat != ir.CHANCE or self.is_there(witness.memory)):
                 return None
@@ -168,21 +168,26 @@ class Sampler:
             elif seat == ir.OVER or not isinstance(self.events[matched], Moved):
                 return Counter(), Counter()
             else:
-                known = self.known_of(matched)
+                known = self.known_of(matched, picks)
                 fitting = [n for n in numbers_in(witness.offers) if not known or known.fits(self.moves.told(n))]
                 if not fitting:
                     return _items_in([known] if known else []), Counter()
                 witness.feed(stream.pick(fitting))
+                picks += 1
 
-    def known_of(self, at: int) -> Told | None:
-        """What the seat knows by now of the move in an event."""
+    def known_of(self, at: int, picks: int) -> Told | None:
+        """What the seat knows by now of the move in an event, once so many picks of it have been made."""
         moved = self.events[at]
         assert isinstance(moved, Moved)
         if moved.move:
             return moved.move
         own = [(n, e) for n, e in enumerate(self.events) if isinstance(e, Moved) and e.seat == moved.seat]
-        asked, told = [n for n, e in own if not e.move], [e.move for _, e in own if e.revealed]
-        return told[asked.index(at)] if asked.index(at) < len(told) else None
+        asked, revealed = [n for n, e in own if not e.move], [e for _, e in own if e.revealed]
+        firsts = [n for n, e in enumerate(revealed) if not e.continues]
+        if asked.index(at) >= len(firsts):
+            return None
+        told = revealed[firsts[asked.index(at)] + picks :]
+        return told[0].move if told else None
 
 
 def _items_in(moves: Iterable[Told]) -> Counter[_Token]:

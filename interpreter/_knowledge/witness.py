@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, assert_never
@@ -18,6 +18,7 @@ from .._model.types import Field, ListType, RangeType, Type, collection
 from .._program import code as ir
 from .._program import notes
 from .._program.moves import HIDDEN, Told
+from .._program.program import Program
 from .._program.secrets import Secrets
 from .sight import ONLOOKER, Seen, Sight, Viewer, as_json, frozen
 
@@ -36,12 +37,16 @@ class Changed(NamedTuple):
 
 
 class Moved(NamedTuple):
-    """`move` is None for another seat's secret answer. `revealed` marks such an answer when it is told."""
+    """`move` is None for another seat's secret answer, however many picks it took.
+
+    `revealed` marks each of those picks when it is told, and `continues` all but the first.
+    """
 
     seat: int
     move: Told | None
     phase: tuple[str, ...]
     revealed: bool = False
+    continues: bool = False
 
     @property
     def text(self) -> str:
@@ -123,7 +128,7 @@ class Witness:
         self._program, self._moves = shared.sight.program, shared.sight.machine.moves
         self._conditional = list(self._sight.places([f for f in self._sight.secret_fields if f.secrecy == "condition"]))
         self._touched: list[tuple[Field, int]] = []
-        self._pending: list[tuple[int, int]] = []
+        self._pending: list[Moved] = []
         self._gathering: set[object] = set()
         self._line: Span | None = None
         self._source: tuple[Field, int] | None = None
@@ -142,13 +147,18 @@ class Witness:
 
     def feed(self, answer: int) -> None:
         seat, stop = self.memory[ir.SEAT], self._program.stops[self.memory[ir.STOP]]
+        in_full, before = self.viewer in (None, seat), len(self.events)
+        is_unseen = stop.secret and not in_full
         if seat >= 0:
-            self._line = stop.span if self.viewer in (None, seat) else self._line
-            in_full = self.viewer in (None, seat)
-            move = None if stop.secret and not in_full else self._moves.told(answer, in_full)
-            self._add(Moved(seat, move, tuple(self._sight.phase(self.memory))))
-            self._pending += [(seat, answer)] * (stop.secret and not in_full)
+            self._line = stop.span if in_full else self._line
+            move = self._moves.told(answer, in_full)
+            self._add(Moved(seat, None if is_unseen else move, tuple(self._sight.phase(self.memory))))
+            if is_unseen:
+                self._pending.append(Moved(seat, move, (), revealed=True, continues=stop.continues))
         self._arrive(self._engine.resume(self.memory, answer, self._hear))
+        # How many picks an answer takes would give its option away, so only the last is seen.
+        if is_unseen and is_amid_an_answer(self._program, self.memory):
+            del self.events[before], self.spans[before]
 
     def _arrive(self, offers: Offers) -> None:
         self._stop(offers)
@@ -184,8 +194,8 @@ class Witness:
             case notes.Gathers():
                 self._gathering.add(topic.area)
             case notes.Reveals():
-                for seat, answer in self._pending:
-                    self._add(Moved(seat, self._moves.told(answer, in_full=False), (), revealed=True))
+                for moved in self._pending:
+                    self._add(moved)
                 self._pending = []
             case notes.ShowsFrom():
                 self._source = (topic.field, values[0]) if is_heard else self._source
@@ -228,6 +238,12 @@ class Witness:
             self._history += _lines(event)
         self._told = len(self.events)
         return self._history
+
+
+def is_amid_an_answer(program: Program, memory: Sequence[int]) -> bool:
+    """Whether a seat has made some of the picks of a secret answer, and not yet all."""
+    stop = program.stops[memory[ir.STOP]] if memory[ir.SEAT] >= 0 else None
+    return bool(stop and stop.secret and stop.continues)
 
 
 def _lines(event: Event) -> list[str]:

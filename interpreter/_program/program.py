@@ -42,13 +42,17 @@ class Signature(NamedTuple):
 
 
 class Stop(NamedTuple):
-    """A decision, or a draw of a `drawn`. `within` is what runs at this place, as far as its own frame tells."""
+    """A decision, or a draw of a `drawn`. `within` is what runs at this place, as far as its own frame tells.
+
+    One that `continues` asks for a further pick of the same answer.
+    """
 
     span: Span
     within: tuple[Routine, ...]
     choice: str = ""
     secret: bool = False
     drawn: Type | None = None
+    continues: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,6 +36,32 @@ def test_a_log_names_an_effects_owner_only_if_that_is_known(make_game):
     assert "curse works for p2" in log(after(make_game(TRAITOR.replace("WHO", "p2")), "chance p3"), 0)
 
 
+@pytest.mark.parametrize("engine", ["python", "native"])
+def test_the_picks_of_a_secret_answer_are_not_counted_out(engine):
+    rules = """
+        kinds: {card: {items: [a, b, c]}}
+        state: {player: {coins: int}, game: {die: {type: int, seen_by: nobody}}}
+        play: |
+          roll die from 1..2
+          let kept = die
+          each p in players chooses secretly:
+            attack(x in 2 of card): p.coins += count(x)
+            rest
+          p1 chooses:
+            stop: p1.coins += kept
+    """
+    game = game_of(rules, engine=engine)
+
+    def given_to_p2(*moves):
+        seen = (state := after(game, "chance 1", *moves)).observe(1)
+        return log(state, 1), seen.history, seen.view(), [seen.sample(seed).key() for seed in range(6)]
+
+    assert given_to_p2() == given_to_p2("attack a")
+    assert given_to_p2("rest") == given_to_p2("attack a", "attack c")
+    story, *_ = given_to_p2("attack a", "attack c", "rest")
+    assert story[:4] == ["p1 chooses in secret", "p2: rest", "p1 chose: attack a", "p1 chose: attack c"]
+
+
 def test_secrets_are_kept_when_python_leaves_out_assertions(folder):
     rules = """
         players: 2

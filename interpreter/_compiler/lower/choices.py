@@ -186,7 +186,7 @@ class Choices:
             self.containers.put(target, item, x.ONE)
 
         def again(_: Expr) -> None:
-            following = self.flow.new_stop(stop)
+            following = self.flow.new_stop(stop._replace(continues=True))
             b.emit(ir.Offer(x.const(signature.first), self.containers.bits_of(left, type_)))
             keep(self._wait(following, seat))
 
