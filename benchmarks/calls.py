@@ -4,7 +4,6 @@ import argparse
 import io
 import json
 import os
-import random
 import statistics
 import subprocess
 import sys
@@ -17,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from duel import duel
-from measuring import Work, finish, heading, rates, report
+from measuring import Work, finish, heading, python_loop, rates, report
 
 import charon
 
@@ -106,17 +105,6 @@ def estimating(folder: Path, cards: int) -> None:
 def playouts(game: charon.Game) -> Work:
     state = game.start(1)
     return lambda n: state.playouts(n, 1)
-
-
-def python_loop(game: charon.Game) -> Work:
-    def work(n: int) -> None:
-        choice = random.Random(1).choice
-        for seed in range(n):
-            state = game.start(seed)
-            while not state.over:
-                state.apply(choice(state.legal_moves()))
-
-    return work
 
 
 def moving(folder: Path, cards: int) -> None:

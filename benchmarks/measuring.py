@@ -1,6 +1,7 @@
 """Ratios from interleaved runs, so that a busy machine slows both sides alike."""
 
 import platform
+import random
 import statistics
 import subprocess
 import sys
@@ -8,10 +9,23 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import charon
+
 Work = Callable[[int], object]
 """Does a thing n times."""
 _ROUNDS, _SECONDS_A_RUN = 7, 0.15
 missed: list[str] = []
+
+
+def python_loop(game: charon.Game) -> Work:
+    def work(n: int) -> None:
+        choice = random.Random(1).choice
+        for seed in range(n):
+            state = game.start(seed)
+            while not state.over:
+                state.apply(choice(state.legal_moves()))
+
+    return work
 
 
 def seconds(work: Work, times: int = 1) -> float:

@@ -5,7 +5,7 @@ import statistics
 
 import open_spiel.python.games  # noqa: F401  (registers python_tic_tac_toe)
 import pyspiel
-from measuring import Work, command, finish, heading, rates, report
+from measuring import Work, command, finish, heading, python_loop, rates, report
 
 import charon
 
@@ -27,17 +27,6 @@ def their_playouts(name: str) -> Work:
     def work(n: int) -> None:
         evaluator = pyspiel.RandomRolloutEvaluator(max(1, n // 2), 1)
         pyspiel.MCTSBot(game, evaluator, 2.0, 2, 1000, False, 1, False).step(state)
-
-    return work
-
-
-def our_loop(game: charon.Game) -> Work:
-    def work(n: int) -> None:
-        choice = random.Random(1).choice
-        for seed in range(n):
-            state = game.start(seed)
-            while not state.over:
-                state.apply(choice(state.legal_moves()))
 
     return work
 
@@ -94,11 +83,11 @@ def main() -> None:
     mean = statistics.geometric_mean(ratios)
     report(["native playouts, geometric mean", "", "", f"{mean:.2f}×"], mean, 2)
     for name in GAMES:
-        row(f"{name}, native, from a Python loop", our_loop(native[name]), their_loop(name), 0.5)
+        row(f"{name}, native, from a Python loop", python_loop(native[name]), their_loop(name), 0.5)
     in_python = charon.load("tic_tac_toe", engine="python")
     row(
         "tic_tac_toe, Python engine, against python_tic_tac_toe",
-        our_loop(in_python),
+        python_loop(in_python),
         their_loop("python_tic_tac_toe"),
         2,
     )
@@ -111,7 +100,7 @@ def main() -> None:
     )
     row(
         "Charon for 4, Python engine, against the same",
-        our_loop(charon.load("charon", 4, engine="python")),
+        python_loop(charon.load("charon", 4, engine="python")),
         hearts,
         0.2,
     )

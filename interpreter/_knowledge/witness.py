@@ -123,6 +123,8 @@ class Witness:
         self.spans: list[Span | None] = []
         """For each event, the line that caused it; or, where a secret decided that, the last line before."""
         self.ran: set[Span] = set()
+        self.named: set[Routine] = set()
+        """The effects of which the viewer has been told when they last began."""
         self.log: Log | None = None
         self._sight, self._secrets, self._engine = shared.sight, shared.secrets, shared.engine
         self._program, self._moves = shared.sight.program, shared.sight.machine.moves
@@ -202,6 +204,7 @@ class Witness:
             case notes.Shows():
                 self._show(topic.type, *values)
             case notes.Enters():
+                (self.named.add if is_heard else self.named.discard)(topic.routine)
                 if is_heard and topic.routine.role in ("phase", "effect"):
                     self._add(Entered(topic.routine, values[0] if values else None, topic.is_nested))
             case notes.Round():

@@ -8,7 +8,7 @@ from typing import Any, Self
 from .._base.chance import by_weight
 from .._base.diagnostics import IllegalMove
 from .._program import code as ir
-from .._program.moves import Move, MoveTable, outcome, why_not
+from .._program.moves import Move, MoveTable, why_not
 from .._program.program import Stop
 from .batch import Offers, Tally, Totals, numbers_in
 from .log import Log
@@ -85,18 +85,22 @@ class Run(ABC):
     def move(self, number: int) -> Move:
         """The move or the outcome that a number stands for here."""
         drawn = self.stop.drawn
-        return outcome(drawn, number) if drawn else self.table.move(number)
+        return self.table.outcome(drawn, number) if drawn else self.table.move(number)
 
     def number_of(self, move: object) -> int:
         """Of a legal move or outcome, as someone typed it."""
         text = " ".join(str(move).split())
         if self.over:
             raise IllegalMove(f"`{text}` is not legal: the game is over.")
-        if self.player is None:
+        if drawn := self.stop.drawn:
+            known = self.table.outcomes.get((drawn, text))
+            if known is not None and known in dict(self.offered()):  # a large draw has too many to put into words
+                return known
             weights = self.weights()
             if found := weights.get(Move(text)) or weights.get(Move(f"chance {text}")):
                 return found[0]
             raise IllegalMove(why_not(text, "at this draw", list(weights)))
+        assert self.player is not None
         legal = {self.table.move(number): number for number in self.legal_numbers()}
         if text not in legal:
             raise IllegalMove(why_not(text, f"for p{self.player + 1} now", list(legal)))

@@ -181,8 +181,9 @@ Explanation = Callable[[Sequence[Any]], Diagnostic]
 
 
 class Fail(_Statement):
-    def __init__(self, explain: Explanation, values: Sequence[Expr] = ()) -> None:
+    def __init__(self, explain: Explanation, values: Sequence[Expr] = (), is_of_steps: bool = False) -> None:
         self.explain = explain
+        self.is_of_steps = is_of_steps
         self.exprs = tuple(values)
 
 
@@ -213,6 +214,12 @@ def counts_steps(statement: Statement) -> bool:
 
 def can_fail(code: Code) -> bool:
     return any(isinstance(one, Fail) or isinstance(one, Call) and one.callee.can_fail for one in walk(code))
+
+
+def only_counts_steps(code: Code) -> bool:
+    """Whether it can fail in no other way than by taking too long."""
+    others = (one for one in walk(code) if not (isinstance(one, Fail) and one.is_of_steps))
+    return not any(isinstance(one, Fail) or isinstance(one, Call) and one.callee.can_fail for one in others)
 
 
 def walk(code: Code) -> Iterator[Statement]:

@@ -61,6 +61,8 @@ class MoveTable(dict[Any, list[Move]]):
         self.by_number: dict[int, Move] = {}
         self.numbers: dict[str, int] = {}
         """The number that a text had when it was last made. Two options of one name can share a text."""
+        self.outcomes: dict[tuple[Type, str], int] = {}
+        """The value of each outcome that has been drawn."""
         self._runs: dict[int, tuple[Move, ...]] = {}
 
     def move(self, number: int) -> Move:
@@ -71,6 +73,12 @@ class MoveTable(dict[Any, list[Move]]):
             self.by_number[number] = move = Move(" ".join(self.told(number).words))
             self.numbers[move] = number
         return self.by_number[number]
+
+    def outcome(self, drawn: Type, value: int) -> Move:
+        if len(self.outcomes) > _MOST_REMEMBERED:
+            self.outcomes.clear()
+        self.outcomes[drawn, (move := outcome(drawn, value))] = value
+        return move
 
     def told(self, number: int, in_full: bool = True) -> Told:
         signature = self.program.signature_of(number)

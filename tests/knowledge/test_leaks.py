@@ -7,6 +7,7 @@ import pytest
 from support import after, game_of, game_of_calls, mistakes, write
 
 from charon._api import knowledge_of, rules_of, run_of
+from charon._tools.terminal.picking import question
 from charon._tools.words.story import Story
 
 TRAITOR = """
@@ -60,6 +61,21 @@ def test_the_picks_of_a_secret_answer_are_not_counted_out(engine):
     assert given_to_p2("rest") == given_to_p2("attack a", "attack c")
     story, *_ = given_to_p2("attack a", "attack c", "rest")
     assert story[:4] == ["p1 chooses in secret", "p2: rest", "p1 chose: attack a", "p1 chose: attack c"]
+
+
+@pytest.mark.parametrize("make_game", [game_of, game_of_calls])
+@pytest.mark.parametrize(("seen_by", "topic"), [("owner", ""), ("everyone", "pit")])
+def test_a_question_names_the_card_that_asks_only_if_that_is_known(make_game, seen_by, topic):
+    rules = f"""
+        kinds: {{card: {{items: {{pit: {{effects: {{on sprung: ask()}}}}, net: {{effects: {{on sprung: ask()}}}}}}}}}}
+        state: {{player: {{coins: int, trap: {{type: card, start: pit, seen_by: {seen_by}}}}}}}
+        procedures:
+          ask: |
+            p2 chooses:
+              dare
+        play: trigger sprung on p1.trap for p1
+    """
+    assert question(make_game(rules).start(1)) == topic
 
 
 def test_secrets_are_kept_when_python_leaves_out_assertions(folder):

@@ -5,10 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from duel import duel
-from support import after, game_of, game_of_calls, loaded, mistakes
+from support import after, checking, game_of, game_of_calls, loaded, mistakes
 
 from charon import RulesError
 from charon._api import machine_of, run_of
+from charon._base.chance import below
 from charon._machine.native.linker import Linker
 from charon._program import code as ir
 
@@ -61,6 +62,38 @@ def test_of_many_added_moves_those_of_the_items_held_are_offered(held, engine):
         engine=engine,
     )
     assert game.start(1).legal_moves() == ["pass", *(f"use_{at}" for at in held if at % 5 != 3)]
+
+
+def shuffled(cards, copies, **options):
+    rules = f"""
+        kinds: {{card: {{numbered: 1..{cards}}}}}
+        state: {{player: {{coins: int}}, game: {{deck: {{type: list of card, size: {cards * copies}}}}}}}
+        play: |
+          repeat {copies}: add card to deck
+          shuffle deck
+    """
+    return game_of(rules, **options)
+
+
+@pytest.mark.parametrize(("cards", "copies"), [(129, 3), (3_000, 1)])
+def test_a_large_deck_is_shuffled_by_the_same_draws_as_any_other(cards, copies):
+    left, stream, expected = sorted([*range(1, cards + 1)] * copies), [7], []
+    while left:
+        expected.append(left.pop(below(stream, 0, len(left))))
+    for game in (checking(shuffled(cards, copies)), shuffled(cards, copies, engine="native")):
+        deck = game.start(7).snapshot()["game"]["deck"]
+        assert [int(re.sub(r"\D", "", name)) for name in deck] == expected
+    assert after(game, *game.start(7).steps).snapshot()["game"]["deck"] == deck
+
+
+def test_a_power_for_each_copy_in_a_bag_looks_only_at_the_items_held():
+    cards = "".join(f"      c{at}: {{effects: {{after pay: owner.coins += {at}}}}}\n" for at in range(1_500))
+    game = game_of(
+        f'kinds:\n  card:\n    held_by: "[p for p in players for c in p.own where c == self]"\n    items:\n{cards}'
+        "state: {player: {coins: int, own: bag of card}}\nprocedures: {pay: skip}\n"
+        "play: |\n  p1.own = [c5, c5, c1400]\n  pay()"
+    )
+    assert game.start(1).result.scores == [1_410, 0]  # looking at all would go over the limit on steps
 
 
 def test_llvm_gets_small_pieces_and_no_variable_of_its_own(modules):

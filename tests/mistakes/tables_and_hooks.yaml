@@ -26,6 +26,7 @@ kinds:
       echo:
         effects:
           after incme: owner.coins = 1                  # error: unknown-hook at incme
+          after income(n): owner.coins = 1              # error: unknown-hook at income
           after income: run income                      # error: recursion at run
           when built: owner.coins = 1                   # error: unknown-key at when
         modifies: {gapp: value}                         # error: unknown-name at gapp

@@ -173,11 +173,16 @@ class Powers:
                 if option.name == _bare(waiting[number][3]) and (not params or types == [p.type for p in params]):
                     (option.before if moment == "before" else option.after).append(effect)
         steps = [name.rpartition(".")[2] for name in self.rules.routines]
-        for _, (_, _, _, subject, _) in order:
+        for _, (_, moment, _, subject, _) in order:
             known = [*self.rules.routines, *steps, *(option.name for option in self.rules.options)]
             name = _bare(subject)
             span = subject.span._replace(end=subject.span.start + len(name))
-            self.report.unknown("unknown-hook", span, name, f"no phase, step or move is called `{name}`", known)
+            if name in (*self.rules.routines, *steps):
+                hint = f"Only an effect on a move has any. Write `{moment} {name}`."
+                self.report.error("unknown-hook", subject.span, f"an effect on `{name}` takes no arguments", hint)
+            else:
+                message = f"no phase, step, procedure or move is called `{name}`"
+                self.report.unknown("unknown-hook", span, name, message, known)
 
     def effect(self, holding: Holding, key: Scalar, text: Scalar, params: list[Local]) -> Effect:
         scope, owner = self.scope(holding, key.span)

@@ -21,6 +21,7 @@ Questions = dict[Span, list[str]]
 _FREE_LOOP_COST = 2_000
 """A loop that does less than this is not counted against the step limit by itself, only as part of a larger one."""
 _COST_OF_A_STEP = 32
+_MOST_STEPS_OF_AN_OWN_TURN = 8
 _DEEPEST_SHARED = 8
 _LONGEST_FREE_LOOP = 10_000
 
@@ -123,8 +124,13 @@ class Builder:
         self.code += [loop] if loop.is_left else loop.blocks[0]
 
     @contextmanager
-    def loop(self, loop: ir.Loop, turns: int | None, likely: int | None = None) -> Iterator[ir.Loop]:
-        """`turns` is the most that the loop can take, if that is known, and `likely` the most to make room for."""
+    def loop(
+        self, loop: ir.Loop, turns: int | None, likely: int | None = None, is_own: bool = False
+    ) -> Iterator[ir.Loop]:
+        """`turns` is the most that the loop can take, if that is known, and `likely` the most to make room for.
+
+        A turn of a loop that `is_own`, and not one of the rules, counts as a few steps at most, whatever it does.
+        """
         span, outer_trips, body = self.span, self.trips, loop.blocks[0]
         self.trips *= max(1, likely or (turns if turns and turns <= _LONGEST_FREE_LOOP else self.limits["list_length"]))
         with self.into(body):
@@ -136,8 +142,9 @@ class Builder:
             if turns is not None and (turns * cost <= _FREE_LOOP_COST or is_leaf and turns <= _LONGEST_FREE_LOOP):
                 loop.cost = turns * cost
             else:
+                steps = max(1, cost // _COST_OF_A_STEP)
                 with self.into([]) as counting:
-                    self._count_steps(span, max(1, cost // _COST_OF_A_STEP))
+                    self._count_steps(span, min(steps, _MOST_STEPS_OF_AN_OWN_TURN) if is_own else steps)
                 body[:0] = counting
                 loop.cost = 1
         self.emit(loop)
@@ -202,13 +209,15 @@ class Builder:
         self.store(ir.HEADER, ir.TICKS, ticks + steps)
         # A routine cannot tell which of its callers' loops is endless, so it leaves them room to fail first.
         allowed = 2 * most if self._is_in_a_routine else most
-        self.branch(x.lt(allowed, ticks), lambda: self.emit(ir.Fail(explain, [loop.turns for loop in loops])))
+        self.branch(
+            x.lt(allowed, ticks), lambda: self.emit(ir.Fail(explain, [loop.turns for loop in loops], is_of_steps=True))
+        )
 
-    def count(self, first: Expr | int, last: Expr, body: Body, likely: int | None = None) -> None:
+    def count(self, first: Expr | int, last: Expr, body: Body, likely: int | None = None, is_own: bool = False) -> None:
         first = x.lift(first)
         if first.lo <= last.hi:
             var = Var(first.lo, last.hi, changes=False)
-            with self.loop(ir.Loop("range", var, (first, last)), last.hi - first.lo + 1, likely):
+            with self.loop(ir.Loop("range", var, (first, last)), last.hi - first.lo + 1, likely, is_own):
                 body(var)
 
     def members(self, bits: Expr, body: Body) -> None:

@@ -68,7 +68,7 @@ class Containers:
         self.b.emit(ir.Clear(area := self.area(capacity + 1, is_list=True), 1))
         return List(area, x.ZERO, capacity, lo, hi)
 
-    def walk(self, value: Value, type_: Type, body: Body) -> None:
+    def walk(self, value: Value, type_: Type, body: Body, is_own: bool = False) -> None:
         if isinstance(value, Expr):
             self.b.members(value, body)
         elif isinstance(value, List):
@@ -82,7 +82,7 @@ class Containers:
             def copies(item: Expr) -> None:
                 self.b.count(1, value.amount(item), lambda _: body(item), likely=-(-room // value.items))
 
-            self.b.count(0, x.const(value.items - 1), copies)
+            self.b.count(0, x.const(value.items - 1), copies, is_own=is_own)
 
     def size_of(self, value: Value) -> Expr:
         if isinstance(value, Range):

@@ -13,6 +13,8 @@ from .containers import Containers, Place, place_name
 from .flow import Flow
 from .places import Places
 
+_LARGEST_SEARCHED_BAG = 128
+
 
 def drawable(containers: Containers, things: Value, type_: Type) -> Value:
     """The same entries in a form whose order is that of their values, in which draws count them."""
@@ -62,14 +64,38 @@ class Draws:
         things = place.value
         assert isinstance(things, List)
         pool = place._replace(value=drawable(self.containers, things, place.type))
+        if isinstance(pool.value, Bag) and pool.value.items > _LARGEST_SEARCHED_BAG:
+            pool = place._replace(value=self._in_order(pool.value, things, place.type))
 
         def fill(position: Expr) -> None:
             entry = self._pick(pool.value, place.type)
-            self.containers.take(pool, entry, x.ONE, checked=False)
+            self.containers.take(pool, entry, x.ONE, checked=False, find=self._position_in_order)
             self.b.store(things.area, things.start + position, entry)
 
-        self.b.count(1, things.length, fill)
+        self.b.count(1, things.length, fill, is_own=True)
         self.places.note_change(place)
+
+    def _in_order(self, bag: Bag, things: List, type_: Type) -> List:
+        """The bag's entries as a list, in which a draw needs no search. They were those of `things`, so they fit."""
+        b, entries = self.b, self.containers.new_list(things.capacity, 0, bag.items - 1)
+
+        def append(item: Expr) -> None:
+            b.store(entries.area, 0, entries.length + 1)
+            b.store(entries.area, entries.length, item)
+
+        self.containers.walk(bag._replace(most=things.capacity), type_, append, is_own=True)
+        return entries
+
+    def _position_in_order(self, entries: List, entry: Expr) -> Expr:
+        """Of an entry that is there, by halving."""
+        b, most = self.b, max(1, entries.capacity)
+        low, high = b.variable(1, 1, most), b.variable(x.within(entries.length, 1, most), 1, most)
+        with b.loop(ir.Loop("ever"), most.bit_length() + 1) as loop:
+            b.leave(loop, x.le(high, low))
+            middle = b.hold((low + high) // 2)
+            is_before = x.lt(entries.entry(middle), entry)
+            b.branch(is_before, lambda: b.assign(low, x.within(middle + 1, 1, most)), lambda: b.assign(high, middle))
+        return low
 
     def _pick(self, things: Value, type_: Type) -> Expr:
         """One of the entries of a collection that has some."""

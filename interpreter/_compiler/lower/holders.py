@@ -60,7 +60,7 @@ class Holders:
         subject, term = self.rules.held_by[powers[0].holding.kind]
         with self.b.into([]) as code:
             held = self._held(candidates, subject, term)
-        if ir.can_fail(code):
+        if not ir.only_counts_steps(code):
             return candidates
         self.b.code += code
         return held

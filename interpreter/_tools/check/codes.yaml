@@ -393,7 +393,7 @@ unconnected-place:
   right: |
     board: {town: {graph: {port: [fort], fort: [cave], cave: []}}}
 unknown-hook:
-  says: An effect waits for a phase, step, move or event that the rules do not have.
+  says: An effect waits for a phase, step, procedure, move or event that the rules do not have.
   wrong: |
     kinds:
       role: {held_by: p1, items: {banker: {effects: {after payday: owner.coins += 1}}}}

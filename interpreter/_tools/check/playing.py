@@ -22,7 +22,7 @@ from ..._machine.run import Run
 from ..._program import code as ir
 
 _SAMPLES_A_LOOK, _PATIENCE = 3, 2_000
-_GAMES_FOR_A_RARE_LOSS = 50
+_GAMES_FOR_A_RARE_LOSS, _CELLS_FOR_A_RARE_LOSS = 50, 150_000
 
 
 def mistakes_in_play(game: Game, seeds: range, command: Callable[[str, int], str]) -> list[Diagnostic]:
@@ -43,9 +43,10 @@ def mistakes_in_play(game: Game, seeds: range, command: Callable[[str, int], str
 
 
 def copies_lost_in_play(game: Game, seed: int, games: int) -> list[Diagnostic]:
-    """Two copies meet only in some games, so this plays more of them than the other checks do."""
+    """Two copies meet only in some games, so it plays more of them than the other checks do, unless they are large."""
+    more = max(1, min(_GAMES_FOR_A_RARE_LOSS, _CELLS_FOR_A_RARE_LOSS // machine_of(game).program.layout.size))
     try:
-        for other in range(seed, seed + _GAMES_FOR_A_RARE_LOSS * games):
+        for other in range(seed, seed + more * games):
             game.start(other).playouts(1, other)
     except RulesError as error:
         return [found for found in error.diagnostics if found.code == "lost-copies"]

@@ -10,11 +10,14 @@ _LONGEST_LIST = 20
 
 
 def question(state: State) -> str:
-    rules, run = rules_of(state.game), run_of(state)
+    rules, knowledge, run = rules_of(state.game), knowledge_of(state.game), run_of(state)
     stop, within = run.stop, machine_of(state.game).program.within(run.memory)
-    names = [*knowledge_of(state.game).sight.phase(run.memory), stop.choice]
-    effects = [routine.name.partition(" ")[0] for routine in within if routine.role == "effect"]
-    topics = dict.fromkeys(rules.label(name) for name in (*names, *effects[-1:]) if name)
+    names = [*knowledge.sight.phase(run.memory), stop.choice]
+    effects = [routine for routine in within if routine.role == "effect"]
+    if effects:
+        with knowledge.witnesses.of(run.player, run.log) as witness:  # which card is at work may be a secret
+            names += [effects[-1].name.partition(" ")[0]] if effects[-1] in witness.named else []
+    topics = dict.fromkeys(rules.label(name) for name in names if name)
     return ", ".join(topics) + (" (in secret)" if stop.secret else "")
 
 
