@@ -44,9 +44,10 @@ def check_game(path: Path, request: Request, files: Files) -> list[Diagnostic]:
     if not (checker and is_sound):
         return found
     mistakes: list[Diagnostic] = []
+    rules = replace(checker.rules, strategies={})  # no check plays them, and they can take long to lower
     for players in checker.rules.players if request.players is None else [request.players]:
         try:
-            game = Game(Checked(checker.rules, checker.document, request.params), players, "python")
+            game = Game(Checked(rules, checker.document, request.params), players, "python")
         except RulesError as error:
             return error.diagnostics + found
         seeds = range(request.seed, request.seed + request.games)
@@ -54,7 +55,7 @@ def check_game(path: Path, request: Request, files: Files) -> list[Diagnostic]:
         if any(mistake.code in ("endless-loop", "endless-game") for mistake in mistakes):
             break  # finding it again for each player count would take as long each time
     if checker.rules.risky and request.games and not mistakes:
-        watchful = Checked(replace(checker.rules, fails_at_risks=True), checker.document, request.params)
+        watchful = Checked(replace(rules, fails_at_risks=True), checker.document, request.params)
         mistakes += copies_lost_in_play(Game(watchful, players, "python"), request.seed, request.games)
     return mistakes + found
 

@@ -44,7 +44,7 @@ class Script:
         }
         try:
             self.checker = checker_of(document, params)
-            rules = self.checker.rules
+            rules = replace(self.checker.rules, strategies={})  # no test plays them, and they can take long to lower
             self.is_whole = not (test.scalar("given") or scalars(test.get("run")))
             if not self.is_whole:
                 is_scored = any(_first_word(step) in ("scores", "ranks") for step in self.steps)
