@@ -176,3 +176,15 @@ def test_a_mistake_inside_a_call_names_its_line_and_changes_nothing(engine):
     for move in ("go", "divide"):
         state.apply(move)
     assert state.result.scores == [6, 0]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_an_effect_is_reached_both_by_its_name_and_through_a_table(engine):
+    rules = """
+        kinds: {card: {items: {plain: {}, lucky: {effects: {on found: owner.coins += 1}}}}}
+        state: {player: {coins: int, held: {type: card, start: lucky}}}
+        play: |
+          trigger found on lucky for p1
+          trigger found on p2.held for p2
+    """
+    assert game_of_calls(rules, engine=engine).start(1).result.scores == [1, 1]

@@ -112,7 +112,7 @@ class Routines:
         steering = map(any, zip_longest(*map(self.plan.steering_arguments, cases.values())))
         forms = tuple(map(self._form, params, args, steering))
         is_in_a_phase = self.flow.is_in_a_phase and any(map(self.plan.runs_phases, cases.values()))
-        key = (*cases.values(), forms, is_in_a_phase)
+        key = (*cases.items(), forms, is_in_a_phase)
         if key not in self._versions:
             self._versions[key] = self._compile(cases, args, forms, is_in_a_phase)
         callee, values, questions = self._versions[key]
