@@ -14,7 +14,7 @@ from . import _stored
 from ._api import Game, Observation, State, load, machine_of, shared_game
 from ._machine.result import Playouts, Result
 from ._machine.run import Run
-from ._program.moves import Move, outcome
+from ._program.moves import Move
 from ._source.read import nodes
 from ._source.read.sheets import Cell
 
@@ -43,13 +43,13 @@ def _texts(run: Run, answers: list[int]) -> Iterator[str]:
     for index, answer in enumerate(answers):
         if run.over:
             raise _stored.unfitting(run, index, "the game is over before it.")
-        if drawn := run.stop.drawn:
+        if run.stop.drawn:
             is_offered = any(value == answer for value, _ in run.offered())
         else:
             is_offered = any(answer >= first and bits >> answer - first & 1 for first, bits in run.offered())
         if not is_offered:
             raise _stored.unfitting(run, index, f"{run.now()}, and what was played is not on offer.")
-        yield outcome(drawn, answer) if drawn else run.table.move(answer)
+        yield run.move(answer)
 
 
 _MODULES: dict[str, dict[str, Any]] = {

@@ -31,9 +31,14 @@ def play_from(checker: Checker, given: Scalar | None, run: Sequence[Scalar], spa
                 "argument-count", name.span, f"`{name.text}` takes arguments", "Call it at the end of `given`."
             )
         play.body.append(Run(name.span, routine))
+    stop_on_errors(checker)
+    return play
+
+
+def stop_on_errors(checker: Checker) -> None:
+    """Without the warnings, which are about the rules and not about the text that was just checked."""
     if checker.report.error_count:
         raise RulesError(found for found in checker.report.diagnostics if found.severity == "error")
-    return play
 
 
 def at_table(source: Checked, table: Table) -> Checked:

@@ -212,14 +212,17 @@ def counts_steps(statement: Statement) -> bool:
     return statement.exprs[0].lo == TICKS and not statement.exprs[1].is_const
 
 
+def _can_fail(statement: Statement) -> bool:
+    return isinstance(statement, Fail) or isinstance(statement, Call) and statement.callee.can_fail
+
+
 def can_fail(code: Code) -> bool:
-    return any(isinstance(one, Fail) or isinstance(one, Call) and one.callee.can_fail for one in walk(code))
+    return any(map(_can_fail, walk(code)))
 
 
 def only_counts_steps(code: Code) -> bool:
     """Whether it can fail in no other way than by taking too long."""
-    others = (one for one in walk(code) if not (isinstance(one, Fail) and one.is_of_steps))
-    return not any(isinstance(one, Fail) or isinstance(one, Call) and one.callee.can_fail for one in others)
+    return all(isinstance(one, Fail) and one.is_of_steps for one in filter(_can_fail, walk(code)))
 
 
 def walk(code: Code) -> Iterator[Statement]:

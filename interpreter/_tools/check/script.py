@@ -17,7 +17,7 @@ from ..._base.wording import closest, suggest
 from ..._compiler.check.names import Scope
 from ..._compiler.checked import Checked, checker_of
 from ..._compiler.lower import queries
-from ..._compiler.tables import play_from
+from ..._compiler.tables import play_from, stop_on_errors
 from ..._machine.log import Resumed
 from ..._model.rules import Outcome
 from ..._model.types import BOOL
@@ -62,10 +62,6 @@ class Script:
         self.machine = machine_of(self.game)
         self.invariants = self.machine.program.queries.invariants
         self.holding = set(range(len(self.invariants))) if self.is_whole else set()
-
-    def stop_on_errors(self) -> None:
-        if self.checker.report.error_count:
-            raise RulesError(found for found in self.checker.report.diagnostics if found.severity == "error")
 
     def run(self, covering: bool) -> None:
         """Raises RulesError at the first step that fails."""
@@ -160,13 +156,13 @@ class Script:
 
     def expect(self, text: Scalar) -> None:
         term = self.checker.expressions.text(text, Scope(), BOOL)
-        self.stop_on_errors()
+        stop_on_errors(self.checker)
         code = queries.assertion(self.machine.program, term, "test-failed", "this does not hold", _HINT)
         self.machine.ask(code, self.state.values())
 
     def do(self, text: Scalar) -> None:
         block = self.checker.statements.text(text, Scope())
-        self.stop_on_errors()
+        stop_on_errors(self.checker)
         code = queries.action(self.machine.program, block, text.span)
         self.note_coverage()
         self.machine.ask(code, memory := self.state.values()[:])
