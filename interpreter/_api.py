@@ -6,6 +6,7 @@ The functions at the end are how the project's own bots and tools reach those tw
 from __future__ import annotations
 
 import os
+import warnings
 from collections import deque
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -14,14 +15,13 @@ from typing import Any, Self
 from weakref import WeakValueDictionary
 
 from . import _stored
-from ._base.chance import MASK, fresh_seed
+from ._base.chance import MASK, Stream, fresh_seed
 from ._base.diagnostics import RulesError, UsageError
 from ._base.wording import listed
 from ._compiler.checked import Checked, Table, checked
 from ._compiler.lower.game import lower
 from ._compiler.tables import at_table
 from ._knowledge.knowledge import Knowledge
-from ._knowledge.sampling import Sampler
 from ._machine.batch import win_unit
 from ._machine.machine import Machine, check_engine
 from ._machine.result import Playouts, Result
@@ -187,10 +187,7 @@ class State:
 
     @property
     def steps(self) -> list[Move]:
-        """Every move and draw so far, secret ones too. Applied under `manual_chance`, they give this state again.
-
-        A sample has none, and raises `UsageError`.
-        """
+        """Every move and draw so far, secret ones too. Applied under `manual_chance`, they give this state again."""
         return self.game._machine.steps(self._run)
 
     def key(self) -> bytes:
@@ -254,10 +251,11 @@ class Observation:
     `seat` is the seat, from 0, and `game` the rules being played.
     """
 
-    __slots__ = ("_state", "game", "seat")
+    __slots__ = ("_state", "_was_only_near", "game", "seat")
 
     def __init__(self, state: State, seat: int) -> None:
         self._state = state
+        self._was_only_near = False
         self.game: Game = state.game
         self.seat = seat
 
@@ -275,8 +273,18 @@ class Observation:
         return self.game._knowledge.history(self._state._run, self.seat)
 
     def sample(self, seed: int) -> State:
-        """A whole state that fits what the seat sees, and depends on nothing else but the seed."""
-        return State(self.game, self.game._knowledge.sample(self._state._run, self.seat, seed))
+        """A game that the rules could have played, with the same history. It depends on that and the seed alone.
+
+        If none is found, it is the nearest, with a `RuntimeWarning`; that one has no `steps`.
+        """
+        run, is_real = self.game._knowledge.sample(self._state._run, self.seat, seed)
+        if not is_real:
+            self._was_only_near = True
+            message = (
+                f"No game of {self.game.name} was found that fits all that a seat saw: this sample is the nearest."
+            )
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
+        return State(self.game, run)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """What is pickled or copied is a sample, so that no secret travels with it."""
@@ -354,8 +362,16 @@ def run_of(state: State) -> Run:
     return state._run
 
 
-def sampler_of(seen: Observation) -> Sampler:
-    return seen.game._knowledge.sampler(seen._state._run, seen.seat)
+def worlds_of(seen: Observation, stream: Stream, count: int, changes: int) -> list[list[int]]:
+    """See `Knowledge.worlds`."""
+    memories, are_real = seen.game._knowledge.worlds(seen._state._run, seen.seat, stream, count, changes)
+    seen._was_only_near |= not are_real
+    return memories
+
+
+def was_only_near(seen: Observation) -> bool:
+    """Whether a sample of it had to make do with the nearest game."""
+    return seen._was_only_near
 
 
 def run_behind(seen: Observation) -> Run:

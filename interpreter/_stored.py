@@ -120,6 +120,10 @@ def run_as_data(machine: Machine, run: Run) -> dict[str, Any]:
     (_, origin), answers = answers_since(run.log, None)
     if not isinstance(origin, Resumed):
         return {"seed": origin[0], "manual_chance": origin[1], "moves": _texts(machine, origin, answers)}
+    if origin.past is not None:
+        past, memory = _texts(machine, (0, True), list(origin.past)), origin.memory
+        played = {"past": past, "moves": _texts(machine, origin, answers)}
+        return {"seed": memory[ir.RANDOM], "manual_chance": bool(memory[ir.MANUAL])} | played
     return {
         "fingerprint": machine.fingerprint,
         "memory": [int(cell) for cell in origin.memory],
@@ -142,6 +146,11 @@ def _texts(machine: Machine, origin: Origin, answers: list[int]) -> list[str]:
 
 
 def run_from(machine: Machine, data: Mapping[str, Any]) -> Run:
+    if "past" in data:
+        played = replayed(machine.start((0, True)), data["past"])
+        memory, past = played.values()[:], answers_since(played.log, None)[1]
+        memory[ir.RANDOM], memory[ir.MANUAL] = data["seed"], int(data["manual_chance"])
+        return replayed(machine.start(Resumed(memory, past=tuple(past))), data["moves"])
     if "memory" not in data:
         return replayed(machine.start((data["seed"], data["manual_chance"])), data["moves"])
     if data["fingerprint"] != machine.fingerprint:

@@ -8,7 +8,7 @@ from .._api import (
     Observation,
     machine_of,
     rules_of,
-    sampler_of,
+    worlds_of,
 )
 from .._base.chance import Stream
 from .._machine.batch import win_unit
@@ -37,7 +37,7 @@ class _Node:
 
 class CertainTree:
     def __init__(self, seen: Observation, policies: list[ir.Code | None], native: bool, stream: Stream) -> None:
-        game, memory = seen.game, sampler_of(seen).world(stream)
+        game, memory = seen.game, worlds_of(seen, stream, 1, 0)[0]
         self.machine = machine_of(seen.game)
         self.policies = policies
         self.stream = stream

@@ -1,6 +1,6 @@
 """A bot that looks one move ahead."""
 
-from .._api import Game, Observation, machine_of, sampler_of
+from .._api import Game, Observation, machine_of, worlds_of
 from .._base.chance import Stream
 from .._base.diagnostics import IllegalMove, RulesError
 from .._machine.log import Resumed
@@ -8,6 +8,8 @@ from .._machine.run import Run
 from .._program.moves import Move
 from .bot import moves_of
 from .worth import margins, teams_in
+
+_CHANGES = 20
 
 
 class Greedy:
@@ -20,7 +22,9 @@ class Greedy:
         moves = moves_of(seen)
         if len(moves) == 1:
             return moves[0]
-        world = machine_of(seen.game).start(Resumed(sampler_of(seen).world(self.stream)))
+        if not (memories := worlds_of(seen, self.stream, 1, _CHANGES)):
+            return self.stream.pick(moves)
+        world = machine_of(seen.game).start(Resumed(memories[0]))
         guesses = self.stream.seed() if _is_secret(world) else 0
         values = [_value(seen.game, world.copy(), move, seen.seat, Stream(guesses)) for move in moves]
         best = max(values)

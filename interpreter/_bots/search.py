@@ -7,13 +7,16 @@ from .._api import (
     Observation,
     knowledge_of,
     machine_of,
+    worlds_of,
 )
 from .._base.chance import Stream
+from .._machine.log import Resumed
 from .._program.moves import Move
 from .bot import moves_of, policy_of
 from .certain_tree import CertainTree
 from .uncertain_tree import UncertainTree
 
+MOST_SAMPLES, MOST_CHANGES, _PLAYOUTS_A_SAMPLE = 32, 160, 4
 _SECONDS_A_PYTHON_PLAYOUT = 0.000_3
 _PLAYOUTS_A_LEAF_AGAINST_THE_CLOCK = 16
 """A native playout costs far less than a step in the tree, so a timed search takes several from each leaf."""
@@ -35,12 +38,24 @@ class Search:
         began = time.perf_counter()
         native = machine_of(game).goes_native(self.seconds or self.playouts * _SECONDS_A_PYTHON_PLAYOUT)
         is_certain = not (knowledge_of(game).has_secrets or any(stop.drawn for stop in machine_of(game).program.stops))
-        tree = (CertainTree if is_certain else UncertainTree)(seen, policies, native, self.stream)
+        tree: CertainTree | UncertainTree
+        if is_certain:
+            tree = CertainTree(seen, policies, native, self.stream)
+        elif memories := worlds_of(seen, self.stream, *self.sampling()):
+            worlds = [machine_of(game).start(Resumed(memory), native) for memory in memories]
+            tree = UncertainTree(seen, policies, worlds, self.stream)
+        else:
+            return self.stream.pick(moves)
         for playouts in self.budget(native and is_certain):
             if not tree.grow(playouts):
                 break
         machine_of(game).seconds_in_python += time.perf_counter() - began
         return tree.best()
+
+    def sampling(self) -> tuple[int, int]:
+        """How many samples it draws, and how many changes it tries for them in all."""
+        playouts = self.playouts if self.seconds is None else int(self.seconds / _SECONDS_A_PYTHON_PLAYOUT)
+        return min(MOST_SAMPLES, 1 + playouts // _PLAYOUTS_A_SAMPLE), min(MOST_CHANGES, playouts)
 
     def budget(self, in_batches: bool) -> Iterator[int]:
         if self.seconds is None:

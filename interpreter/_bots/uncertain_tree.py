@@ -7,21 +7,16 @@ from __future__ import annotations
 
 import math
 
-from .._api import (
-    Observation,
-    machine_of,
-    sampler_of,
-)
+from .._api import Observation, machine_of
 from .._base.chance import Stream, derive
 from .._base.diagnostics import IllegalMove, RulesError
-from .._machine.log import Resumed
 from .._machine.run import Run
 from .._program import code as ir
 from .._program.moves import Move
 from .worth import Worth
 
 _EXPLORATION = 0.35
-_MOST_SAMPLES, _FAILURES_TO_GIVE_UP = 48, 6
+_FAILURES_TO_GIVE_UP = 6
 _VISITS_TO_EXPAND, _VISITS_TO_EXPAND_WITH_A_STRATEGY = 4, 60
 
 
@@ -36,15 +31,13 @@ class _Node:
 
 
 class UncertainTree:
-    def __init__(self, seen: Observation, policies: list[ir.Code | None], native: bool, stream: Stream) -> None:
+    def __init__(self, seen: Observation, policies: list[ir.Code | None], worlds: list[Run], stream: Stream) -> None:
         self.seen = seen
         self.machine = machine_of(seen.game)
         self.policies = policies
-        self.native = native
         self.stream = stream
-        self.sampler = sampler_of(seen)
         self.seed = stream.seed()
-        self.worlds: list[Run] = []
+        self.worlds = worlds
         self.root = _Node()
         self.failures = 0
         self.worth = Worth(seen.game, self.world(0).values())
@@ -52,9 +45,7 @@ class UncertainTree:
         self.expands_at = _VISITS_TO_EXPAND_WITH_A_STRATEGY if policies[0] else _VISITS_TO_EXPAND
 
     def world(self, visit: int) -> Run:
-        while len(self.worlds) <= visit % _MOST_SAMPLES:
-            self.worlds.append(self.machine.start(Resumed(self.sampler.world(self.stream)), self.native))
-        run = self.worlds[visit % _MOST_SAMPLES].copy()
+        run = self.worlds[visit % len(self.worlds)].copy()
         run.memory[ir.RANDOM] = derive(self.seed, visit) >> 1
         return run
 
@@ -93,10 +84,9 @@ class UncertainTree:
                 path.append((seat, node))
                 run.apply(move)
             totals = self.machine.playouts(run, playouts, derive(~self.seed, visit), self.policies)
-        except (RulesError, IllegalMove):  # a sample may forget something that the rules rely on
-            self.worlds[visit % _MOST_SAMPLES] = self.machine.start(
-                Resumed(self.sampler.world(self.stream)), self.native
-            )
+        except (RulesError, IllegalMove):  # the rules may fail in one game, and a nearest game may lack the move
+            self.worlds.append(self.worlds.pop(visit % len(self.worlds)))
+            self.seed = self.stream.seed()
             self.failures += 1
             return self.failures < _FAILURES_TO_GIVE_UP + self.root.visits  # or else the rules themselves are broken
         wins, margins = self.worth.parts(totals, playouts)

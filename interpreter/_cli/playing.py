@@ -3,9 +3,11 @@
 import sys
 from argparse import Namespace
 from dataclasses import asdict, replace
+from itertools import takewhile
 
 from .._api import (
     Game,
+    knowledge_of,
     run_of,
     source_of,
 )
@@ -13,7 +15,7 @@ from .._base import extras, inputs, output
 from .._base.chance import fresh_seed
 from .._base.diagnostics import RulesError, UsageError, refuse
 from .._base.shell import command_line
-from .._base.wording import printable
+from .._base.wording import counted, printable
 from .._bots.named import usual_opponent
 from .._bots.own import HUMAN, Entrant, entrants
 from .._compiler.checked import checked
@@ -65,8 +67,10 @@ def _finish(options: Namespace, match: Match, viewer: int | None) -> int:
         screen.say()
     if state.over:
         screen.say_result(match)
-    else:
+    elif viewer is None or not knowledge_of(match.game).has_secrets:
         screen.say(f"After {len(match.steps)} steps, {run_of(state).now()}.")
+    else:  # the draws are not counted out to a seat
+        screen.say(f"After {counted(match.moves_seen(viewer), 'move')}, {run_of(state).now()}.")
     screen.say(f"Seed {match.seed}.")
     return 0
 
@@ -113,6 +117,8 @@ def replay(options: Namespace) -> int:
         screen.say_strongly(_title(match))
         match.on_step = lambda _: None if match.is_at_draw else narrator.catch_up()
     match.follow_record(record, options.to)
+    if viewer is not None and knowledge_of(game).has_secrets:  # a secret may decide whether a draw is due
+        match.follow(takewhile(lambda step: step.startswith("chance "), record.steps[len(match.steps) :]))
     if is_told:
         narrator.catch_up()
     if (

@@ -1,6 +1,6 @@
 """What one seat sees of a memory. Everything that reaches a bot, a page or an adapter is read through here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -8,6 +8,7 @@ from .._machine.machine import Machine
 from .._model.types import NO_ITEM, BagType, BoolType, Field, ItemType, ListType, RangeType, SetType, Type
 from .._program import code as ir
 from .._program.evaluate import members
+from .._program.layout import Layout
 from .._program.values import amounts, describe, entries
 
 
@@ -18,6 +19,8 @@ class Hidden:
     count: int | None
 
 
+Place: TypeAlias = tuple[Field, int]
+"""A piece of state, and its holder."""
 Seen: TypeAlias = int | tuple[int, ...] | Hidden
 Viewer: TypeAlias = int | None
 """A seat; None sees everything, and ONLOOKER only what every seat sees."""
@@ -30,6 +33,21 @@ def size_of(type_: Type, value: Any) -> int | None:
     return int(value != NO_ITEM) if type_.optional else None
 
 
+class Watched(list[int]):
+    """A memory that notes which of its cells are read."""
+
+    def __init__(self, memory: Sequence[int]) -> None:
+        super().__init__(memory)
+        self.read: set[int] = set()
+
+    def __getitem__(self, at: Any) -> Any:
+        self.read.update(range(*at.indices(len(self))) if isinstance(at, slice) else (at,))
+        return super().__getitem__(at)
+
+    def has_read(self, layout: Layout, field: Field, holder: int) -> bool:
+        return not self.read.isdisjoint(layout.cells(field, holder))
+
+
 class Sight:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
@@ -37,8 +55,12 @@ class Sight:
         self.rules = program.rules
         self.holders = {f: members(program.in_play[f.holder]) if f.holder else [0] for f in self.rules.state}
         self.secret_fields = [field for field in self.holders if field.secrecy != "everyone"]
+        self.conditional_places = list(self.places([f for f in self.secret_fields if f.secrecy == "condition"]))
 
-    def places(self, fields: list[Field] | None = None) -> Iterator[tuple[Field, int]]:
+    def is_in_play(self, field: Field, holder: int) -> bool:
+        return not field.holder or bool(self.program.in_play[field.holder] >> holder & 1)
+
+    def places(self, fields: list[Field] | None = None) -> Iterator[Place]:
         return (
             (field, holder) for field in (self.holders if fields is None else fields) for holder in self.holders[field]
         )
@@ -58,6 +80,12 @@ class Sight:
         if not self.sees(memory, viewer, field, holder):
             return Hidden(size_of(field.type, value))
         return frozen(field.type, value)
+
+    def reads_the_unseen(self, memory: list[int], viewer: Viewer, work: Callable[[list[int]], object]) -> bool:
+        """If it does not, the work comes out the same in every game that looks like this one."""
+        work(watched := Watched(memory))
+        read = (place for place in self.places(self.secret_fields) if watched.has_read(self.program.layout, *place))
+        return any(not self.sees(memory, viewer, *place) for place in read)
 
     def phase(self, memory: Sequence[int]) -> list[str]:
         """The phases and steps that are running. Effects are left out: whose they are may be a secret."""

@@ -3,31 +3,27 @@
 from __future__ import annotations
 
 import json
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, assert_never
 
-from .._base.chance import by_weight
 from .._base.source import Span
 from .._machine.batch import Offers
-from .._machine.log import Log, Origin, Resumed, answers_since, first_memory
+from .._machine.log import Log, Origin, Resumed, first_memory
 from .._machine.python.engine import PythonEngine
 from .._model.statements import Routine
-from .._model.types import Field, ListType, RangeType, Type, collection
+from .._model.types import Field, Type
 from .._program import code as ir
 from .._program import notes
 from .._program.moves import HIDDEN, Told
 from .._program.program import Program
 from .._program.secrets import Secrets
-from .sight import ONLOOKER, Seen, Sight, Viewer, as_json, frozen
+from .eyes import Change, Eyes, Shown
+from .sight import Seen, Sight, Viewer, as_json
 
-
-class Change(NamedTuple):
-    field: Field
-    holder: int
-    before: Seen
-    after: Seen
+_KEPT_FOR_A_VIEWER = 3
 
 
 class Changed(NamedTuple):
@@ -39,26 +35,17 @@ class Changed(NamedTuple):
 class Moved(NamedTuple):
     """`move` is None for another seat's secret answer, however many picks it took.
 
-    `revealed` marks each of those picks when it is told, and `continues` all but the first.
+    `revealed` marks each of those picks when it is told.
     """
 
     seat: int
     move: Told | None
     phase: tuple[str, ...]
     revealed: bool = False
-    continues: bool = False
 
     @property
     def text(self) -> str:
         return " ".join(self.move.words) if self.move else HIDDEN
-
-
-class Shown(NamedTuple):
-    """`source` is the state that was shown, unless a secret decided that."""
-
-    source: tuple[Field, int] | None
-    type: Type
-    value: int | tuple[int, ...]
 
 
 class Entered(NamedTuple):
@@ -75,21 +62,15 @@ class Heading(NamedTuple):
 Event: TypeAlias = Changed | Moved | Shown | Entered | Heading
 
 
-class Base(NamedTuple):
-    """The last stop at which no local held a secret, and how many events lay before it."""
-
-    memory: list[int]
-    events: int
-    is_start: bool = False
-
-
 class Witnesses:
-    """Keeps the last witness of each viewer, since the next question is usually about more of the same game."""
+    """Keeps the last few of each viewer, since the next question is usually about more of the same game."""
 
     def __init__(self, sight: Sight, secrets: Secrets) -> None:
         self.sight = sight
         self.secrets = secrets
-        self._last: dict[Viewer, Witness] = {}
+        self._kept: dict[Viewer, dict[int, Witness]] = {}
+        """By the `id` of their logs."""
+        self._lock = threading.Lock()
 
     @cached_property
     def engine(self) -> PythonEngine:
@@ -98,26 +79,31 @@ class Witnesses:
     @contextmanager
     def of(self, viewer: Viewer, log: Log) -> Iterator[Witness]:
         """Meanwhile nobody else has it."""
-        witness = self._following(viewer, log, self._last.pop(viewer, None), at_draws=False)
-        yield witness
-        self._last[viewer] = witness
-
-    def at_draws(self, viewer: Viewer, log: Log) -> Witness:
-        return self._following(viewer, log, None, at_draws=True)
-
-    def _following(self, viewer: Viewer, log: Log, known: Witness | None, at_draws: bool) -> Witness:
-        start, answers = answers_since(log, known.log if known else None)
-        witness = known if known and start is known.log else Witness(self, viewer, start[1], at_draws)
-        for answer in answers:
+        answers: list[int] = []
+        start = log
+        with self._lock:
+            kept = self._kept.setdefault(viewer, {})
+            while id(start) not in kept and start[0] is not None:
+                start, answer = start
+                answers.append(answer)
+            witness = kept.pop(id(start), None)
+        witness = witness or Witness(self, viewer, start[1])
+        for answer in reversed(answers):
             witness.feed(answer)
         witness.log = log
-        return witness
+        yield witness
+        with self._lock:
+            kept[id(log)] = witness
+            if len(kept) > _KEPT_FOR_A_VIEWER:
+                # A search goes through many samples, and then comes back to the real game.
+                samples = [key for key, other in kept.items() if other.is_of_a_sample]
+                del kept[next(iter(samples[:-1] or kept))]
 
 
 class Witness:
-    """With `at_draws` it stops at a seeded game's draws too. That is slower, but may find a later `base`."""
+    """It starts before the first statement, or else at the stop that is its `beginning`."""
 
-    def __init__(self, shared: Witnesses, viewer: Viewer, origin: Origin, at_draws: bool = False) -> None:
+    def __init__(self, shared: Witnesses, viewer: Viewer, origin: Origin) -> None:
         self.viewer = viewer
         self.events: list[Event] = []
         self.spans: list[Span | None] = []
@@ -128,24 +114,25 @@ class Witness:
         self.log: Log | None = None
         self._sight, self._secrets, self._engine = shared.sight, shared.secrets, shared.engine
         self._program, self._moves = shared.sight.program, shared.sight.machine.moves
-        self._conditional = list(self._sight.places([f for f in self._sight.secret_fields if f.secrecy == "condition"]))
-        self._touched: list[tuple[Field, int]] = []
         self._pending: list[Moved] = []
-        self._gathering: set[object] = set()
         self._line: Span | None = None
         self._source: tuple[Field, int] | None = None
         self._history: list[str] = []
         self._told = 0
-        self.memory = first_memory(self._program, origin)
-        if isinstance(origin, Resumed) and origin.seat == viewer:
-            self._history += origin.known
-        self._draws_itself = at_draws and not self.memory[ir.MANUAL]
-        self.memory[ir.MANUAL] |= at_draws
-        self._seen = {place: self._sight.read(self.memory, viewer, *place) for place in self._sight.places()}
-        self.base = Base(self.memory[:], 0, is_start=not isinstance(origin, Resumed))
-        self.offers: Offers = self._engine.offers(self.memory, lambda *_: None) if isinstance(origin, Resumed) else ()
-        if not isinstance(origin, Resumed):
+        self.is_of_a_sample = isinstance(origin, Resumed)
+        past = origin.past if isinstance(origin, Resumed) else None
+        self.beginning = origin if isinstance(origin, Resumed) and past is None else None
+        self.memory = first_memory(self._program, origin if past is None else (0, True))
+        self.eyes = Eyes(self._sight, viewer, self.memory)
+        if self.beginning:
+            self.offers: Offers = self._engine.offers(self.memory, lambda *_: None)
+            self._history += self.beginning.known if self.beginning.seat == viewer else ()
+        else:
             self._arrive(self._engine.start(self.memory, self._hear))
+        for answer in past or ():
+            self.feed(answer)
+        if isinstance(origin, Resumed):
+            self.memory[:] = origin.memory
 
     def feed(self, answer: int) -> None:
         seat, stop = self.memory[ir.SEAT], self._program.stops[self.memory[ir.STOP]]
@@ -156,25 +143,15 @@ class Witness:
             move = self._moves.told(answer, in_full)
             self._add(Moved(seat, None if is_unseen else move, tuple(self._sight.phase(self.memory))))
             if is_unseen:
-                self._pending.append(Moved(seat, move, (), revealed=True, continues=stop.continues))
+                self._pending.append(Moved(seat, move, (), revealed=True))
         self._arrive(self._engine.resume(self.memory, answer, self._hear))
         # How many picks an answer takes would give its option away, so only the last is seen.
         if is_unseen and is_amid_an_answer(self._program, self.memory):
             del self.events[before], self.spans[before]
 
     def _arrive(self, offers: Offers) -> None:
-        self._stop(offers)
-        while self._draws_itself and self.memory[ir.SEAT] == ir.CHANCE:
-            self._stop(self._engine.resume(self.memory, by_weight(self.offers, self.memory, ir.RANDOM), self._hear))
-
-    def _stop(self, offers: Offers) -> None:
         self._flush()
         self.offers = offers
-        secrets, stop = self._secrets, self.memory[ir.STOP]
-        is_over = self.memory[ir.SEAT] == ir.OVER
-        if is_over or stop not in secrets.guarded_draws and secrets.secret_locals(self.memory) <= self._gathering:
-            self.base = Base(self.memory[:], len(self.events))
-        self._gathering = set()
 
     def _add(self, event: Event) -> None:
         self.events.append(event)
@@ -187,14 +164,12 @@ class Witness:
         is_heard = self.viewer is None or note not in self._secrets.guarded_notes
         match topic:
             case notes.Changes():
-                self._touched.append((topic.field, values[0]))
+                self.eyes.touch(topic.field, values[0])
             case notes.Line():
                 self.ran.add(topic.span)
                 self._line = topic.span if is_heard else self._line
             case notes.Modifies():
                 self.ran.add(topic.span)
-            case notes.Gathers():
-                self._gathering.add(topic.area)
             case notes.Reveals():
                 for moved in self._pending:
                     self._add(moved)
@@ -202,7 +177,9 @@ class Witness:
             case notes.ShowsFrom():
                 self._source = (topic.field, values[0]) if is_heard else self._source
             case notes.Shows():
-                self._show(topic.type, *values)
+                if shown := self.eyes.shown(self._source, topic.type, *values):
+                    self._add(shown)
+                self._source = None
             case notes.Enters():
                 (self.named.add if is_heard else self.named.discard)(topic.routine)
                 if is_heard and topic.routine.role in ("phase", "effect"):
@@ -215,25 +192,9 @@ class Witness:
             case _:
                 assert_never(topic)
 
-    def _show(self, type_: Type, value: Any, seats: int) -> None:
-        everyone = (1 << self._program.players) - 1
-        needed = 0 if self.viewer is None else everyone if self.viewer == ONLOOKER else 1 << self.viewer
-        if seats & needed == needed:
-            type_ = collection(ListType, type_.element) if isinstance(type_, RangeType) else type_
-            self._add(Shown(self._source, type_, frozen(type_, value)))
-        self._source = None
-
     def _flush(self) -> None:
-        if not self._touched:
-            return
-        changes = []
-        for place in self._touched + self._conditional:
-            if place in self._seen and (now := self._sight.read(self.memory, self.viewer, *place)) != self._seen[place]:
-                changes.append(Change(*place, self._seen[place], now))
-                self._seen[place] = now
-        self._touched = []
-        if changes:
-            self._add(Changed(tuple(changes)))
+        if changes := self.eyes.changes():
+            self._add(Changed(changes))
 
     def known(self) -> list[str]:
         """The events as lines of a history."""

@@ -7,11 +7,15 @@ from .._program.program import Program
 
 
 class Resumed(NamedTuple):
-    """The start of a game that begins at a stop, with what one seat already knows."""
+    """The start of a game that begins at a stop.
+
+    A sample has a `past`: the draws and moves that lead there. Without one, `known` is what one seat already knows.
+    """
 
     memory: list[int]
     seat: int | None = None
     known: tuple[str, ...] = ()
+    past: tuple[int, ...] | None = None
 
 
 Origin: TypeAlias = tuple[int, bool] | Resumed

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from .._base import extras
-from .._base.chance import derive
+from .._base.chance import by_weight, derive
 from .._base.diagnostics import UsageError
 from .._base.wording import listed
 from .._program import code as ir
@@ -95,24 +95,34 @@ class Machine:
         return PythonRun(self.python, self.moves, origin)
 
     def steps(self, run: Run) -> list[Move]:
+        return [step for _, step in self.answers(run)]
+
+    def answers(self, run: Run) -> list[tuple[int, Move]]:
         """The game is played again, stopping at each draw, since its log has only what it was given."""
-        (_, origin), answers = answers_since(run.log, None)
-        if isinstance(origin, Resumed):
-            raise UsageError("A sample has no `steps`: its hidden things were dealt, and not played.")
-        seed, is_manual = origin
-        again, stream, steps = self.start((seed, True)), [seed], list[Move]()
+        (_, origin), given = answers_since(run.log, None)
+        if not isinstance(origin, Resumed):
+            (seed, is_manual), past = origin, tuple[int, ...]()
+        elif origin.past is None:
+            raise UsageError("This state has no `steps`: it is only the nearest to a sample, and was not played.")
+        else:
+            seed, is_manual, past = origin.memory[ir.RANDOM], bool(origin.memory[ir.MANUAL]), origin.past
+        again, stream, answers = self.start((seed, True)), [seed], list[tuple[int, Move]]()
+
+        def take(answer: int) -> None:
+            answers.append((answer, again.move(answer)))
+            again.answer(answer)
 
         def draw() -> None:
             while again.is_at_draw and not is_manual:
-                steps.append(again.draw(stream))
-                again.apply(steps[-1])
+                take(by_weight(again.offered(), stream, 0))
 
+        for answer in past:
+            take(answer)
         draw()
-        for answer in answers:
-            steps.append(again.move(answer))
-            again.answer(answer)
+        for answer in given:
+            take(answer)
             draw()
-        return steps
+        return answers
 
     def ask(self, query: ir.Code, memory: list[int], argument: int = 0) -> int:
         return self.python.query(query)(memory, argument)

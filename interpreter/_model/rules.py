@@ -72,8 +72,6 @@ class Rules:
     held_by: dict[Kind, About] = field(default_factory=dict)
     starts: dict[Field, About] = field(default_factory=dict)
     seen_by: dict[Field, Visibility] = field(default_factory=dict)
-    chosen_from: dict[Field, Term] = field(default_factory=dict)
-    """The range that a hidden number is rolled or picked from."""
     modifiers: dict[Param, list[Modifier]] = field(default_factory=dict)
     functions: dict[str, Function] = field(default_factory=dict)
     routines: dict[str, Routine] = field(default_factory=dict)
@@ -84,8 +82,6 @@ class Rules:
     invariants: dict[str, Term] = field(default_factory=dict)
     measures: dict[str, Term] = field(default_factory=dict)
     strategies: dict[str, Strategy] = field(default_factory=dict)
-    flows: list[tuple[Field | Local, Field | Local]] = field(default_factory=list)
-    """Pairs of places between which items pass. Places that are joined share one supply."""
     risky: set[Span] = field(default_factory=set)
     """Statements that would lose a copy by putting it into a set that has one."""
     fails_at_risks: bool = False

@@ -92,9 +92,10 @@ class Break(_Statement):
 
 
 class Offer(_Statement):
-    """Makes legal the moves `first + i` for each member i of a set. At a draw: an outcome and its weight."""
+    """Makes legal the moves `first + i` for each member i of a set. Or else: an outcome and its weight."""
 
-    def __init__(self, first: Expr, members: Expr) -> None:
+    def __init__(self, first: Expr, members: Expr, is_outcome: bool = False) -> None:
+        self.is_outcome = is_outcome
         self.exprs = (first, members)
 
 

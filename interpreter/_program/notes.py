@@ -1,12 +1,12 @@
 """What a traced game tells as it runs. Each says which values come with it."""
 
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from .._base.source import Span
 from .._model.statements import Option, Routine
 from .._model.terms import Term
 from .._model.types import Field, Type
-from .expr import Area, Expr
+from .expr import Expr
 
 
 class Evidence(NamedTuple):
@@ -42,9 +42,10 @@ class Round(NamedTuple):
 
 
 class Changes(NamedTuple):
-    """With the holder."""
+    """With the holder. If it becomes a copy of other state, `how` is that, and its holder comes too."""
 
     field: Field
+    how: Field | Literal["in part", "shuffled", "from a local"]
 
 
 class ShowsFrom(NamedTuple):
@@ -59,12 +60,6 @@ class Shows(NamedTuple):
     type: Type
 
 
-class Gathers(NamedTuple):
-    """Secret answers are about to be kept here."""
-
-    area: Area
-
-
 class Reveals(NamedTuple):
     """The secret answers are told."""
 
@@ -77,4 +72,4 @@ class Refuses(NamedTuple):
     evidence: list[Evidence]
 
 
-Topic: TypeAlias = Line | Modifies | Enters | Round | Changes | ShowsFrom | Shows | Gathers | Reveals | Refuses
+Topic: TypeAlias = Line | Modifies | Enters | Round | Changes | ShowsFrom | Shows | Reveals | Refuses

@@ -53,6 +53,7 @@ class Stop(NamedTuple):
     secret: bool = False
     drawn: Type | None = None
     continues: bool = False
+    options: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +87,6 @@ class Program:
     """The state before the first statement runs."""
     in_play: Mapping[Kind, int]
     """A bit for each item that takes part."""
-    ranges: Mapping[Field, range]
-    """The numbers that a hidden one is rolled or picked from, where they are known before the game."""
     queries: Queries
 
     def calls(self, memory: Sequence[int]) -> list[Enter]:

@@ -1,12 +1,12 @@
 """Which locals may hold something that a seat has not seen, and which of them matter at each stop."""
 
-from collections.abc import Sequence
+from collections import Counter
 from functools import cached_property
 from typing import Literal
 
 from . import code as ir
 from .expr import Area, Var
-from .liveness import Liveness, Locals
+from .liveness import Liveness
 from .notes import Enters, ShowsFrom
 from .program import Program
 
@@ -17,11 +17,15 @@ _CALLED = ir.Mark(-1)
 """Stands, inside a routine, for the guards round a call of it."""
 
 
+def _branches(guards: _Guards) -> _Guards:
+    return frozenset(guard for guard in guards if not isinstance(guard, ir.Loop))
+
+
 class Secrets:
     """A local is secret if a secret flows into it, or decides whether it is set. So is a guarded note.
 
-    A guard is a branch or a loop that a secret steers. It holds across a draw, which nobody sees, but not across a
-    decision, since everyone sees what is asked, and from where.
+    A guard is a branch or a loop that a secret steers. It holds across a draw, which nobody sees. A move shows
+    where the game is, and so ends it, unless the move is also offered in another place.
 
     A routine is looked at once for all its callers: an argument is secret if any caller passes a secret, and its code
     is guarded if any call is. Arguments are copies, so only two things go back to a caller: whether a function reads a
@@ -32,8 +36,8 @@ class Secrets:
         self.program = program
         self.guarded_notes: set[ir.Note] = set()
         """Those of which something hidden decides that they run or whom they name."""
-        self.guarded_draws: set[int] = set()
-        """The stops at which a secret decides that there is a draw."""
+        self.guarded_questions: set[int] = set()
+        """The decisions of which a secret decides that they are asked."""
         self._blocks = blocks = program.blocks
         self._tainted: set[object] = set()
         self._inputs: dict[ir.Statement, list[Var | Area]] = {}
@@ -92,15 +96,31 @@ class Secrets:
             tainted.add(written)
         if hidden and isinstance(statement, ir.Break):
             tainted.add(statement.loop)
-        if guards and isinstance(statement, ir.Wait) and statement.is_draw:
-            self.guarded_draws.add(statement.stop)
-            self._go_on(self._blocks.resumes[statement.stop], guards)
+        if guards and isinstance(statement, ir.Wait) and statement.stop >= 0:
+            self._wait(statement, guards)
         left, inner = _Guards(), guards | {statement} if hidden and statement.blocks else guards
         for block in statement.blocks:
             left |= self._visit(block, inner, clean)
         if left and isinstance(statement, ir.Loop):
             tainted.add(statement)
         return left
+
+    def _wait(self, wait: ir.Wait, guards: _Guards) -> None:
+        if wait.is_draw:
+            self._go_on(self._blocks.resumes[wait.stop], guards)
+            return
+        self.guarded_questions.add(wait.stop)
+        stop = self.program.stops[wait.stop]
+        if any(self._places_of_option[name] > 1 for name in stop.options):
+            self._go_on(self._blocks.resumes[wait.stop], _branches(guards))
+
+    @cached_property
+    def _places_of_option(self) -> Counter[str]:
+        return Counter(name for stop in self.program.stops if not stop.continues for name in set(stop.options))
+
+    @cached_property
+    def _places_of_call(self) -> Counter[ir.Callee]:
+        return Counter(call.callee for call in self._blocks.calls.values())
 
     def _is_secret(self, locals_: list[Var | Area], clean: set[object]) -> bool:
         is_secret = any(local.secret or local in self._tainted for local in locals_)
@@ -130,6 +150,8 @@ class Secrets:
                 self._stale.add(entry)
         if isinstance(call, ir.Enter) and guards and self._is_silent(callee):
             self._go_on(call.back, guards)
+        elif isinstance(call, ir.Enter) and self._places_of_call[callee] > 1:
+            self._go_on(call.back, _branches(guards))
 
     def _is_silent(self, callee: ir.Callee) -> bool:
         """Whether it can return with no decision on the way."""
@@ -190,15 +212,8 @@ class Secrets:
         return "locals" if read & self.program.kept or not is_whole else "state" if read else None
 
     @cached_property
-    def liveness(self) -> Liveness:
-        return Liveness(self.program)
-
-    def secret_locals(self, memory: Sequence[int]) -> Locals:
-        return self.liveness.at(memory) & self._tainted
-
-    @cached_property
     def outlive_a_stop(self) -> bool:
         """Whether any stop can find a secret in a local."""
-        live = self.liveness.by_block
+        live = Liveness(self.program).by_block
         returns = (block for block, call in self._blocks.calls.items() if call.callee.can_stop)
         return any(live[block] & self._tainted for block in (*self._blocks.offers.values(), *returns))

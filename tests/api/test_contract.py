@@ -7,6 +7,7 @@ import random
 from itertools import islice
 
 import pytest
+from real_games import is_real
 from support import GAMES, VARIANTS, loaded, player_counts, random_states
 
 import charon
@@ -79,24 +80,21 @@ def test_draws_made_by_hand_from_the_seed_give_the_same_game_and_history(name):
 
 @every_game
 def test_a_sample_has_the_seats_view_moves_and_history_and_can_be_played_out(name):
-    game = loaded(name, min(3, player_counts(name)[-1]) if name != "hearts" else 4)
-    stream = random.Random(1)
+    game = loaded(name, min(3, player_counts(name)[-1]) if name != "hearts" else 4, "native")
+    stream, compared = random.Random(1), 0
     for seed in range(3):
         for at, state in enumerate(islice(random_states(game, seed, manual_chance=seed == 2), 400)):
             if at < 14 or stream.random() < 0.08:
                 seen = state.observe(
                     state.player if state.player is not None and at % 3 else stream.randrange(game.players)
                 )
-                sample = seen.sample(at)
-                again = sample.observe(seen.seat)
-                assert (again.view(), again.legal_moves(), again.history) == (
-                    seen.view(),
-                    seen.legal_moves(),
-                    seen.history,
-                )
+                sample = seen.sample(seed)
+                assert is_real(sample, seen)
+                compared += 1
                 if state.player is not None:
                     machine_of(game).check_invariants(run_of(sample).values())
         assert sample.playouts(1, seed).games == 1
+    assert compared >= 10
 
 
 @pytest.mark.parametrize("name", GAMES)

@@ -15,8 +15,9 @@ from support import GAMES, VARIANTS, after, completed, game_of, loaded, random_s
 
 import charon
 from charon import _api, _stored, _unpickle_game, _unpickle_state
-from charon._api import _IN_USE, _LATELY_USED, machine_of, source_of
+from charon._api import _IN_USE, _LATELY_USED, machine_of, run_of, source_of
 from charon._base.diagnostics import diagnostic
+from charon._machine.log import Resumed
 from charon._source.read import nodes
 
 ASKING = "play: |\n  repeat 3:\n    p1 chooses:\n      take(n in 1..3): p1.coins += 6 / (3 - n)\n"
@@ -120,7 +121,8 @@ def test_a_later_format_is_refused(sort):
 def test_memory_is_refused_by_other_code_even_of_the_same_layout():
     one, other = game_of(ASKING), game_of(ASKING.replace("+=", "-="))
     assert machine_of(one).program.memory == machine_of(other).program.memory
-    entry, (version, _, played) = one.start(1).observe(0).sample(1).__reduce__()
+    nearest = charon.State(one, machine_of(one).start(Resumed(run_of(one.start(1)).values())))
+    entry, (version, _, played) = nearest.__reduce__()
     assert entry(version, game_of(ASKING), played).legal_moves()
     with pytest.raises(charon.UsageError, match="sample or observation was pickled by another release"):
         entry(version, other, played)

@@ -27,11 +27,6 @@ def test_steps_have_the_draws_of_a_seeded_game():
     assert state.steps == [*(f"chance {seat['card']}" for seat in state.snapshot()["players"]), "bet"]
 
 
-def test_a_sample_says_that_it_has_no_steps():
-    with pytest.raises(UsageError, match="sample"):
-        _ = loaded("kuhn_poker").start(3).observe(0).sample(1).steps
-
-
 def test_tic_tac_toe_has_its_known_number_of_positions():
     seen, waiting = set(), [loaded("tic_tac_toe").start(1)]
     while waiting:

@@ -1,24 +1,19 @@
 """Generated rules in which secrets steer branches and loops: games that a seat cannot tell apart must look alike."""
 
-from collections import Counter
-
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from real_games import is_real
 from secret_games import rules
 from support import THOROUGH, game_of, game_of_calls, random_states
 
-from charon import RulesError
 from charon._api import knowledge_of, rules_of, run_of
 from charon._tools.words.story import Story
 
 
 def sampled(seen, seed):
-    """A history that takes many lucky draws finds no sample. That too has to be the same for both games."""
-    try:
-        return run_of(seen.sample(seed)).values()
-    except RulesError as error:
-        assert error.diagnostics[0].code == "no-sample"
-        return None
+    sample = seen.sample(seed)
+    assert is_real(sample, seen)
+    return run_of(sample).values()
 
 
 def story(state):
@@ -29,7 +24,7 @@ def story(state):
 
 
 def test_samples_and_the_story_tell_no_more_than_the_history():
-    compared = Counter()
+    compared = []
 
     @settings(max_examples=60 * THOROUGH)
     @given(st.randoms(use_true_random=True))
@@ -40,10 +35,9 @@ def test_samples_and_the_story_tell_no_more_than_the_history():
             for state in random_states(game, seed):
                 if not state.over:
                     seen = state.observe(0)
-                    told = (story(state), samples := [sampled(seen, number) for number in (1, 2)])
-                    if seen.history in given_for:
-                        compared.update("none" if sample is None else "samples" for sample in samples)
+                    told = (story(state), sampled(seen, 1))
+                    compared.append(seen.history in given_for)
                     assert given_for.setdefault(seen.history, told) == told, text
 
     compare()
-    assert compared["samples"] > 500 * THOROUGH and compared["none"] < compared["samples"] / 50
+    assert sum(compared) > 250 * THOROUGH

@@ -4,7 +4,9 @@ import random
 
 import pyspiel
 import pytest
-from support import THOROUGH, loaded
+from support import ROOT, THOROUGH, loaded
+
+import charon
 
 RANKS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "jack", "queen", "king", "ace"]
 SUITS = ["clubs", "diamonds", "hearts", "spades"]
@@ -74,3 +76,45 @@ def test_lockstep(name):
             ((last, _),) = ours.chances()
             ours.apply(last)
         assert ours.over and ours.result.payoffs == theirs.returns()
+
+
+COLOURS = {"R": "red", "Y": "yellow", "G": "green", "W": "white", "B": "blue"}
+
+
+def hints(state, action):
+    match state.action_to_string(action).strip("()").split():
+        case ["Deal", card]:
+            return f"{COLOURS[card[0]]}_rank_{card[1]}"
+        case [verb, place]:
+            return f"{verb.lower()} {int(place) + 1}"
+        case [_, _, offset, about, value]:
+            seat = f"p{(state.current_player() + int(offset)) % state.num_players() + 1}"
+            return f"tell_colour {seat} {COLOURS[value]}" if about == "color" else f"tell_rank {seat} rank_{value}"
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_game_of_hints_and_its_samples(players):
+    """A sample's steps are played in OpenSpiel too, where the seat must then see and know the same."""
+    game, compared = pyspiel.load_game("hanabi", {"players": players}), 0
+    rules = charon.load(ROOT / "tests/knowledge/hints.yaml", players, engine="native")
+    for seed in range(4 * THOROUGH):
+        stream, theirs, ours = random.Random(seed), game.new_initial_state(), rules.start(manual_chance=True)
+        while not theirs.is_terminal():
+            actions = {hints(theirs, action): action for action in theirs.legal_actions()}
+            if theirs.is_chance_node():
+                odds = {f"chance {hints(theirs, action)}": round(part, 12) for action, part in theirs.chance_outcomes()}
+                assert {outcome: round(float(part), 12) for outcome, part in ours.chances()} == odds
+            else:
+                assert (ours.player, sorted(ours.legal_moves())) == (theirs.current_player(), sorted(actions))
+            if ours.player is not None and stream.random() < 0.1:
+                mirror = game.new_initial_state()
+                for step in ours.observe(ours.player).sample(0).steps:
+                    fitting = (a for a in mirror.legal_actions() if hints(mirror, a) == step.removeprefix("chance "))
+                    mirror.apply_action(next(fitting))
+                assert mirror.observation_string(ours.player) == theirs.observation_string(ours.player)
+                compared += 1
+            careful = [move for move in actions if not move.startswith("play") or stream.random() < 0.1]
+            ours.apply(move := stream.choice(careful))
+            theirs.apply_action(actions[move])
+        assert ours.over and ours.result.scores == theirs.returns()
+    assert compared > 10

@@ -7,7 +7,7 @@ from ..._model import statements as model
 from ..._model import terms as t
 from ..._model.statements import Argument, Block, Option, Routine
 from ..._model.terms import Local, Term, failed, read, true
-from ..._model.types import BOOL, ERROR, INT, RANGE, Field, ItemType, ListType, SetType, Type, collection, type_words
+from ..._model.types import BOOL, ERROR, INT, RANGE, ItemType, ListType, SetType, Type, collection, type_words
 from ..._source.parse.syntax import Syntax
 from ..._source.read.nodes import Scalar
 from .conversions import coerce, mismatch, present
@@ -22,8 +22,6 @@ class Statements:
         self.rules = names.rules
         self.report = names.report
         self.expressions = Expressions(names)
-        self.picked_from: dict[Local, Term] = {}
-        self.drawn: set[Local] = set()
         self.positions = Positions()
         self._checks: dict[str, Callable[[Syntax, Scope], Block]] = {
             "broken": self._broken,
@@ -117,7 +115,7 @@ class Statements:
             return []
         place = self.place(target, scope)
         if sign.text == "=":
-            return self._set(place, self.expressions.typed(source, scope, place.type), node.span)
+            return [model.Assign(node.span, place, self.expressions.typed(source, scope, place.type))]
         if place.type != INT:
             hint = "For a collection, write `add x to ...` or `remove x from ...`." if place.type.is_collection else ""
             place = mismatch(place, "a number", self.report, hint)
@@ -127,32 +125,6 @@ class Statements:
     def _is_new(self, name: str, scope: Scope) -> bool:
         in_kind = any(name in kind.state for kind in self.rules.kinds.values())
         return not (name in scope.names or name in self.names.declared or name in self.names.items or in_kind)
-
-    def _set(self, place: Term, value: Term, span: Span) -> Block:
-        self._note_origin(place, value)
-        if place.type.is_collection and isinstance(value, t.StateOf | t.Read | t.Join):
-            for part in value.children if isinstance(value, t.Join) else (value,):
-                self._note_flow(place, part)
-        drawn = value.inner if isinstance(value, t.Widen) else value
-        if isinstance(drawn, t.Read) and drawn.local in self.drawn:
-            self._note_flow(place, drawn)
-        return [model.Assign(span, place, value)]
-
-    def _note_origin(self, place: Term, value: Term) -> None:
-        """Remembers what a number was picked from, so that it can be picked again when it is hidden."""
-        root = place.left if isinstance(place, t.Entry) else place
-        if isinstance(root, t.StateOf) and isinstance(value, t.Read) and value.local in self.picked_from:
-            self.rules.chosen_from[root.field] = self.picked_from[value.local]
-
-    def _note_flow(self, one: Term | None, other: Term | None) -> None:
-        ends: list[Field | Local] = []
-        for term in (one, other):
-            while isinstance(term, t.Unwrap | t.Widen | t.Convert):
-                term = term.inner
-            if term and (place := t.place_of(term)):
-                ends.append(place)
-        if len(ends) == 2:
-            self.rules.flows.append((ends[0], ends[1]))
 
     def routine(self, name: str, span: Span) -> Routine | None:
         """A phase or a procedure, or a step by its full name or by a name that no other step has."""
@@ -197,8 +169,6 @@ class Statements:
             return []
         self.names.used.add(routine)
         terms = self.expressions.arguments(name, routine.params, args, scope)
-        for param, term in zip(routine.params, terms or (), strict=False):
-            self._note_flow(read(param), term)
         return [] if terms is None else [model.Run(span, routine, terms)]
 
     def _if(self, node: Syntax, scope: Scope) -> Block:
@@ -213,7 +183,7 @@ class Statements:
         kept: Block = []
         if name.text in self.rules.game_state and name.text not in scope.names:
             place = self.place(name, scope)
-            kept = self._set(place, coerce(read(local), place.type, self.report), node.span)
+            kept = [model.Assign(node.span, place, coerce(read(local), place.type, self.report))]
             del inner.names[name.text]
         things = self.expressions.selected(local, source, condition, binding.span)
         self.positions.sources[local] = things
@@ -284,8 +254,6 @@ class Statements:
         entry, source, test = self.expressions.binding([name, second or first, condition], scope)
         if entry.type == BOOL or several and entry.type == INT:
             source = mismatch(source, "a collection of items", self.report, "Write an option for each case instead.")
-        if source.type == RANGE:
-            self.picked_from[entry] = source
         local = entry
         if several:
             shape = SetType if isinstance(source.type, SetType) else ListType
@@ -305,9 +273,6 @@ class Statements:
         if target and to_top and not isinstance(target.type, ListType):
             mismatch(target, "a list", self.report, "Only a list has a top. Leave out `top of`.")
         what, number = self._amount(amount, source, type_.element, scope)
-        self._note_flow(source or what, target or what)
-        if target:
-            self._note_origin(target, what)
         at, from_bottom = None, False
         if source and isinstance(source.type, ListType):
             at, from_bottom = self.positions.position(what, source), self.positions.is_from_the_bottom(what, source)
@@ -350,14 +315,9 @@ class Statements:
             local = self.names.bind(scope, target.text, type_, target.span)
         else:
             local = Local(target.span.text, type_, target.span)
-        if takes:
-            self.drawn.add(local)
-        if source.type == RANGE:
-            self.picked_from[local] = source
         if target.rule != "NAME" or changeable:
             place = self.place(target, scope)
-            kept = self._set(place, coerce(read(local), place.type, self.report), node.span)
-        self._note_flow(read(local), source if takes else None)
+            kept = [model.Assign(node.span, place, coerce(read(local), place.type, self.report))]
         return [model.Draw(node.span, local, source, takes), *kept]
 
     def _deal(self, node: Syntax, scope: Scope) -> Block:
@@ -370,7 +330,6 @@ class Statements:
             return []
         if source.type.element != target.type.element:
             mismatch(target, f"a collection of {source.type.element}", self.report)
-        self._note_flow(source, target)
         local, one = Local("", source.type.element, node.span), t.Const(INT, node.span, 1)
         body: Block = [
             model.Draw(node.span, local, source, True),

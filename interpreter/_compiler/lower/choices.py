@@ -12,7 +12,7 @@ from ..._model.types import ListType, SetType
 from ..._program import code as ir
 from ..._program import expr as x
 from ..._program.expr import Expr
-from ..._program.notes import Gathers, Line, Reveals
+from ..._program.notes import Line, Reveals
 from ..._program.program import Signature, Stop
 from ..._program.values import List, Value, describe
 from .numbering import MOST_MOVE_NUMBERS, Numbering, decoded
@@ -60,7 +60,6 @@ class Choices:
         rows = asked.capacity if isinstance(asked, List) else len(self.rules.player.items)
         b.emit(ir.Clear(answers := self.containers.area(rows), rows))
         answers.secret = True
-        b.note(Gathers(answers))
         picks = self._room_for_picks(choice, rows, is_secret=True)
         signatures: dict[Option, Signature] = {}
 
@@ -103,7 +102,6 @@ class Choices:
                 area = self.containers.area(rows * (room + 1))
                 area.secret = argument.secret or is_secret
                 picks[option] = List(area, x.ZERO, room, *layout.bounds(argument.entry.type))
-                self.b.note(Gathers(area))
                 self.b.emit(ir.Clear(area, area.size))
         return picks
 
@@ -123,8 +121,9 @@ class Choices:
         hint = "Use the players in `players`."
         b.fail_if(is_absent, "not-there", lambda at: f"{names[at].name} is not in this game", hint, [seat])
         stop = Stop(choice.span, self.flow.within, choice.name, secret=choice.each is not None)
+        stop = stop._replace(options=tuple(option.name for option in options))
         number = self.flow.new_stop(stop)
-        b.note_questions({choice.span: [option.name for option in options]})
+        b.note_questions({choice.span: list(stop.options)})
         offered = Offers(self.expressions, self.numbering, seat, self.explaining).write(options)
 
         def answered() -> None:

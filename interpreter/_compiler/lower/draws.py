@@ -73,7 +73,7 @@ class Draws:
             self.b.store(things.area, things.start + position, entry)
 
         self.b.count(1, things.length, fill, is_own=True)
-        self.places.note_change(place)
+        self.places.note_change(place, "shuffled")
 
     def _in_order(self, bag: Bag, things: List, type_: Type) -> List:
         """The bag's entries as a list, in which a draw needs no search. They were those of `things`, so they fit."""
@@ -113,13 +113,17 @@ class Draws:
 
     def _by_hand(self, result: Var, things: Value, type_: Type) -> None:
         b, stop = self.b, self.flow.new_draw(type_.element)
+
+        def offer(outcome: Expr, weight: Expr = x.ONE) -> None:
+            b.emit(ir.Offer(outcome, weight, is_outcome=True))
+
         if isinstance(things, Bag):
-            b.members(self.containers.bits_of(things, type_), lambda item: b.emit(ir.Offer(item, things.amount(item))))
+            b.members(self.containers.bits_of(things, type_), lambda item: offer(item, things.amount(item)))
         elif isinstance(things, Range):
             size = x.within(self.containers.size_of(things), 1, b.limits["legal_moves"])
-            b.count(1, size, lambda at: b.emit(ir.Offer(things.first + at - 1, x.ONE)))
+            b.count(1, size, lambda at: offer(things.first + at - 1))
         else:
-            self.containers.walk(things, type_, lambda entry: b.emit(ir.Offer(entry, x.ONE)))
+            self.containers.walk(things, type_, offer)
         b.emit(ir.Wait(stop, x.const(ir.CHANCE)))
         b.assign(result, x.load(ir.HEADER, ir.ANSWER, result.lo, result.hi))
 

@@ -53,7 +53,6 @@ def _lower(rules: Rules, players: int, explaining: bool, numbering: Numbering) -
         signatures,
         tuple(_first_memory(statements.places)),
         in_play,
-        _known_ranges(expressions),
         lower_queries(expressions, signatures),
     )
 
@@ -90,14 +89,3 @@ def _set_start(places: Places, memory: list[int], field: Field, start: About) ->
             else:
                 address = layout.address(field, holder)
                 memory[address : address + len(found)] = found
-
-
-def _known_ranges(expressions: Expressions) -> dict[Field, range]:
-    ranges = {}
-    for field, term in expressions.rules.chosen_from.items():
-        if not (term.dynamic or term.free):
-            with expressions.b.into([]):
-                first, last = map(expressions.scope.scalar, term.children)
-            if first.is_const and last.is_const:
-                ranges[field] = range(first.lo, last.lo + 1)
-    return ranges

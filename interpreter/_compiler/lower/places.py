@@ -1,6 +1,7 @@
 """Lowers the statements that change a place: `let`, `=`, `add`, `remove` and `move`."""
 
 from functools import partial
+from typing import Literal
 
 from ..._model import statements as s
 from ..._model import terms as t
@@ -91,12 +92,18 @@ class Places:
 
     def assign(self, statement: s.Assign) -> None:
         place = self.of(statement.place)
-        self.set(place, self.scope.value(statement.value))
-        self.note_change(place)
+        value, is_whole = statement.value, isinstance(statement.place, t.StateOf)
+        if is_whole and isinstance(value, t.StateOf) and place.field and place.field.secrecy != "everyone":
+            source = self.of(value)
+            self.set(place, source.value)
+            self.b.note(Changes(place.field, value.field), place.holder, source.holder)
+        else:
+            self.set(place, self.scope.value(value))
+            self.note_change(place, "from a local" if is_whole and isinstance(value, t.Read) else "in part")
 
-    def note_change(self, place: Place | None) -> None:
+    def note_change(self, place: Place | None, how: Literal["in part", "shuffled", "from a local"] = "in part") -> None:
         if place and place.field:
-            self.b.note(Changes(place.field), place.holder)
+            self.b.note(Changes(place.field, how), place.holder)
 
     def _not_negative(self, number: Expr) -> Expr:
         number = self.b.hold(self.b.limited(number))

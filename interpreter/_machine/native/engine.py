@@ -18,7 +18,7 @@ from ..batch import Offers, Tally, Totals, win_unit
 from ..python.engine import PythonEngine
 from .functions import Functions
 from .linker import Linker, filled
-from .text import FAILED, OFFERS, Constants, Symbol, signed
+from .text import FAILED, OFFERS, Constants, Symbol
 
 Memory: TypeAlias = "array[int]"
 ILLEGAL = FAILED + 1
@@ -133,6 +133,10 @@ class NativeEngine:
         """Gives 0, or FAILED."""
         return int(self._begin(address_of(memory), self._context()))
 
+    def offer_again(self, memory: Memory) -> int:
+        """Runs from where the present stop makes its offers, and gives how many there are."""
+        return int(self._copy_offers(address_of(memory), self._context(), address_of(memory), 0))
+
     def resume(self, memory: Memory, answer: int) -> int:
         """Gives the seat to move, or FAILED."""
         return int(self._resume(address_of(memory), self._context(), answer))
@@ -147,12 +151,12 @@ class NativeEngine:
             values[address : address + words] = [cell] + [0] * (words - 1)
         return values
 
-    def offers(self, memory: Memory, room: int = 16) -> Offers:
+    def offers(self, memory: Memory, room: int = 64) -> Offers:
         cells = array("Q", bytes(16 * room))
         if (count := self._copy_offers(address_of(memory), self._context(), address_of(cells), room)) > room:
             return self.offers(memory, count)
-        del cells[2 * count :]
-        return [(signed(first), bits) for first, bits in zip(cells[::2], cells[1::2], strict=True)]
+        firsts = array("q", cells.tobytes())[: 2 * count : 2]
+        return list(zip(firsts, cells[1::2], strict=False))
 
     def _query(self, code: ir.Code) -> _Query:
         if id(code) not in self._queries:

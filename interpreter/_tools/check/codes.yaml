@@ -188,27 +188,37 @@ no-legal-move:
         pay if p1.coins > 0: p1.coins -= 1
         pass
 no-sample:
-  says: A bot found no hidden state that fits what its seat has seen. A secret lives on in a local name; keep it in `state`.
-  command: run --bots greedy --seed 1
+  says: >-
+    `sample` found no game that fits what the seat has seen, and not even a near one in which the same seat is to move.
+    Too few of the hidden draws lead there.
+  command: run --bots guess.py:Guess --seed 1
+  files:
+    guess.py: |
+      class Guess:
+          def choose(self, seen):
+              return seen.sample(1).legal_moves()[0]
   wrong: |
     play: |
-      roll a from 1..5000
-      roll b from 1..5000
-      p1.coins = a * b
+      let code = 0
+      repeat 4:
+        roll digit from 0..9999
+        code = (code * 7919 + digit) % 100003 * 9973 % 100003
+      p1.coins = code
       p1 chooses:
-        keep: p2.coins = a
-        swap: p2.coins = b
+        wait
+      if p1.coins == code:
+        p2 chooses:
+          open
   right: |
-    state:
-      game: {a: {type: int, seen_by: nobody}, b: {type: int, seen_by: nobody}}
-      player: {coins: int}
     play: |
-      roll a from 1..5000
-      roll b from 1..5000
-      p1.coins = a * b
+      repeat 4:
+        roll digit from 0..9999
+        show digit
+        p1.coins = (p1.coins * 7919 + digit) % 100003
       p1 chooses:
-        keep: p2.coins = a
-        swap: p2.coins = b
+        wait
+      p2 chooses:
+        open
 none:
   says: An item or a player is needed, and in play there is `none`.
   wrong: |
@@ -284,7 +294,9 @@ outside-folder:
     include: [prizes.yaml]
     play: p1.coins = prize
 peeking:
-  says: Legal moves or a strategy depend on something that the seat cannot see, and so give it away.
+  says: >-
+    Legal moves or a strategy depend on something that the seat cannot see, and so give it away. For legal moves, the
+    hint has a second game, in which the seat sees the same and has other moves.
   wrong: |
     play: |
       roll die from 1..6

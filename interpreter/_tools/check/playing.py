@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from itertools import zip_longest
 
 from ..._api import (
     Game,
@@ -15,13 +15,11 @@ from ..._base.chance import MASK, Stream, derive
 from ..._base.diagnostics import Diagnostic, RulesError, refuse
 from ..._base.wording import listed
 from ..._knowledge.knowledge import Knowledge
-from ..._knowledge.sight import Sight
-from ..._knowledge.witness import Moved, Shown
-from ..._machine.batch import any_of, numbers_in
+from ..._machine.batch import any_of
 from ..._machine.run import Run
 from ..._program import code as ir
 
-_SAMPLES_A_LOOK, _PATIENCE = 3, 2_000
+_CHANGES_A_LOOK = 120
 _GAMES_FOR_A_RARE_LOSS, _CELLS_FOR_A_RARE_LOSS = 50, 150_000
 
 
@@ -55,70 +53,50 @@ def copies_lost_in_play(game: Game, seed: int, games: int) -> list[Diagnostic]:
 
 def _play(game: Game, seed: int, offers_read: Callable[[int], str | None]) -> None:
     """The game that `charon run` plays with this seed. Each choice is looked at the 1st, 2nd, 4th... time it comes."""
-    machine, streams = machine_of(game), [derive(seed, seat) for seat in range(game.players)]
+    machine, knowledge = machine_of(game), knowledge_of(game)
+    streams = [derive(seed, seat) for seat in range(game.players)]
     run, looks = machine.start((seed & MASK, False)), Counter[tuple[int, ...]]()
     while True:
         machine.check_invariants(run.values())
         if run.player is None:
             return
         looks[position := machine.program.position(run.memory)] += 1
-        if looks[position].bit_count() == 1 and (secrets := offers_read(run.memory[ir.STOP])):
-            _refuse_peeking(knowledge_of(game), run, run.player, secrets == "locals", Stream(seed + looks[position]))
+        if looks[position].bit_count() == 1 and _may_peek(knowledge, run, run.player, offers_read):
+            _refuse_peeking(knowledge, run, run.player, Stream(seed + looks[position]))
         run.answer(any_of(run.offered(), streams, run.player))
 
 
-def _refuse_peeking(knowledge: Knowledge, run: Run, seat: int, in_locals: bool, stream: Stream) -> None:
-    """Legal moves that change with what the seat cannot see would tell it something."""
-    if not (in_locals or _offers_read_the_unseen(knowledge.sight, run.values(), seat)):
+def _may_peek(knowledge: Knowledge, run: Run, seat: int, offers_read: Callable[[int], str | None]) -> bool:
+    """Most questions read only the seat's own secrets, and then no other game could have other moves."""
+    stop = run.memory[ir.STOP]
+    if stop in knowledge.secrets.guarded_questions or (read := offers_read(stop)) == "locals":
+        return True
+    return bool(read) and knowledge.sight.reads_the_unseen(run.values(), seat, knowledge.machine.python.offers)
+
+
+def _refuse_peeking(knowledge: Knowledge, run: Run, seat: int, stream: Stream) -> None:
+    """Only with a witness: another game, with the same history, in which the seat has other moves."""
+    machine = knowledge.machine
+    ours = machine.answers(run)
+    with knowledge.sampler(run, seat) as sampler:
+        answers = sampler.other_moves([answer for answer, _ in ours], _CHANGES_A_LOOK, stream)
+    if answers is None:
         return
-    dealer, legal = knowledge.dealer, set(run.legal_numbers())
-    blank, supplies = dealer.forgotten(run.values(), seat)
-    for _ in range(_SAMPLES_A_LOOK):
-        try:
-            if in_locals:
-                memory = knowledge.sampler(run, seat).sample(stream, same_moves=False, patience=_PATIENCE)
-            else:
-                memory = dealer.filled(blank, dealer.deal(supplies, stream))
-            other = set(numbers_in(knowledge.machine.python.offers(memory)))
-        except RulesError as error:
-            if error.diagnostics[0].code != "no-legal-move":  # there is no sample, and so no evidence
-                return
-            other = set()
-        if other != legal and not _was_shown_something(knowledge, run, seat):
-            moves = [f"`{run.table.move(number)}`" for number in sorted(other ^ legal)]
-            message = (
-                f"p{seat + 1}'s legal moves depend on what p{seat + 1} cannot see: "
-                f"whether {listed(moves, 'or', 3)} is legal changes with it"
-            )
-            hint = "Use only what the player sees, or let them see it first, with `show` or `seen_by`."
-            raise refuse("peeking", run.stop.span, message, hint)
-
-
-class _Watched(list[int]):
-    """A memory that notes which of its cells are read."""
-
-    read: set[int]
-
-    def __getitem__(self, at: Any) -> Any:
-        self.read.update(range(*at.indices(len(self))) if isinstance(at, slice) else (at,))
-        return super().__getitem__(at)
-
-
-def _offers_read_the_unseen(sight: Sight, memory: list[int], seat: int) -> bool:
-    """Most read only the seat's own secrets, and then no sample could have other moves."""
-    watched = _Watched(memory)
-    watched.read = set()
-    sight.machine.python.offers(watched)
-    return any(
-        not sight.sees(memory, seat, *place) and not watched.read.isdisjoint(sight.program.layout.cells(*place))
-        for place in sight.places(sight.secret_fields)
+    other = machine.start((0, True))
+    for answer in answers:
+        other.answer(answer)
+    legal, theirs = set(run.legal_moves()), machine.steps(other)
+    moves = [
+        f"`{move}`" for move in (*run.legal_moves(), *other.legal_moves()) if move in legal ^ set(other.legal_moves())
+    ]
+    message = (
+        f"p{seat + 1}'s legal moves depend on what p{seat + 1} cannot see: "
+        f"whether {listed(moves, 'or', 3)} is legal changes with it"
     )
-
-
-def _was_shown_something(knowledge: Knowledge, run: Run, seat: int) -> bool:
-    """Since another seat last moved. A sample forgets what was shown, so it would be no evidence."""
-    with knowledge.witnesses.of(seat, run.log) as witness:
-        for event in reversed(witness.events):
-            if isinstance(event, Shown) or isinstance(event, Moved) and event.seat != seat:
-                return isinstance(event, Shown)
-    return False
+    pairs = enumerate(zip_longest([step for _, step in ours], theirs, fillvalue="nothing"), 1)
+    changes = [f"step {number} is `{new}` and not `{old}`" for number, (old, new) in pairs if old != new]
+    hint = (
+        "Use only what the player sees, or let them see it first, with `show` or `seen_by`.\n"
+        f"p{seat + 1} sees just the same, and has other moves, if {listed(changes, 'and', 4)}."
+    )
+    raise refuse("peeking", run.stop.span, message, hint)

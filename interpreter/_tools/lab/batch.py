@@ -12,6 +12,7 @@ from ..._api import (
     State,
     machine_of,
     rules_of,
+    was_only_near,
 )
 from ..._base.chance import derive
 from ..._base.diagnostics import RulesError
@@ -98,7 +99,9 @@ class _Table:
         else:
             bots = [entrant.make(derive(seed, seat)) for seat, entrant in enumerate(seats)]
             while (seat := run.player) is not None:
-                number = run.number_of(bots[seat].choose(Observation(State(game, run.copy()), seat)))
+                number = run.number_of(bots[seat].choose(seen := Observation(State(game, run.copy()), seat)))
+                self.sums.bot_moves += 1
+                self.sums.only_near += was_only_near(seen)
                 tally.decision(run.memory[ir.STOP], seat, run.legal_numbers(), number)
                 run.answer(number)
         return self.values(run.values() if self.machine.program.queries.measures else run.memory, seats)

@@ -87,8 +87,19 @@ def summarise(study: Study, game: Game, sums: Sums) -> Data:
         for name, figure in whole_game_figures(game).items()
     ]
     data["options"], data["never_used"] = _options(game, sums)
-    data["findings"] = list(_findings(study, sums, data))
+    data["moves_without_a_sample"] = sums.only_near
+    data["findings"] = [*_doubts(sums), *_findings(study, sums, data)]
     return data
+
+
+def _doubts(sums: Sums) -> Iterator[Data]:
+    if sums.only_near:
+        yield {
+            "topic": "samples",
+            "text": f"For {sums.only_near:,} of {sums.bot_moves:,} moves ({percent(sums.only_near / sums.bot_moves)}), a "
+            "bot found no game that fits all that its seat had seen, and went on with the nearest. It may have played "
+            "those badly.",
+        }
 
 
 def _options(game: Game, sums: Sums) -> tuple[list[Data], list[str]]:

@@ -94,10 +94,15 @@ class Sums:
     usage: Usage = field(default_factory=Usage)
     failed: int = 0
     failures: list[Failure] = field(default_factory=list)
+    bot_moves: int = 0
+    only_near: int = 0
+    """Of the moves that bots chose one by one, those for which no true sample was found."""
 
     def add(self, other: "Sums") -> None:
         self.games += other.games
         self.failed += other.failed
+        self.bot_moves += other.bot_moves
+        self.only_near += other.only_near
         self.failures = (self.failures + other.failures)[:_MOST_FAILURES_KEPT]
         self.usage.add(other.usage)
         for own, more in ((self.moments, other.moments), (self.paired, other.paired)):

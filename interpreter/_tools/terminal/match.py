@@ -20,6 +20,7 @@ from ..._base.diagnostics import Diagnostic, IllegalMove, RulesError, diagnostic
 from ..._bots.bot import Bot
 from ..._bots.own import HUMAN, Entrant
 from ..._knowledge.sight import Viewer
+from ..._knowledge.witness import Moved
 from ..._program import code as ir
 from ..words.scene import Scene
 from ..words.story import Line, Story
@@ -122,6 +123,11 @@ class Match:
         """How many steps lie before the last move of one of these seats."""
         names = tuple(f"p{seat + 1} " for seat in seats)
         return next((at for at in reversed(range(len(self.steps))) if self.steps[at].startswith(names)), None)
+
+    def moves_seen(self, viewer: Viewer) -> int:
+        """Another seat's secret answer is one move, when it is whole."""
+        with knowledge_of(self.game).witnesses.of(viewer, run_of(self.state).log) as witness:
+            return sum(isinstance(event, Moved) and not event.revealed for event in witness.events)
 
     def story(self, viewer: Viewer, since: int = 0) -> tuple[list[Line], int]:
         """What the viewer has seen happen since an event, and the number of events so far."""

@@ -3,6 +3,8 @@
 Both are worked out on samples, never on the real state, and told only where all the samples agree.
 """
 
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from ..._api import (
@@ -20,7 +22,7 @@ from ..._program import code as ir
 from ..._program.notes import Refuses
 from ..._program.values import tell
 
-_SAMPLES, _MOST_REASONS = 12, 300
+_SAMPLES, _CHANGES, _MOST_REASONS = 16, 160, 300
 
 
 def place_of(span: Span) -> dict[str, Any]:
@@ -32,26 +34,30 @@ def scores_so_far(state: State, viewer: Viewer) -> list[int | None]:
     game, score = state.game, machine_of(state.game).program.queries.score
     if state.over or score is None:
         return [*state.result.scores] if state.over else [None] * game.players
-    memories = [run_of(state).values()]
-    if viewer is not None and knowledge_of(game).sight.secret_fields:
-        blank, supplies = knowledge_of(game).dealer.forgotten(run_of(state).values(), viewer)
-        deals = (knowledge_of(game).dealer.deal(supplies, Stream(seed), counters_vary=True) for seed in range(_SAMPLES))
-        memories = [knowledge_of(game).dealer.filled(blank, deal) for deal in deals]
+    machine, knowledge, memories = machine_of(game), knowledge_of(game), [run_of(state).values()]
     try:
-        found = [{machine_of(game).ask(score, memory, seat) for memory in memories} for seat in range(game.players)]
+        if viewer is not None and knowledge.sight.reads_the_unseen(memories[0], viewer, partial(_try, game, score)):
+            memories, are_real = knowledge.worlds(run_of(state), viewer, Stream(1), _SAMPLES, _CHANGES)
+            if not are_real:
+                return [None] * game.players
+        found = [{machine.ask(score, memory, seat) for memory in memories} for seat in range(game.players)]
     except RulesError:  # a score may have no meaning before the end
         return [None] * game.players
     return [values.pop() if len(values) == 1 else None for values in found]
 
 
+def _try(game: Game, score: ir.Code, memory: list[int]) -> None:
+    with suppress(RulesError):
+        machine_of(game).by_seat(score, memory)
+
+
 def reasons(state: State) -> list[dict[str, Any]]:
     """For the seat to move, in a game that was lowered to explain itself."""
     assert state.player is not None
-    sampler, stream = knowledge_of(state.game).sampler(run_of(state), state.player), Stream(1)
-    first, *others = (
-        _reasons_in(state.game, sampler.sample(stream))
-        for _ in range(_SAMPLES if knowledge_of(state.game).has_secrets else 1)
-    )
+    memories, are_real = knowledge_of(state.game).worlds(run_of(state), state.player, Stream(1), _SAMPLES, _CHANGES)
+    if not are_real:
+        return []
+    first, *others = (_reasons_in(state.game, memory) for memory in memories)
     told = []
     for key, (option, text, values, span) in first.items():
         if all(key in other for other in others):

@@ -7,14 +7,18 @@ from typing import Any
 
 from ..._api import (
     Game,
+    State,
     knowledge_of,
+    machine_of,
     rules_of,
     run_of,
     source_of,
 )
 from ..._base.diagnostics import Diagnostic, RulesError, UsageError, as_data
+from ..._bots.bot import Bot
 from ..._bots.own import Entrant
 from ..._knowledge.sight import ONLOOKER, Viewer
+from ..._knowledge.witness import is_amid_an_answer
 from ..terminal.match import Match, for_a_seat
 from ..terminal.picking import question
 from ..words.ending import verdict
@@ -28,14 +32,33 @@ def _moves_in(steps: list[str]) -> list[int]:
     return [at for at, step in enumerate(steps) if not step.startswith("chance ")]
 
 
+def _is_amid_an_answer(state: State) -> bool:
+    return is_amid_an_answer(machine_of(state.game).program, run_of(state).memory)
+
+
+def _whole_answer(bot: Bot, state: State) -> list[str]:
+    """All the picks of a secret answer reach the table at once, so that nobody can count them."""
+    moves, state = list[str](), state.copy()
+    while True:
+        moves.append(bot.choose(state.observe(state.player or 0)))
+        if not run_of(state).stop.secret:
+            return moves
+        try:
+            state.apply(moves[-1])
+        except RulesError:  # the table meets it again, and tells it as a seat may know it
+            return moves
+        if not _is_amid_an_answer(state):
+            return moves
+
+
 class Sitting:
     def __init__(self, game: Game, seed: int, seats: list[Entrant]) -> None:
         self.match = Match(game, seed, seats)
         self.people = [seat for seat, bot in enumerate(self.match.bots) if bot is None]
         self.looking: int | None = None
         """Of several people, the one who has taken over the screen."""
-        self.future: list[str] = []
-        """Steps that were stepped back over."""
+        self.future: list[list[str]] = []
+        """The steps of each move that was stepped back over."""
         self.intended: list[str] = []
         """The game as it was before a change of rules cut it short."""
         self.is_paused = not self.people
@@ -83,36 +106,41 @@ class Sitting:
         self.is_thinking = True
 
         def choose() -> None:
+            found: list[str] | Exception
             try:
-                found: str | Exception = bot.choose(state.observe(state.player or 0))
+                found = _whole_answer(bot, state)
             except (RulesError, UsageError) as error:
                 found = error
 
             def arrive() -> None:
                 self.is_thinking = False
-                if self.match.state is state and isinstance(found, str):
-                    self._play(found)
-                elif self.match.state is state:
+                if self.match.state is not state:
+                    return
+                if isinstance(found, Exception):
                     self.is_paused = True
-                    raise (
-                        found
-                        if isinstance(found, UsageError)
-                        else UsageError("The bot could not choose: the rules fail in its search.")
-                    )
+                    failure = UsageError("The bot could not choose: the rules fail in its search.")
+                    raise found if isinstance(found, UsageError) else failure
+                for move in found:
+                    self._play(move)
 
             when_done(arrive)
 
         threading.Thread(target=choose, daemon=True).start()
 
     def back(self) -> None:
-        if moves := _moves_in(self.match.steps):
-            self.future, self.intended = self.match.steps[moves[-1] :] + self.future, []
-            self._guarded(lambda: self.match.rewind(moves[-1]))
+        """By one move. The picks of a secret answer are one, since their number would give it away."""
+        steps = self.match.steps
+        if not (moves := _moves_in(steps)):
+            return
+        self._guarded(lambda: self.match.rewind(moves.pop()))
+        while _is_amid_an_answer(self.match.state):
+            self.match.rewind(moves.pop())
+        self.future, self.intended = [steps[len(self.match.steps) :], *self.future], []
 
     def forward(self) -> None:
-        count = [*_moves_in(self.future), len(self.future)][1]
-        steps, self.future = self.future[:count], self.future[count:]
-        self._guarded(lambda: self.match.follow(steps))
+        if self.future:
+            steps = self.future.pop(0)
+            self._guarded(lambda: self.match.follow(steps))
 
     def go_on_from(self, earlier: "Sitting") -> str:
         """Replays the earlier game as far as it fits, and says how far that was."""
@@ -177,8 +205,8 @@ class Sitting:
             "verdict": f"{verdict(rules, state.result)} Seed {match.seed}." if state.over else "",
             "log": log,
             "why": self.why if is_asked else None,
-            "moves_made": len(_moves_in(match.steps)),
-            "moves_ahead": len(_moves_in(self.future)),
+            "moves_made": match.moves_seen(viewer),
+            "moves_ahead": len(self.future),
             "paused": self.is_paused,
             "mistakes": [as_data(found) for found in self.mistakes],
         }

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from ..._base.source import Span
+from ..._knowledge.eyes import Change, Shown
 from ..._knowledge.sight import Hidden, size_of
-from ..._knowledge.witness import Change, Changed, Entered, Event, Heading, Moved, Shown
+from ..._knowledge.witness import Changed, Entered, Event, Heading, Moved
 from ..._model.rules import Rules
 from ..._model.types import BagType, Field, ListType, Type
 from ..._program.moves import HIDDEN
