@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Worlds(NamedTuple):
-    """Memories to look ahead in, which make their own draws. Unless `are_real`, some are only the nearest, or missing."""
+    """Memories to look ahead in, which make their own draws. Unless `are_real`, some are the nearest, or missing."""
 
     memories: list[list[int]]
     are_real: bool

@@ -15,16 +15,21 @@ from .trail import things_of
 
 MOST_TRIES = 3_000
 """How many changes are tried at one slip, without getting any further, before it gives up."""
-_TRIES_AFTER_GIVING_UP = 150
+_TRIES_AFTER_GIVING_UP, _WORK_OF_A_TRY = 150, 1_000
 _TRIES_BEFORE_A_DETOUR, _TRIES_ON_A_DETOUR = 40, 30
 _GUESSES_TO_STAY = 12
 """After so many it takes a change that gets no further, since it may take two to get on."""
 
 
-def _by_the_next_lines(replay: Replay, stream: Stream) -> Chooser:
-    """Most draws that a seat sees show at once what they were, and that saves mending them."""
+def _by_the_next_lines(replay: Replay, stream: Stream, slip: Slip | None = None) -> Chooser:
+    """Most draws that a seat sees show at once what they were, and that saves mending them.
+
+    Up to a slip, that guess may be the very fault.
+    """
 
     def choose(step: int, options: Options) -> int:
+        if slip and replay.position * PICKS_A_LINE <= slip.when and stream.below(2):
+            return at_random(options, stream)
         drawn, told = replay.stop.drawn, list[Thing]()
         for line in replay.clues.between(replay.position, replay.goal.end, 2) if drawn else ():
             if isinstance(line, Change):
@@ -42,14 +47,18 @@ class _Mending:
         self.following = following
         self.replay = following.replay
         self.stream = stream
-        self.choose = _by_the_next_lines(self.replay, stream)
-        self.tries = 0
+        self._guesses, self._work_before = 0, self.replay.work
+
+    @property
+    def tries(self) -> int:
+        """A try that takes much work counts as several."""
+        return self._guesses + (self.replay.work - self._work_before) // _WORK_OF_A_TRY
 
     def mended(self, now: Attempt, patience: int, beyond: Slip | None = None, detours: int = 2) -> Attempt:
         """Goes on until it is past `beyond`, or until so many tries have got it no further."""
         repairs, last_gain, last_detour = None, self.tries, self.tries
         while now.slip and self.tries - last_gain < patience and not (beyond and now.progress > beyond.progress):
-            self.tries += 1
+            self._guesses += 1
             repairs = repairs or Repairs(self.replay, now.course, now.slip, self.following.scene(now.course, now.slip))
             # What is wrong may have been settled long ago, so that mending it breaks something else at first.
             is_a_detour = detours > 0 and self.tries - last_detour > _TRIES_BEFORE_A_DETOUR
@@ -71,12 +80,15 @@ class _Mending:
         if self.stream.below(4) or not repairs.steps:
             return self._tried(now, repairs.far_guess(self.stream))
         return self.replay.attempt(
-            now.course.until(one_of_the_last(range(repairs.steps), self.stream)), {}, self.choose
+            now.course.until(one_of_the_last(range(repairs.steps), self.stream)), {}, self._chooser(now)
         )
+
+    def _chooser(self, now: Attempt) -> Chooser:
+        return _by_the_next_lines(self.replay, self.stream, now.slip)
 
     def _tried(self, now: Attempt, edit: Edit) -> Attempt | None:
         answers = {step: answer for step, answer in edit.answers.items() if answer != now.course.answer(step)}
-        return self.replay.attempt(now.course, answers, self.choose, edit.trades) if answers else None
+        return self.replay.attempt(now.course, answers, self._chooser(now), edit.trades) if answers else None
 
 
 class Fit:

@@ -15,7 +15,7 @@ _CERTAIN = 1 << 62
 
 
 class Mixing:
-    """Changes mostly go to the steps of `held` and `loose`. Those stay as they are given, or the odds would be wrong."""
+    """Changes mostly go to the steps of `held` and `loose`. Those stay as given, or the odds would be wrong."""
 
     def __init__(self, replay: Replay, course: Course, held: list[Token], loose: list[Token]) -> None:
         self.replay = replay

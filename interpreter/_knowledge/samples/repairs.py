@@ -42,7 +42,7 @@ def differences(type_: Type, told: Seen, found: Seen) -> tuple[list[Thing], list
 
 
 class Repairs:
-    """Where the seat saw X and this course has Y, they change places. Where that says nothing, it tries what is near."""
+    """Where the seat saw X and this course has Y, they change places. Failing that, it tries what is near."""
 
     def __init__(self, replay: Replay, course: Course, slip: Slip, scene: Scene) -> None:
         self.replay = replay

@@ -74,7 +74,7 @@ class Course(NamedTuple):
 
 
 class Slip(NamedTuple):
-    """Where a course leaves the history: in what follows the answer at `step` if it `is_after`, or else at that stop."""
+    """Where a course leaves the history: in what follows the answer at `step` if it `is_after`, or at that stop."""
 
     when: int
     distance: int
@@ -127,6 +127,8 @@ class Replay:
         self.program = program = sight.program
         self.cells = cells = rewriting.cells
         self.things = Things(sight.machine.moves)
+        self.work = 0
+        """The steps that it has played, and the answers that it has chosen among. It is the same on both engines."""
         self.goal = Goal(clues.start, ir.OVER, ())
         self._replayer = replayer
         state = [*start[: ir.MANUAL], 1, *start[ir.MANUAL + 1 :]]
@@ -261,6 +263,7 @@ class Replay:
                 break
             step, stop = memory[self.cells.step.address], self.stop
             row, old = self._row_for(step)
+            self.work += len(options)
             if old in options:
                 continue
             if old is not None and old == edits.get(step) != AFRESH:
@@ -274,6 +277,7 @@ class Replay:
                     trades |= self.things.trades_between(stop, course.answer(step), new)
             memory[row + ANSWER] = new
         assert not isinstance(options, dict)
+        self.work += memory[self.cells.step.address] - first
         rows = memory[self._first_row : -ROW]
         return Attempt(Course(rows, course.marks[: first // STEPS_A_MARK + 1]), options, chosen, halts)
 

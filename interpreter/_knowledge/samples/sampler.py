@@ -165,7 +165,7 @@ class Sampler:
         return Mixing(self._replay, fit.course, trail.tokens(), trail.loose)
 
     def other_moves(self, answers: list[int], changes: int, stream: Stream) -> tuple[int, ...] | None:
-        """A game with the same history as the true one, whose `answers` these are, in which the seat has other moves."""
+        """A game with the history of the true one, whose `answers` these are, in which the seat has other moves."""
         with self._timed():
             replay, fit, legal = self._replay, self._unplayed(), self._legal()
             true = replay.played(fit.course, answers)

@@ -191,7 +191,7 @@ no-sample:
   says: >-
     `sample` found no game that fits what the seat has seen, and not even a near one in which the same seat is to move.
     Too few of the hidden draws lead there.
-  command: run --bots guess.py:Guess --seed 1
+  command: run --bots random,guess.py:Guess --seed 1
   files:
     guess.py: |
       class Guess:
@@ -200,9 +200,9 @@ no-sample:
   wrong: |
     play: |
       let code = 0
-      repeat 4:
-        roll digit from 0..9999
-        code = (code * 7919 + digit) % 100003 * 9973 % 100003
+      repeat 12:
+        roll digit from 0..9
+        code = (code * 1009 + digit * 7919) % 900001
       p1.coins = code
       p1 chooses:
         wait
@@ -211,10 +211,10 @@ no-sample:
           open
   right: |
     play: |
-      repeat 4:
-        roll digit from 0..9999
+      repeat 12:
+        roll digit from 0..9
         show digit
-        p1.coins = (p1.coins * 7919 + digit) % 100003
+        p1.coins = (p1.coins * 1009 + digit * 7919) % 900001
       p1 chooses:
         wait
       p2 chooses:

@@ -96,9 +96,9 @@ def _doubts(sums: Sums) -> Iterator[Data]:
     if sums.only_near:
         yield {
             "topic": "samples",
-            "text": f"For {sums.only_near:,} of {sums.bot_moves:,} moves ({percent(sums.only_near / sums.bot_moves)}), a "
-            "bot found no game that fits all that its seat had seen, and went on with the nearest. It may have played "
-            "those badly.",
+            "text": f"For {sums.only_near:,} of {sums.bot_moves:,} moves ({percent(sums.only_near / sums.bot_moves)}), "
+            "a bot found no game that fits all that its seat had seen, and went on with the nearest. It may have "
+            "played those badly.",
         }
 
 
