@@ -4,10 +4,10 @@ from ..._model.terms import Term
 from ..._model.types import NO_ITEM, Kind
 from ..._program import code as ir
 from ..._program import expr as x
+from ..._program.builder import Body, Found
 from ..._program.expr import Area, Expr, Var
 from ..._program.values import Value
 from ..check.boards import DIRECTIONS, OPPOSITES
-from .builder import Body, Found
 from .constants import Constants
 
 

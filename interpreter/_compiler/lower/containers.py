@@ -8,10 +8,10 @@ from ..._base.diagnostics import too_big
 from ..._model.types import Field, ListType, SetType, Type
 from ..._program import code as ir
 from ..._program import expr as x
+from ..._program.builder import Body, Builder, Found
 from ..._program.expr import Area, Expr, Var
 from ..._program.layout import Layout
 from ..._program.values import Bag, List, Range, Ranking, Value, describe, raw
-from .builder import Body, Builder, Found
 
 Stream = Callable[[Body], object]
 """Writes a loop, and has the body written for each entry."""

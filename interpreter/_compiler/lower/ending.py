@@ -5,8 +5,8 @@ from functools import partial
 from ..._model.terms import Term
 from ..._program import code as ir
 from ..._program import expr as x
+from ..._program.builder import Found
 from ..._program.expr import Area, Expr
-from .builder import Found
 from .expressions import Expressions
 
 _LARGEST = 1 << 60

@@ -9,11 +9,11 @@ from ..._model.terms import Term
 from ..._model.types import BagType, Field, Kind, ListType, TupleType, type_words
 from ..._program import code as ir
 from ..._program import expr as x
+from ..._program.builder import Builder
 from ..._program.expr import Expr, Var
 from ..._program.layout import Layout
 from ..._program.values import Bag, List, Range, Ranking, Value
 from .boards import Boards
-from .builder import Builder
 from .constants import Constants
 from .containers import Containers
 from .functions import Functions

@@ -3,8 +3,8 @@
 from ..._model.statements import Routine
 from ..._model.types import Type
 from ..._program import code as ir
+from ..._program.builder import Action, Builder
 from ..._program.program import Stop
-from .builder import Action, Builder
 
 
 class Flow:

@@ -8,9 +8,9 @@ from ..._base.source import Span
 from ..._model.statements import Option
 from ..._model.types import INT
 from ..._program import expr as x
+from ..._program.builder import Builder
 from ..._program.expr import Expr, Var
 from ..._program.program import Domain, Signature
-from .builder import Builder
 
 MOST_MOVE_NUMBERS = 1 << 62
 

@@ -12,11 +12,11 @@ from ..._model.terms import Holding, Term, conjuncts
 from ..._model.types import INT, BagType, RangeType, SetType
 from ..._program import code as ir
 from ..._program import expr as x
+from ..._program.builder import Body
 from ..._program.expr import Expr, Var
 from ..._program.notes import Evidence, Refuses
 from ..._program.program import Domain, Signature
 from ..._program.values import List, Range, Value
-from .builder import Body
 from .conditions import demand
 from .draws import drawable
 from .expressions import Expressions

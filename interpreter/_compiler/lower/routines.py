@@ -10,11 +10,11 @@ from ..._model.statements import Block, Effect, Routine
 from ..._model.terms import Local
 from ..._program import code as ir
 from ..._program import expr as x
+from ..._program.builder import Questions
 from ..._program.expr import Expr, Var, words_for
 from ..._program.notes import Enters
 from ..._program.split import LARGEST_BLOCK, is_too_deep
 from ..._program.values import Bag, List, Value
-from .builder import Questions
 from .expressions import Expressions
 from .flow import Flow
 from .functions import usual_bounds

@@ -7,9 +7,9 @@ from ..._model import terms as t
 from ..._model.terms import Local, Term
 from ..._program import code as ir
 from ..._program import expr as x
+from ..._program.builder import Builder
 from ..._program.expr import Expr
 from ..._program.values import Bag, List, Value
-from .builder import Builder
 from .containers import Containers
 from .plan import Plan
 

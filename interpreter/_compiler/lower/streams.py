@@ -4,10 +4,10 @@ from ..._model import terms as t
 from ..._model.terms import Local, Term
 from ..._model.types import ListType, SetType
 from ..._program import expr as x
+from ..._program.builder import Body, Found
 from ..._program.evaluate import members
 from ..._program.expr import Expr
 from ..._program.values import Bag, List, Range, Value
-from .builder import Body, Found
 from .constants import Constants
 from .containers import Place
 from .masks import Masks

@@ -7,8 +7,8 @@ from ..._model.terms import Term
 from ..._model.types import BOOL, INT, SetType
 from ..._program import code as ir
 from ..._program import expr as x
+from ..._program.builder import Found
 from ..._program.expr import Expr
-from .builder import Found
 from .streams import Streams
 
 _LARGEST_SUM = 1 << 60

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ..._compiler.lower.builder import Builder
 from ..._program import code as ir
 from ..._program import expr as x
+from ..._program.builder import Builder
 from ..._program.expr import Area, Expr
 from ..._program.program import Program
 

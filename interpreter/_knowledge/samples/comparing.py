@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ..._compiler.lower.builder import Builder
 from ..._model.types import INT, BagType, Field, ListType, SetType, Type
 from ..._program import code as ir
 from ..._program import expr as x
 from ..._program import notes
+from ..._program.builder import Builder
 from ..._program.expr import Area, Expr, Var
 from ..._program.program import Program
 from ..._program.values import Bag, List

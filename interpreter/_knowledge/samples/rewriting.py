@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from ..._compiler.lower.builder import Builder
 from ..._program import code as ir
 from ..._program import expr as x
 from ..._program import notes
+from ..._program.builder import Builder
 from ..._program.expr import Expr, Var
 from ..._program.program import Program
 from .cells import ANSWER, PICKS_A_LINE, QUESTION, ROW, TOTAL, WEIGHT, WHEN, Cells

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from ..._base import limits
-from ..._base.diagnostics import Diagnostic, diagnostic, too_big
-from ..._base.source import Span
-from ..._base.wording import listed
-from ..._program import code as ir
-from ..._program import expr as x
-from ..._program.expr import Area, Expr, Var
-from ..._program.notes import Topic
+from .._base import limits
+from .._base.diagnostics import Diagnostic, diagnostic, too_big
+from .._base.source import Span
+from .._base.wording import listed
+from . import code as ir
+from . import expr as x
+from .expr import Area, Expr, Var
+from .notes import Topic
 
 Action = Callable[[], object]
 Body = Callable[[Expr], object]
