@@ -123,12 +123,8 @@ class Game:
         """
         if given or run:
             return _game_of(self._compiled.at_table(_table(given, run))).start(seed, manual_chance)
-        if seed is None:
-            seed = fresh_seed()
-        elif not isinstance(seed, int):
-            if not hasattr(seed, "__index__"):
-                raise UsageError(f"A seed is a whole number, not {seed!r}.")
-            seed = int(seed)
+        if not isinstance(seed, int):
+            seed = fresh_seed() if seed is None else _whole_number(seed)
         return State(self, self._machine.start((seed & MASK, bool(manual_chance))))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -277,7 +273,7 @@ class Observation:
 
         If none is found, it is the nearest, with a `RuntimeWarning`; that one has no `steps`.
         """
-        run, is_real = self.game._knowledge.sample(self._state._run, self.seat, seed)
+        run, is_real = self.game._knowledge.sample(self._state._run, self.seat, _whole_number(seed))
         if not is_real:
             self._was_only_near = True
             message = (
@@ -292,6 +288,12 @@ class Observation:
 
     def __repr__(self) -> str:
         return f"<Observation of {self.game.name} by p{self.seat + 1}>"
+
+
+def _whole_number(seed: Any) -> int:
+    if not hasattr(seed, "__index__"):
+        raise UsageError(f"A seed is a whole number, not {seed!r}.")
+    return int(seed)
 
 
 def _table(given: str, run: Iterable[str]) -> Table:

@@ -58,6 +58,9 @@ PLANTED = {
     "only in a late round": [
         *("for round in 1..8:", "  p1 chooses:", "    steal(c in p2.hand) if round == 8", "    pass")
     ],
+    "a question that this game skipped": [
+        *("roll die from 1..6", "if die == 1:", "  p1 chooses:", "    left", "p1 chooses:", "  right")
+    ],
     "only after a rare move": [
         *("repeat 20:", "  p1 chooses:", "    steal(c in p2.hand) if p1.coins == 13", "    wait: p1.coins += 1")
     ],

@@ -15,7 +15,9 @@ from support import ROOT, THOROUGH, after, completed, game_of, game_of_calls, lo
 import charon
 from charon._api import knowledge_of, run_of
 from charon._base.chance import Stream
+from charon._bots.own import HUMAN, Entrant
 from charon._knowledge.samples import fitting, sampler
+from charon._tools.web.sitting import Sitting
 
 HINTS = Path(__file__).parent / "hints.yaml"
 DECK = """
@@ -290,3 +292,32 @@ def test_simulate_says_how_often_bots_made_do_with_the_nearest(cli, impatient):
     assert "For 10 of 10 moves (100.0%)" in data["findings"][0]["text"]
     data = simulated("kuhn_poker")
     assert data["moves_without_a_sample"] == 0 and "samples" not in Counter(one["topic"] for one in data["findings"])
+
+
+@pytest.mark.parametrize("seed", [None, "a", 1.5])
+def test_a_sample_needs_a_whole_number_for_its_seed(seed):
+    with pytest.raises(charon.UsageError, match="A seed is a whole number"):
+        loaded("kuhn_poker").start(1).observe(0).sample(seed)
+
+
+SECRET_PICKS = """
+    kinds: {card: {numbered: 1..4}}
+    play: |
+      each p in players chooses secretly:
+        keep(secret cards in 3 of card)
+        pass
+      p1 chooses:
+        wait
+"""
+
+
+def test_a_secret_answer_is_one_move_on_the_page_however_many_picks_it_took():
+    counts = []
+    for answer in (["pass"], ["keep card_1", "keep card_2", "keep card_4"]):
+        sitting = Sitting(game_of(SECRET_PICKS), 1, [Entrant(HUMAN), Entrant("random")])
+        for move in ("pass", *answer):
+            sitting.match.apply(move)
+        before = sitting.data()["moves_made"]
+        sitting.back()
+        counts.append((before, sitting.data()["moves_made"], sitting.match.steps))
+    assert counts == [(2, 1, ["p1 pass"])] * 2

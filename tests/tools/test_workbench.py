@@ -161,11 +161,12 @@ def test_two_people_hand_the_screen_over(serve):
         client.move("bet")
 
 
-def test_a_score_that_counts_a_hidden_number_is_not_guessed(serve):
+@pytest.mark.parametrize(("setting", "score"), [("roll p2.coins from 1..6", None), ("p2.coins = 3", 3)])
+def test_a_score_that_counts_a_hidden_number_is_shown_only_if_it_follows_from_the_rules(serve, setting, score):
     state = "state: {player: {coins: {type: int, start: 11, seen_by: owner}}}"
-    write("game.yaml", completed(f"{state}\nplay: |\n  p2.coins = 3\n  p1 chooses:\n    wait"))
+    write("game.yaml", completed(f"{state}\nplay: |\n  {setting}\n  p1 chooses:\n    wait"))
     table = serve("game.yaml", "--bots", "human,random").state()["table"]
-    assert [seat["score"] for seat in table["seats"]] == [11, None]
+    assert [seat["score"] for seat in table["seats"]] == [11, score]
 
 
 def test_a_slow_bot_holds_nothing_up(serve):

@@ -50,7 +50,7 @@ conflict:
   right: |
     charon check charon --with long.yaml --with charon_hex
 cut-text:
-  says: YAML drops everything from a ` #` on. This warning is for a `#` that does not look like a comment.
+  says: "YAML drops everything from a ` #` on. This warning is for a `#` that does not look like a comment."
   wrong: |
     name: Game #2
   right: |

@@ -61,7 +61,9 @@ def _play(game: Game, seed: int, offers_read: Callable[[int], str | None]) -> No
         if run.player is None:
             return
         looks[position := machine.program.position(run.memory)] += 1
-        if looks[position].bit_count() == 1 and _may_peek(knowledge, run, run.player, offers_read):
+        # A question that a secret guards may have been asked in place of any other.
+        may_be_another = looks[position] == 1 and bool(knowledge.secrets.guarded_questions)
+        if may_be_another or looks[position].bit_count() == 1 and _may_peek(knowledge, run, run.player, offers_read):
             _refuse_peeking(knowledge, run, run.player, Stream(seed + looks[position]))
         run.answer(any_of(run.offered(), streams, run.player))
 

@@ -97,8 +97,8 @@ def _doubts(sums: Sums) -> Iterator[Data]:
         yield {
             "topic": "samples",
             "text": f"For {sums.only_near:,} of {sums.bot_moves:,} moves ({percent(sums.only_near / sums.bot_moves)}), "
-            "a bot found no game that fits all that its seat had seen, and went on with the nearest. It may have "
-            "played those badly.",
+            "a bot found no game that fits all that its seat had seen, and made do with the nearest, or with none. "
+            "It may have played those badly: `charon explain no-sample` says what helps.",
         }
 
 
