@@ -28,6 +28,11 @@ def derive(seed: int, index: int) -> int:
     return _mix(_mix(seed & MASK) + (index + 1) * _GOLDEN & MASK)
 
 
+def branch_of(cells: list[int], at: int, branch: int) -> list[int]:
+    """A stream of its own, which leaves the one in `cells[at]` as it is."""
+    return [derive(cells[at], branch)]
+
+
 class Stream:
     def __init__(self, seed: int) -> None:
         self.cells = [seed & MASK]

@@ -40,6 +40,7 @@ INTEGER = Limit("integer", 1_000_000_000, "as the size of a number", 2_000_000_0
 LIST_LENGTH = Limit("list_length", 200, "entries in a list whose length the rules do not imply", 10_000)
 LEGAL_MOVES = Limit("legal_moves", 10_000, "legal moves at one decision", 100_000)
 STEPS = Limit("steps", 1_000_000, "turns of loops between two decisions", 20_000_000)
+CHAIN = Limit("chain", 30, "procedures and effects that set themselves off again, inside one another", 1_000)
 GAME_LENGTH = Limit("game_length", 50_000, "moves in one game", 1_000_000)
 
 ALL = tuple(value for value in list(globals().values()) if isinstance(value, Limit))

@@ -42,6 +42,8 @@ def _value(game: Game, run: Run, move: Move, seat: int, guesses: Stream) -> tupl
         position, answered = program.position(run.memory), {seat}
         run.apply(move)
         # A secret answer does nothing until the others have given theirs.
+        while program.layout.is_kept_waiting(run.memory, seat) and run.player is not None:
+            run.apply(guesses.pick(run.legal_moves()))
         while _is_secret(run) and program.position(run.memory) == position and run.player not in answered:
             answered.add(run.player or 0)
             run.apply(guesses.pick(run.legal_moves()))

@@ -24,6 +24,7 @@ from .._tools.terminal import screen
 from .._tools.terminal.match import Match
 from .._tools.terminal.record import Record, fingerprint, read_record
 from .._tools.terminal.recorder import Recorder, as_rule_test
+from .._tools.words.scene import now_words
 from .common import checked_rules, emit, player_count, settings, variants
 
 
@@ -70,7 +71,7 @@ def _finish(options: Namespace, match: Match, viewer: int | None) -> int:
     elif viewer is None or not knowledge_of(match.game).has_secrets:
         screen.say(f"After {len(match.steps)} steps, {run_of(state).now()}.")
     else:  # the draws are not counted out to a seat
-        screen.say(f"After {counted(match.moves_seen(viewer), 'move')}, {run_of(state).now()}.")
+        screen.say(f"After {counted(match.moves_seen(viewer), 'move')}, {now_words(state, viewer)}.")
     screen.say(f"Seed {match.seed}.")
     return 0
 

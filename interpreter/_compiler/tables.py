@@ -10,6 +10,8 @@ from .._base.source import Source, Span
 from .._base.wording import suggest
 from .._model.statements import Routine, Run
 from .._source.read.nodes import Scalar
+from .check.at_once import check_at_once
+from .check.calls import check_trials
 from .check.checker import Checker
 from .check.names import Scope
 from .checked import Checked, Table, checker_of
@@ -31,6 +33,9 @@ def play_from(checker: Checker, given: Scalar | None, run: Sequence[Scalar], spa
                 "argument-count", name.span, f"`{name.text}` takes arguments", "Call it at the end of `given`."
             )
         play.body.append(Run(name.span, routine))
+    with limits.deep_stack():
+        check_trials(checker.rules, checker.names.trials, checker.report)
+        check_at_once(checker.rules, checker.names.at_once, checker.report)
     stop_on_errors(checker)
     return play
 

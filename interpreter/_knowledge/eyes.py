@@ -33,8 +33,13 @@ class Eyes:
     def at_first(self, place: Place) -> Seen:
         return self._sight.read(self._first, self._viewer, *place)
 
+    @property
+    def are_shut(self) -> bool:
+        return self._sight.program.layout.is_kept_waiting(self._memory, self._viewer)
+
     def touch(self, field: Field, holder: int) -> None:
-        self._touched.append((field, holder))
+        if not self.are_shut:
+            self._touched.append((field, holder))
 
     def changes(self) -> tuple[Change, ...]:
         """Since it was last asked: of the places that were touched, and then of those that come in and out of sight."""

@@ -15,7 +15,7 @@ from .._machine.machine import Machine
 from .._machine.run import Run
 from .._program import code as ir
 from .._program.secrets import Secrets
-from .sight import Sight
+from .sight import WAITING, Sight
 from .witness import Witness, Witnesses
 
 if TYPE_CHECKING:
@@ -50,7 +50,8 @@ class Knowledge:
 
     @cached_property
     def has_secrets(self) -> bool:
-        return bool(self.sight.secret_fields) or self.secrets.outlive_a_stop
+        is_ever_apart = any(stop.apart for stop in self.machine.program.stops)
+        return bool(self.sight.secret_fields) or is_ever_apart or self.secrets.outlive_a_stop
 
     @cached_property
     def _replayer(self) -> Replayer:
@@ -101,7 +102,8 @@ class Knowledge:
         if run.over:
             now = f"over: scores {run.result.scores}, ranks {run.result.ranks}"
         else:
-            who = "a draw" if run.player is None else f"p{run.player + 1}"
+            turn = self.sight.turn(run.memory, seat)
+            who = {ir.CHANCE: "a draw", WAITING: "the others, at once"}.get(turn, f"p{turn + 1}")
             now = " ".join([f"next: {who}", *self.sight.phase(run.memory)])
         return "\n".join([f"seat: p{seat + 1}", *self._known(run, seat), now])
 

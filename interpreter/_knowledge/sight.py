@@ -25,6 +25,8 @@ Seen: TypeAlias = int | tuple[int, ...] | Hidden
 Viewer: TypeAlias = int | None
 """A seat; None sees everything, and ONLOOKER only what every seat sees."""
 ONLOOKER = -1
+WAITING = -3
+"""Who is to move, as far as a seat knows while others take their turns of an `at once` block."""
 
 
 def size_of(type_: Type, value: Any) -> int | None:
@@ -65,25 +67,34 @@ class Sight:
             (field, holder) for field in (self.holders if fields is None else fields) for holder in self.holders[field]
         )
 
+    def table(self, memory: list[int], viewer: Viewer) -> list[int]:
+        """Without what other seats have done in an `at once` block that is still open."""
+        return self.program.layout.as_left_by(memory, viewer)
+
+    def turn(self, memory: Sequence[int], viewer: Viewer) -> int:
+        """The seat to move, or else CHANCE, OVER or WAITING."""
+        seat = memory[ir.SEAT]
+        return WAITING if seat >= 0 and self.program.layout.is_kept_waiting(memory, viewer) else seat
+
     def sees(self, memory: list[int], viewer: Viewer, field: Field, holder: int) -> bool:
         if viewer is None or field.secrecy == "everyone":
             return True
         if viewer == ONLOOKER:
             return all(self.sees(memory, seat, field, holder) for seat in range(self.program.players))
         if field.secrecy != "condition":
-            return field.secrecy == "owner" and holder == viewer
+            return field.secrecy == "owner" and holder // field.places_an_owner == viewer
         condition = self.program.queries.visibility[field]
-        return bool(self.machine.ask(condition, memory, holder * self.program.players + viewer))
+        return bool(self.machine.ask(condition, self.table(memory, viewer), holder * self.program.players + viewer))
 
     def read(self, memory: list[int], viewer: Viewer, field: Field, holder: int) -> Seen:
-        value = self.program.layout.read(memory, field, holder)
+        value = self.program.layout.read(memory, field, holder, viewer)
         if not self.sees(memory, viewer, field, holder):
             return Hidden(size_of(field.type, value))
         return frozen(field.type, value)
 
     def reads_the_unseen(self, memory: list[int], viewer: Viewer, work: Callable[[list[int]], object]) -> bool:
         """If it does not, the work comes out the same in every game that looks like this one."""
-        work(watched := Watched(memory))
+        work(watched := Watched(self.table(memory, viewer)))
         read = (place for place in self.places(self.secret_fields) if watched.has_read(self.program.layout, *place))
         return any(not self.sees(memory, viewer, *place) for place in read)
 
@@ -97,17 +108,17 @@ class Sight:
         players: list[dict[str, Any]] = [{} for _ in range(self.program.players)]
         items: dict[str, dict[str, dict[str, Any]]] = {}
         for field, holder in self.places():
-            if kind := field.holder:
-                is_player = kind is self.rules.player
-                into = (
-                    players[holder]
-                    if is_player
-                    else items.setdefault(kind.name, {}).setdefault(kind.items[holder].name, {})
-                )
+            kind, (owner, each), into = field.owner, divmod(holder, field.places_an_owner), game
+            if kind is self.rules.player:
+                into = players[owner]
+            elif kind:
+                into = items.setdefault(kind.name, {}).setdefault(kind.items[owner].name, {})
+            value = as_json(field.type, self.read(memory, viewer, field, holder))
+            if field.each:
+                into.setdefault(field.name, {})[field.each.items[each].name] = value
             else:
-                into = game
-            into[field.name] = as_json(field.type, self.read(memory, viewer, field, holder))
-        seat = memory[ir.SEAT]
+                into[field.name] = value
+        seat = self.turn(memory, viewer)
         head = {"player": seat if seat >= 0 else None, "over": seat == ir.OVER, "phase": self.phase(memory)}
         return head | {"game": game, "players": players, "items": items}
 

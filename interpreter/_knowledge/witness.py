@@ -141,12 +141,13 @@ class Witness:
         if seat >= 0:
             self._line = stop.span if in_full else self._line
             move = self._moves.told(answer, in_full)
-            self._add(Moved(seat, None if is_unseen else move, tuple(self._sight.phase(self.memory))))
+            if not (is_unseen and stop.apart):
+                self._add(Moved(seat, None if is_unseen else move, tuple(self._sight.phase(self.memory))))
             if is_unseen:
                 self._pending.append(Moved(seat, move, (), revealed=True))
         self._arrive(self._engine.resume(self.memory, answer, self._hear))
         # How many picks an answer takes would give its option away, so only the last is seen.
-        if is_unseen and is_amid_an_answer(self._program, self.memory):
+        if is_unseen and not stop.apart and is_amid_an_answer(self._program, self.memory):
             del self.events[before], self.spans[before]
 
     def _arrive(self, offers: Offers) -> None:
@@ -161,7 +162,7 @@ class Witness:
         topic = note.topic
         if not isinstance(topic, notes.Changes):
             self._flush()
-        is_heard = self.viewer is None or note not in self._secrets.guarded_notes
+        is_heard = self.viewer is None or note not in self._secrets.guarded_notes and not self.eyes.are_shut
         match topic:
             case notes.Changes():
                 self.eyes.touch(topic.field, values[0])
@@ -219,6 +220,6 @@ def _lines(event: Event) -> list[str]:
     if isinstance(event, Shown):
         return [f"shown: {event.type} {text(event.type, event.value)}"]
     return [
-        f"{f'{field.holder.items[holder].name}.' if field.holder else ''}{field.name} = {text(field.type, after)}"
+        f"{field.full_name(holder)} = {text(field.type, after)}"
         for field, holder, _, after in (event.changes if isinstance(event, Changed) else ())
     ]

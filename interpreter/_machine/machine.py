@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from .._base import extras
-from .._base.chance import by_weight, derive
+from .._base.chance import derive
 from .._base.diagnostics import UsageError
 from .._base.wording import listed
 from .._program import code as ir
@@ -114,7 +114,7 @@ class Machine:
 
         def draw() -> None:
             while again.is_at_draw and not is_manual:
-                take(by_weight(again.offered(), stream, 0))
+                take(again.drawn_number(stream))
 
         for answer in past:
             take(answer)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, Self
 
-from .._base.chance import by_weight
+from .._base.chance import branch_of, by_weight
 from .._base.diagnostics import IllegalMove
 from .._program import code as ir
 from .._program.moves import Move, MoveTable, why_not
@@ -121,7 +121,12 @@ class Run(ABC):
 
     def draw(self, stream: list[int]) -> Move:
         """The outcome that a game with this stream would draw. A manual game that takes it stays the same game."""
-        return self.move(by_weight(self.offered(), stream, 0))
+        return self.move(self.drawn_number(stream))
+
+    def drawn_number(self, stream: list[int]) -> int:
+        if (apart := self.table.program.layout.apart) and self.stop.apart:
+            stream = branch_of(stream, 0, self.memory[apart.branch.address])
+        return by_weight(self.offered(), stream, 0)
 
     def now(self) -> str:
         if self.player is None:

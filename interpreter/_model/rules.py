@@ -1,11 +1,12 @@
 """The `Rules` that hold everything, for every player count."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .._base.source import Span
-from .statements import Choice, Effect, Option, Routine
-from .terms import Function, Local, Modifier, Term
+from .statements import Choice, Effect, Option, Routine, Trigger
+from .terms import Const, Function, Local, Modifier, Term, TimesSeen
 from .types import Field, Kind, Param
 
 
@@ -85,6 +86,12 @@ class Rules:
     risky: set[Span] = field(default_factory=set)
     """Statements that would lose a copy by putting it into a set that has one."""
     fails_at_risks: bool = False
+    repetitions: list[TimesSeen] = field(default_factory=list)
+    changed_at_once: list[Field] = field(default_factory=list)
+    """The state that an `at once` block may change."""
+    has_at_once: bool = False
+    has_trials: bool = False
+    has_chains: bool = False
 
     @property
     def state(self) -> list[Field]:
@@ -93,8 +100,18 @@ class Rules:
     def options_of(self, choice: Choice) -> list[Option]:
         return choice.options + self.added_options.get(choice.name, [])
 
+    def effects_of(self, trigger: Trigger) -> list[Effect]:
+        effects = self.events.get((trigger.item.type.kind, trigger.event), [])
+        if not isinstance(trigger.item, Const):
+            return effects
+        at = bisect_left(effects, trigger.item.value, key=lambda effect: effect.holding.item)
+        return [effect for effect in effects[at : at + 1] if effect.holding.item == trigger.item.value]
+
     def is_displayed(self, field: Field) -> bool:
-        return field.name not in self.display.hidden
+        """Of what `lay` sets, a drawing of the map tells the rest."""
+        return field.name not in self.display.hidden and (not field.generated or field.name in ("tile", "turn"))
 
     def label(self, name: str) -> str:
-        return self.display.labels.get(name) or name.replace("_", " ")
+        """Also of `lines[line_2]`."""
+        name, _, each = name.removesuffix("]").partition("[")
+        return (self.display.labels.get(name) or name.replace("_", " ")) + (each and f" ({each.replace('_', ' ')})")

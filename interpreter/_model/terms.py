@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from .._base.source import Span
 from .types import BOOL, ERROR, Field, Kind, Param, Type
@@ -14,7 +14,8 @@ Relation: TypeAlias = Literal["==", "!=", "<", "<=", ">", ">="]
 Ranker: TypeAlias = Literal["sorted", "best", "sole_best"]
 BuiltInName: TypeAlias = Literal[
     "count", "sum", "min", "max", "abs", "any", "all", "first", "last", "reversed", "distinct", "copies", "position",
-    "next", "starting_with", "descending", "step", "ray", "line", "group", "distance",
+    "next", "starting_with", "descending", "step", "ray", "line", "group", "distance", "offset", "fits", "region",
+    "is_closed",
 ]  # fmt: skip
 
 
@@ -192,6 +193,10 @@ class Entry(_Binary):
     """`list[position]`."""
 
 
+class Pair(_Binary):
+    """The holder of `left.state[right]`."""
+
+
 class Between(_Binary):
     """`first..last`."""
 
@@ -246,6 +251,10 @@ class TupleOf(_Several):
 class BuiltIn(_Several):
     name: BuiltInName
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.dynamic = self.dynamic or any((kind := arg.type.item_kind) and kind.tiling for arg in self.args)
+
 
 @dataclass(eq=False)
 class _Binder(_Term):
@@ -296,11 +305,70 @@ class Ranked(_Binder):
         return (self.source, self.key)
 
 
+@dataclass(eq=False)
+class LongestPath(_Binder):
+    """`key` is a link's length, and `through` the places that the path may pass."""
+
+    source: Term
+    key: Term
+    through: Term
+
+    @property
+    def children(self) -> tuple[Term, ...]:
+        return (self.source, self.key, self.through)
+
+
+@dataclass(eq=False)
+class _Statements(_Term):
+    """`block` is a `Block`, which is made of terms in its turn. `args` are all of those, and `own` what it names."""
+
+    block: Sequence[Any]
+    args: tuple[Term, ...]
+    own: frozenset[Local]
+
+    @property
+    def children(self) -> tuple[Term, ...]:
+        return self.args
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.free -= self.own
+
+
+class Does(_Statements):
+    """Statements that change only their own names, and `return` a value."""
+
+
+@dataclass(eq=False)
+class Would(_Statements):
+    """Whether a condition would hold after some statements. They are taken back."""
+
+    condition: Term
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.dynamic = True
+
+
+@dataclass(eq=False)
+class TimesSeen(_Term):
+    """Each part is a value; or, with a local, one for each item that the local can be."""
+
+    parts: tuple[tuple[Local | None, Term], ...]
+
+    @property
+    def children(self) -> tuple[Term, ...]:
+        return tuple(term for _, term in self.parts)
+
+    def __post_init__(self) -> None:
+        self.free, self.dynamic = frozenset(), True
+
+
 Term: TypeAlias = (
     Const | Read | ParamValue | PlayerCount | Whole | FieldOf | StateOf | ModifiedParam | Call
     | Widen | Unwrap | Convert | AtMostOne | Not
-    | And | Or | In | Amount | Entry | Between | Join | Without | Compare | Arithmetic
-    | Choose | ListOf | TupleOf | BuiltIn | LetIn | Each | Ranked
+    | And | Or | In | Amount | Entry | Pair | Between | Join | Without | Compare | Arithmetic
+    | Choose | ListOf | TupleOf | BuiltIn | LetIn | Each | Ranked | LongestPath | Does | Would | TimesSeen
 )  # fmt: skip
 
 
@@ -320,6 +388,8 @@ class Modifier(NamedTuple):
     owner: Local
     value: Local
     term: Term
+    subject: Local | None = None
+    """`self`, where the copies of a piece share the term."""
 
 
 @dataclass(eq=False)

@@ -188,12 +188,32 @@ def type_words(type_: Type) -> str:
 class Topology:
     """`steps[place][direction]` is the next place or NO_ITEM; `positions` are for drawing, in cell widths."""
 
-    shape: Literal["grid", "hex", "track", "graph", "sites"]
+    shape: Literal["grid", "hex", "track", "graph", "sites", "links"]
     positions: list[tuple[float, float]] = field(default_factory=list)
     steps: list[list[int]] = field(default_factory=list)
     columns: int = 0
     rows: int = 0
     base: Kind | None = None
+    row_names: list[str] = field(default_factory=list)
+    column_names: list[str] = field(default_factory=list)
+    meeting: list[int] = field(default_factory=list)
+    """How many places of the `base` meet at each of these, counting those beyond its edge."""
+
+
+@dataclass(eq=False)
+class Tiling:
+    """A map that grows. Its places get their column and row as the tiles next to them are laid.
+
+    `offsets` leads to the next place across each side, clockwise. Hexes stand two columns apart.
+    `rims` has, for each tile, its parts round the rim, counted from 0; and `terrains` what each part is.
+    """
+
+    places: Kind
+    tiles: Kind
+    offsets: tuple[tuple[int, int], ...]
+    rims: list[tuple[int, ...]] = field(default_factory=list)
+    terrains: list[tuple[int, ...]] = field(default_factory=list)
+    parts: Kind | None = None
 
 
 class Item(NamedTuple):
@@ -216,7 +236,27 @@ class Kind:
         self.topology: Topology | None = None
         self.parts: list[Field] = []
         """If it is combined from other kinds, the field that gives each item's part of each."""
+        self.designs: Kind | None = None
+        """If its items are pieces, the kind that has one item for all the copies of each."""
+        self.copies_by_players: dict[int, list[int]] = {}
+        """Where `copies` are worked out. An item's own number is then the greatest."""
+        self.rests_on: Field | None = None
+        """An item is in play only if one of those in this field is."""
+        self.linked_by: Kind | None = None
+        """If links are all that makes its items a board, their kind."""
+        self.ends: Field | None = None
+        """If its items are links, the two places that each joins."""
+        self.tiling: Tiling | None = None
+        """Of the places of a map that grows, and of the parts of its tiles."""
         self.type: Type = ItemType(self)
+
+    @property
+    def as_written(self) -> Kind:
+        """The kind whose items have the names that the rule file gives."""
+        return self.designs or self
+
+    def copies(self, players: int) -> list[int]:
+        return self.copies_by_players.get(players) or [item.copies for item in self.items]
 
     def add(self, item: Item) -> None:
         self.index[item.name] = len(self.items)
@@ -230,7 +270,11 @@ Constant = int | tuple[int, ...]
 
 @dataclass(eq=False)
 class Field:
-    """A constant field, with `values`, or a piece of state. `holder` is None for the game's own state."""
+    """A constant field, with `values`, or a piece of state. `holder` is None for the game's own state.
+
+    State that is kept `for_each` item of a kind has a holder of its own making, with an item for each pair of that and
+    an `owner`. For any other field the owner is the holder.
+    """
 
     name: str
     type: Type
@@ -241,6 +285,40 @@ class Field:
     generated: bool = False
     size: int | None = None
     secrecy: Secrecy = "everyone"
+    each: Kind | None = None
+
+    @property
+    def numbers(self) -> list[int]:
+        """The values, if each is a single one."""
+        return [value for value in self.values if isinstance(value, int)]
+
+    @property
+    def groups(self) -> list[tuple[int, ...]]:
+        """The values, if each is a collection."""
+        return [value for value in self.values if isinstance(value, tuple)]
+
+    @property
+    def holders(self) -> int:
+        return len(self.holder.items) if self.holder else 1
+
+    @property
+    def owner(self) -> Kind | None:
+        if not (self.each and self.holder):
+            return self.holder
+        return self.holder.parts[0].type.kind if len(self.holder.parts) > 1 else None
+
+    @property
+    def places_an_owner(self) -> int:
+        return len(self.each.items) if self.each else 1
+
+    def own_name(self, holder: int) -> str:
+        """As in `lines[line_2]`."""
+        return f"{self.name}[{self.each.items[holder % self.places_an_owner].name}]" if self.each else self.name
+
+    def full_name(self, holder: int) -> str:
+        """As in `p1.lines[line_2]`."""
+        owner = f"{self.owner.items[holder // self.places_an_owner].name}." if self.owner else ""
+        return owner + self.own_name(holder)
 
 
 @dataclass(eq=False)

@@ -11,7 +11,7 @@ from .._base.wording import listed
 from . import code as ir
 from . import expr as x
 from .expr import Area, Expr, Var
-from .notes import Topic
+from .notes import Modifies, Topic
 
 Action = Callable[[], object]
 Body = Callable[[Expr], object]
@@ -47,6 +47,10 @@ class Builder:
         self._open_ended: list[_OpenLoop] = []
         self._questions: Questions = {}
         self._is_in_a_routine = False
+        self.is_quiet = False
+        """Whether the statements being written only work out a value, so that nobody is told of them."""
+        self.preamble: ir.Code | None = None
+        """Runs once before the whole expression. There a search makes room to remember what it has found."""
 
     def spend(self) -> None:
         self.size += 1
@@ -69,6 +73,16 @@ class Builder:
         finally:
             self.code = outer
             self._held.pop()
+
+    @contextmanager
+    def with_a_preamble(self) -> Iterator[None]:
+        outer, code, start = self.preamble, self.code, len(self.code)
+        self.preamble = preamble = list[ir.Statement]()
+        try:
+            yield
+        finally:
+            self.preamble = outer
+        code[start:start] = preamble
 
     def variable(self, first: Expr | int, lo: int, hi: int) -> Var:
         self.assign(var := Var(lo, hi), first)
@@ -165,20 +179,22 @@ class Builder:
     def routine(self, callee: ir.Callee, case: int, questions: Questions) -> Iterator[None]:
         """Writes one case of a callee, in which nothing of the caller is in sight. Its choices go into `questions`."""
         outer = (self.code, self.trips, self._held, self._open_ended, self._questions, self._is_in_a_routine)
-        span, code = self.span, list[ir.Statement]()
+        span, preamble, code = self.span, self.preamble, list[ir.Statement]()
+        self.preamble, is_chained = None, case in callee.chained
         self.code, self.trips, self._held, self._open_ended = code, 1, [{}], []
         self._questions, self._is_in_a_routine = questions, True
         try:
             yield
             cost = _cost(code)
-            if cost > _FREE_LOOP_COST and not _always_asks(code):  # calls that double can do as much as any loop
+            # Calls that double can do as much as any loop.
+            if is_chained or cost > _FREE_LOOP_COST and not _always_asks(code):
                 with self.into([]) as counting:
-                    self._count_steps(span, cost // _COST_OF_A_STEP, is_a_loop=False)
+                    self._count_steps(span, max(1, cost // _COST_OF_A_STEP), is_a_loop=False)
                 code[:0], cost = counting, 1
         finally:
             self.code, self.trips, self._held, self._open_ended, self._questions, self._is_in_a_routine = outer
-            self.span = span
-        callee.always_asks = _always_asks(code) and (callee.always_asks or not callee.cases)
+            self.span, self.preamble = span, preamble
+        callee.always_asks = _always_asks(code) and (callee.always_asks or not callee.cases) and not callee.chained
         callee.can_fail = callee.can_fail or ir.can_fail(code)
         callee.cost = max(callee.cost, cost)
         callee.cases[case] = code
@@ -250,7 +266,8 @@ class Builder:
         return x.within(value, -most, most)
 
     def note(self, topic: Topic, *values: Expr) -> None:
-        self.emit(ir.Note(topic, values))
+        if not self.is_quiet or isinstance(topic, Modifies):
+            self.emit(ir.Note(topic, values))
 
     def search(self, stream: Callable[[Found], object], missing: int, hi: int, lo: int = 0) -> Expr:
         """The stream calls `found(test, value)`. Gives the first value whose test holds, or else `missing`."""

@@ -35,11 +35,14 @@ class Assign(_Statement):
 
 
 class Random(_Statement):
-    """Sets the variable to a number from 0 up to, but not including, the bound."""
+    """Sets the variable to a number from 0 up to, but not including, the bound.
 
-    def __init__(self, var: Var, bound: Expr) -> None:
+    With a `branch`, it takes the first number of that branch of the game's stream, which itself stays as it is.
+    """
+
+    def __init__(self, var: Var, bound: Expr, branch: Expr | None = None) -> None:
         self.var = self.written = var
-        self.exprs = (bound,)
+        self.exprs = (bound, branch) if branch else (bound,)
 
 
 class Store(_Statement):
@@ -133,7 +136,9 @@ class Callee:
 
     params: list[Var]
     areas: list[Area] = field(default_factory=list)
-    """The collections that a caller fills before the call."""
+    """The collections that a caller fills before the call, and those that it reads afterwards."""
+    chained: set[int] = field(default_factory=set)
+    """The cases that can be entered again before they have returned."""
     cases: dict[int, Code] = field(default_factory=dict)
     back: Var = field(default_factory=lambda: Var(0, MOST_BLOCKS))
     is_framed: bool = False
@@ -237,18 +242,27 @@ def walk(code: Code) -> Iterator[Statement]:
 
 
 def callees_of(code: Code) -> list[Callee]:
-    """All that the code can reach, each after those that it calls."""
+    """All that the code can reach, each after those that it calls, unless they call each other."""
     found: dict[Callee, None] = {}
+    met: set[Callee] = set()
 
     def visit(inner: Code) -> None:
         for statement in walk(inner):
-            if isinstance(statement, Call) and statement.callee not in found:
+            if isinstance(statement, Call) and statement.callee not in met:
+                met.add(statement.callee)
                 for case in statement.callee.cases.values():
                     visit(case)
                 found[statement.callee] = None
 
     visit(code)
     return list(found)
+
+
+def state_written(code: Code) -> list[Area]:
+    """By the code itself, and not in the header."""
+    return list(
+        dict.fromkeys(one.written for one in walk(code) if isinstance(one.written, Area) and one.written.address)
+    )
 
 
 def size_of(code: Code) -> int:

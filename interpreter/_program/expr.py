@@ -119,6 +119,11 @@ class Var(Expr):
         self.bookkeeping = False
 
 
+def shape_of(local: Var | Area) -> tuple[int, int]:
+    """Its cells, and the words of each."""
+    return (local.size, local.words) if isinstance(local, Area) else (1, words_for(local.hi))
+
+
 def nth_member(bits: int, n: int) -> int:
     for _ in range(n):
         bits &= bits - 1

@@ -1,13 +1,15 @@
 """Gives a place in the state to each local that outlives a block.
 
-A frame lies after those of all its callers, so frames that are never live together share cells.
+A frame lies after those of all its callers, so frames that are never live together share cells. Where
+routines can call each other in a circle there is no such order, and each frame has cells of its own.
 """
 
 from collections import Counter
 
 from .._base.source import Span
 from . import code as ir
-from .expr import Area, Var, words_for
+from .chains import save_frames
+from .expr import Area, Var, shape_of
 from .layout import Layout
 from .split import Blocks, Frame
 
@@ -23,37 +25,36 @@ def place_frames(blocks: Blocks, layout: Layout, span: Span) -> frozenset[Local]
     shared_end: dict[ir.Callee | None, Counter[int]] = {}
     offsets: dict[Local, int] = {}
     extent: Counter[int] = Counter()
+    own: dict[Frame, list[Local]] = {}
 
     def place(locals_: list[Local], start: Counter[int]) -> Counter[int]:
         end = start.copy()
         for local in locals_:
-            offsets[local] = end[_words(local)]
-            end[_words(local)] += local.size if isinstance(local, Area) else 1
+            size, words = shape_of(local)
+            offsets[local] = end[words]
+            end[words] += size
         return end
 
     given = {local for callee in blocks.entries for local in _given(callee)}
     for frame in blocks.frames:
         callee = frame.callee
         if callee not in shared_end:
-            shared_end[callee] = place(_given(callee) if callee else [], callers_end[callee])
-        end = place([local for local in _outliving(blocks, frame) if local not in given], shared_end[callee])
-        extent |= end
+            shared_end[callee] = place(
+                _given(callee) if callee else [], extent if layout.chain else callers_end[callee]
+            )
+        start = shared_end[callee] | extent if layout.chain else shared_end[callee]
+        own[frame] = [local for local in _outliving(blocks, frame) if local not in given]
+        extent |= (end := place(own[frame], start))
         for block in frame.blocks:
             if call := blocks.calls.get(block):
                 callers_end[call.callee] = callers_end.get(call.callee, Counter()) | end
     starts = {words: layout.allocate(Area(size, words), span).address or 0 for words, size in sorted(extent.items())}
     for local, offset in offsets.items():
-        local.address = starts[_words(local)] + offset * _words(local)
+        words = shape_of(local)[1]
+        local.address = starts[words] + offset * words
+    chained = (blocks.entries[callee][case] for callee in blocks.entries for case in sorted(callee.chained))
+    save_frames(blocks, layout, {blocks.frame_of[entry]: own[blocks.frame_of[entry]] for entry in chained}, span)
     return frozenset(offsets)
-
-
-def cells_of(local: Local) -> slice:
-    assert local.address is not None
-    return slice(local.address, local.address + (local.size if isinstance(local, Area) else 1))
-
-
-def _words(local: Local) -> int:
-    return local.words if isinstance(local, Area) else words_for(local.hi)
 
 
 def _given(callee: ir.Callee) -> list[Local]:

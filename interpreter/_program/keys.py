@@ -20,15 +20,26 @@ class Keys:
             (layout.address(field, holder), slot.stride)
             for field, slot in layout.slots.items()
             if isinstance(field.type, ListType)
-            for holder in range(len(field.holder.items) if field.holder else 1)
+            for holder in range(field.holders)
         ]
+        self._of_chance = [ir.ANSWER, ir.MANUAL, ir.TICKS, ir.MOVES, ir.RANDOM]
+        if apart := layout.apart:
+            self._of_chance += [
+                (area.address or 0) + at for area in (apart.branch, apart.draws) for at in range(area.size)
+            ]
+            for field, rows in apart.rows.items():
+                stride, start = layout.slots[field].stride, rows.address or 0
+                if isinstance(field.type, ListType):
+                    self._lists += [(address, stride) for address in range(start, start + rows.size, stride)]
 
     def of(self, values: list[int]) -> bytes:
         memory = self.liveness.without_dead_locals(values)
-        for slot in (ir.ANSWER, ir.MANUAL, ir.TICKS, ir.MOVES, ir.RANDOM):
+        for slot in self._of_chance:
             memory[slot] = 0
-        areas = [local for local in self.liveness.at(values) if isinstance(local, Area) and local.is_list]
-        for address, size in (*self._lists, *((area.address or 0, area.size) for area in areas)):
+        lists = [
+            (at, local.size) for local, at in self.liveness.at(values) if isinstance(local, Area) and local.is_list
+        ]
+        for address, size in (*self._lists, *lists):
             end = address + 1 + memory[address]
             memory[end : address + size] = [0] * (address + size - end)
         return hashlib.blake2b(self.layout.packed(memory), digest_size=_KEY_BYTES).digest()

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from . import code as ir
-from .expr import Area, Var
-from .frames import cells_of
+from .expr import Area, Var, shape_of
 from .notes import Shows
 from .program import Program
-from .split import Blocks
+from .split import Blocks, Frame, Saved
 
 Locals = frozenset[Var | Area]
 
@@ -22,21 +21,39 @@ class Liveness:
         self.by_block = solver.live
         """Those of the block's own frame, at its start."""
 
-    def at(self, memory: Sequence[int]) -> Locals:
-        """Those of all the routines that are running."""
+    def at(self, memory: Sequence[int]) -> list[tuple[Var | Area, int]]:
+        """Those of all the routines that are running, each with the address where it is kept for now."""
         if memory[ir.STOP] < 0:
-            return frozenset()
-        live = self.by_block[self.program.blocks.offers[memory[ir.STOP]]]
-        for call in self.program.calls(memory):
-            live |= self.by_block[call.back] | {call.callee.back}
-        return live
+            return []
+        blocks, calls = self.program.blocks, self.program.calls(memory)
+        running = [*(call.back for call in calls), blocks.offers[memory[ir.STOP]]]
+        depth = sum(blocks.frame_of[block] in blocks.saved for block in running)
+        rows: dict[Frame, int] = {}
+        found: list[tuple[Var | Area, int]] = []
+        for block in reversed(running):
+            frame = blocks.frame_of[block]
+            back = [frame.callee.back] if frame.callee and frame not in blocks.saved else []
+            stacked = blocks.saved[frame] if frame in rows else []
+            found += [(local, _address(local, stacked, rows.get(frame, 0))) for local in (*self.by_block[block], *back)]
+            if frame in blocks.saved:
+                rows[frame] = depth = depth - 1
+        return found
 
-    def without_dead_locals(self, memory: list[int], has_started: bool = True) -> list[int]:
+    def without_dead_locals(self, memory: list[int]) -> list[int]:
         start = self.program.layout.frames_start
         cleaned = memory[:start] + [0] * (len(memory) - start)
-        for local in self.at(memory) if has_started else ():
-            cleaned[cells_of(local)] = memory[cells_of(local)]
+        for local, address in self.at(memory):
+            size, words = shape_of(local)
+            cleaned[address : address + size * words] = memory[address : address + size * words]
         return cleaned
+
+
+def _address(local: Var | Area, stacked: list[Saved], row: int) -> int:
+    address = local.address or 0
+    for cells, stack, row_size in stacked:
+        if 0 <= (offset := address - (cells.address or 0)) < cells.size * cells.words:
+            return (stack.address or 0) + row * row_size * cells.words + offset
+    return address
 
 
 class _Solver:

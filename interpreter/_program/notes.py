@@ -45,7 +45,7 @@ class Changes(NamedTuple):
     """With the holder. If it becomes a copy of other state, `how` is that, and its holder comes too."""
 
     field: Field
-    how: Field | Literal["in part", "shuffled", "from a local"]
+    how: Field | Literal["in part", "shuffled", "from a local", "at once"]
 
 
 class ShowsFrom(NamedTuple):

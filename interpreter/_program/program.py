@@ -44,7 +44,7 @@ class Signature(NamedTuple):
 class Stop(NamedTuple):
     """A decision, or a draw of a `drawn`. `within` is what runs at this place, as far as its own frame tells.
 
-    One that `continues` asks for a further pick of the same answer.
+    One that `continues` asks for a further pick of the same answer. One that is `apart` lies in an `at once` block.
     """
 
     span: Span
@@ -54,6 +54,7 @@ class Stop(NamedTuple):
     drawn: Type | None = None
     continues: bool = False
     options: tuple[str, ...] = ()
+    apart: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,11 +93,14 @@ class Program:
     def calls(self, memory: Sequence[int]) -> list[Enter]:
         """The calls that have not yet returned at this stop, the outermost first."""
         blocks, calls = self.blocks, list[Enter]()
-        callee = blocks.frame_of[blocks.offers[memory[STOP]]].callee if memory[STOP] >= 0 else None
-        while callee:
-            assert callee.back.address
-            calls.append(call := blocks.calls[memory[callee.back.address]])
-            callee = blocks.frame_of[call.back].callee
+        frame = blocks.frame_of[blocks.offers[memory[STOP]] if memory[STOP] >= 0 else 0]
+        chain = (self.layout.chain.address if self.layout.chain else 0) or 0
+        link = chain + memory[chain]
+        while frame.callee:
+            assert frame.callee.back.address
+            is_chained = frame in blocks.saved
+            calls.append(call := blocks.calls[memory[link if is_chained else frame.callee.back.address]])
+            frame, link = blocks.frame_of[call.back], link - is_chained
         return calls[::-1]
 
     def position(self, memory: Sequence[int]) -> tuple[int, ...]:

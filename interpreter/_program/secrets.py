@@ -156,6 +156,7 @@ class Secrets:
     def _is_silent(self, callee: ir.Callee) -> bool:
         """Whether it can return with no decision on the way."""
         if callee not in self._silent:
+            self._silent[callee] = True  # the cautious answer, should it call itself
             self._silent[callee] = any(map(self._returns_silently, self._blocks.entries[callee].values()))
         return self._silent[callee]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from . import code as ir
 from .code import Callee, Code, Statement
-from .expr import Var, bit, end_member, eq, lt, within, without
+from .expr import Area, Var, bit, end_member, eq, lt, within, without
 
 # CPython refuses more than 20 loops or 100 blocks inside one another.
 _MOST_LOOPS, _MOST_LEVELS, _MOST_OPEN_BRANCHES = 16, 45, 10
@@ -21,6 +21,14 @@ class Frame(NamedTuple):
 
     callee: Callee | None
     blocks: range
+
+
+class Saved(NamedTuple):
+    """Where a chained frame keeps those of its `cells` that belong to the run of it before: in a row of the stack."""
+
+    cells: Area
+    stack: Area
+    row_size: int
 
 
 @dataclass
@@ -39,6 +47,8 @@ class Blocks:
     """The first block of each case."""
     calls: dict[int, ir.Enter] = field(default_factory=dict)
     """For a block that a routine goes back to, the call before it."""
+    saved: dict[Frame, list[Saved]] = field(default_factory=dict)
+    """For each chained frame, a stretch for each width of cell."""
     functions: list[Callee] = field(default_factory=list)
     """The callees that are not framed, each after those that it calls."""
 

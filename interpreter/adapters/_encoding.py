@@ -17,7 +17,7 @@ from .._model.types import BoolType, IntType, ItemType, ListType, Type
 from .._program.moves import Move
 from .._program.program import Signature
 from .._program.values import amounts, entries
-from .._tools.words.scene import Scene
+from .._tools.words.scene import Scene, now_words
 from .._tools.words.table_text import boards_lines, holdings_lines
 
 LARGEST_NUMBER = 100
@@ -107,7 +107,7 @@ class Features:
     def of(self, state: State, seat: int) -> list[int]:
         sight, memory, seats = knowledge_of(self.game).sight, run_of(state).values(), range(self.game.players)
         running = sight.phase(memory)
-        row = [int(other == one) for one in (seat, state.player) for other in seats] + [
+        row = [int(other == one) for one in (seat, sight.turn(memory, seat)) for other in seats] + [
             int(name in running) for name in self.phases
         ]
         for field, holder in sight.places():
@@ -130,4 +130,4 @@ class Features:
 
 def table_text(state: State, viewer: int | None) -> str:
     scene = Scene(state.game, run_of(state).values(), viewer)
-    return "\n".join([*boards_lines(scene), *holdings_lines(scene), run_of(state).now()])
+    return "\n".join([*boards_lines(scene), *holdings_lines(scene), now_words(state, viewer)])

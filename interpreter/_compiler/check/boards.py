@@ -1,20 +1,21 @@
 """Generates the places of a board, their links and their fields."""
 
 import math
-from collections.abc import Sequence
-from itertools import combinations
+from typing import Literal
 
 from ..._base import limits
 from ..._base.diagnostics import too_big
 from ..._base.wording import listed
 from ..._model.terms import fixed_number
-from ..._model.types import ERROR, INT, NO_ITEM, Constant, Field, Item, Kind, SetType, Topology, Type, collection
+from ..._model.types import ERROR, INT, NO_ITEM, Item, Kind, SetType, Topology, collection
 from ..._source.read.nodes import Mapping, Scalar, scalars
 from ..._source.read.sheets import column_name
 from .expressions import Expressions
+from .fields import generated_field
 from .names import Names, Scope
+from .sites import make_sites
 
-SHAPES = ("grid", "hex", "track", "graph", "sites")
+SHAPES = ("grid", "hex", "track", "graph", "sites", "tiles", "parts")
 COMPASS = {
     "north": (0, -1),
     "north_east": (1, -1),
@@ -27,10 +28,6 @@ COMPASS = {
 }
 DIRECTIONS = (*COMPASS, "forward", "back")
 OPPOSITES = ((0, 4), (1, 5), (2, 6), (3, 7), (8, 9))
-
-
-def generated_field(kind: Kind, name: str, type_: Type, values: Sequence[Constant], doc: str) -> None:
-    kind.fields[name] = Field(name, type_, kind.span, kind, doc, list(values), generated=True)
 
 
 class Board:
@@ -85,13 +82,17 @@ class Board:
         offsets = [(dx if is_hex and dy else 2 * dx, dy) for dx, dy in COMPASS.values()]
         steps = [[at.get((x + dx, y + dy), NO_ITEM) for dx, dy in offsets] + [NO_ITEM] * 2 for x, y in points]
         positions = [(x / 2, y * (math.sqrt(3) / 2 if is_hex else 1)) for x, y in points]
-        self.kind.topology = Topology("hex" if is_hex else "grid", positions, steps, columns, rows)
+        from_below = details.text("first_row") == "bottom"
+        numbers = [rows - row if from_below else row + 1 for row in range(rows)]
+        letters = [column_name(column) for column in range(columns)]
+        letters = [letter.lower() for letter in letters] if details.text("letters") == "small" else letters
+        shape: Literal["hex", "grid"] = "hex" if is_hex else "grid"
+        self.kind.topology = Topology(shape, positions, steps, columns, rows, None, list(map(str, numbers)), letters)
         for column, row in cells:
-            self.kind.add(Item(f"{column_name(column)}{row + 1}", self.key.span))
-        generated_field(
-            self.kind, "column", INT, [column + 1 for column, _ in cells], "Its column, from 1 at the left."
-        )
-        generated_field(self.kind, "row", INT, [row + 1 for _, row in cells], "Its row, from 1 at the top.")
+            self.kind.add(Item(f"{letters[column]}{numbers[row]}", self.key.span))
+        doc = f"Its row, from 1 at the {'bottom' if from_below else 'top'}."
+        generated_field(self.kind, "column", INT, [at + 1 for at, _ in cells], "Its column, from 1 at the left.")
+        generated_field(self.kind, "row", INT, [numbers[row] for _, row in cells], doc)
         diagonals = details.scalar("diagonals")
         return steps if is_hex or diagonals and diagonals.truth else [ways[::2] for ways in steps]
 
@@ -123,6 +124,11 @@ class Board:
             elif self.names.is_name(key, "place"):
                 self.kind.add(Item(key.text, key.span))
 
+    def sites(self, key: Scalar, details: Mapping) -> list[list[int]]:
+        links = make_sites(self.names, self.kind, key, details, COMPASS)
+        self.refuse_too_many(len(self.kind.items))
+        return links
+
     def graph(self, key: Scalar, details: Mapping) -> list[list[int]]:
         self.named_places([place for place, _ in details])
         index = self.kind.index
@@ -144,63 +150,10 @@ class Board:
                 self.report.warning(
                     "unconnected-place", item.span, f"nothing connects to `{item.name}`", "Link or delete it."
                 )
-        turn, radius = 2 * math.pi / max(1, len(index)), max(1.2, len(index) / 4)
-        positions = [(radius * math.sin(turn * at), -radius * math.cos(turn * at)) for at in range(len(index))]
-        self.kind.topology = Topology("graph", positions)
+        self.kind.topology = Topology("graph", circle(len(index)))
         return links
 
-    def sites(self, key: Scalar, details: Mapping) -> list[list[int]]:
-        of = self.names.required(details, "of", key, "cell")
-        base = self.names.kind(of.text, of.span) if of else None
-        if not (of and base and base.topology and base.topology.columns):
-            if of and base and not self.report.error_count:
-                hint = "Name a `grid` or `hex` board that is declared above this one."
-                self.report.error("bad-value", of.span, f"`{base.name}` has no cells for sites to lie on", hint)
-            return []
-        sort = self.names.rules.kinds.get(f"{self.kind.name}_site") or Kind(f"{self.kind.name}_site", key.span)
-        sites: list[tuple[int, tuple[int, ...]]] = []
-        for level, groups in zip(("cell", "edge", "corner"), _touching(base.topology), strict=True):
-            if (name := details.scalar(level)) and name.text not in sort.index and self.names.is_name(name, "site"):
-                sites += [(len(sort.items), cells) for cells in groups]
-                sort.add(Item(name.text, name.span))
-        self.refuse_too_many(len(sites))
-        self.names.rules.kinds[sort.name] = sort
-        touching: list[list[int]] = [[] for _ in base.items]
-        for index, (level_index, cells) in enumerate(sites):
-            named = cells if len(cells) < 4 else (cells[0], cells[-1])
-            parts = [sort.items[level_index].name, *(base.items[cell].name for cell in named)]
-            self.kind.add(Item("_".join(parts), self.key.span))
-            for cell in cells:
-                touching[cell].append(index)
-        points = [[base.topology.positions[cell] for cell in cells] for _, cells in sites]
-        positions = [(sum(x for x, _ in near) / len(near), sum(y for _, y in near) / len(near)) for near in points]
-        self.kind.topology = Topology("sites", positions, base=base)
-        generated_field(self.kind, "site", sort.type, [level for level, _ in sites], "Which sort of site it is.")
-        generated_field(
-            self.kind, "cells", collection(SetType, base.type), [c for _, c in sites], "The cells that it touches."
-        )
-        generated_field(
-            base, "sites", collection(SetType, self.kind.type), list(map(tuple, touching)), "The sites that touch it."
-        )
 
-        def linked(one: int, other: int) -> bool:
-            low, high = sorted((sites[one], sites[other]))
-            return high[0] == low[0] + 1 and set(low[1]) < set(high[1])
-
-        return [
-            [o for cell in cells for o in touching[cell] if linked(index, o)] for index, (_, cells) in enumerate(sites)
-        ]
-
-
-def _touching(topology: Topology) -> list[list[tuple[int, ...]]]:
-    """The groups of cells that share a cell, an edge and a corner."""
-    edges: list[tuple[int, ...]] = []
-    corners: list[tuple[int, ...]] = []
-    for cell, steps in enumerate(topology.steps):
-        later = sorted(other for other in (steps if topology.shape == "hex" else steps[::2]) if other > cell)
-        edges += [(cell, other) for other in later]
-        if topology.shape == "hex":
-            corners += [(cell, one, other) for one, other in combinations(later, 2) if other in topology.steps[one]]
-        elif len(later) == 2:
-            corners.append((cell, *later, later[1] + 1))
-    return [[(cell,) for cell in range(len(topology.steps))], edges, corners]
+def circle(count: int) -> list[tuple[float, float]]:
+    turn, radius = 2 * math.pi / max(1, count), max(1.2, count / 4)
+    return [(radius * math.sin(turn * at), -radius * math.cos(turn * at)) for at in range(count)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class BuiltIn(NamedTuple):
     """Each form is `argument types -> result`. `T` is one type throughout a form, `K` a kind, `P` a kind of place,
-    `C` a collection of T, and `key` stands for `x in C by key`."""
+    `C` a collection of T, and `key` stands for `x in C by key`. A `_` is checked by the function's own method."""
 
     forms: tuple[str, ...]
     usage: str
@@ -59,6 +59,11 @@ BUILT_INS = {
         "A key that compares the highest numbers, then the next highest, and so on.",
     ),
     "step": _entry("P direction -> T?", "step(place, direction)", "The next place that way, or `none`."),
+    "offset": _entry(
+        "P int int -> T?",
+        "offset(place, columns, rows)",
+        "The place on a grid whose `column` and `row` are so much greater, or `none`.",
+    ),
     "ray": _entry(
         "P direction -> list", "ray(place, direction)", "The places that way, nearest first, up to the edge."
     ),
@@ -68,9 +73,34 @@ BUILT_INS = {
         "The length of the longest straight run of the places through this one.",
     ),
     "group": _entry(
-        "P places -> set", "group(place, places)", "Those of the places that connect to this one through each other."
+        "P ways -> set",
+        "group(place, places), group(place, links)",
+        "Those of the places that connect to this one through each other; or all that the links lead to from it.",
     ),
     "distance": _entry(
-        "P P -> int", "distance(a, b)", "The fewest steps between neighbours; with no way, the number of places."
+        "P P -> int; P P ways -> int",
+        "distance(a, b), distance(a, b, places), distance(a, b, links)",
+        "The fewest steps between neighbours, only onto these places or along these links; with no way, the number of "
+        "places.",
+    ),
+    "longest_path": _entry(
+        "_ -> int; _ _ -> int",
+        "longest_path(links), longest_path(x in links by length, places)",
+        "The longest way that uses no link twice. With places, it may end anywhere, but pass only through those.",
+    ),
+    "fits": _entry(
+        "_ _ -> bool; _ _ _ -> bool",
+        "fits(tile, place, turn)",
+        "Whether the place is open, and the turned tile matches each tile next to it.",
+    ),
+    "region": _entry("part -> set", "region(part)", "The parts of tiles that are joined to this one, and itself."),
+    "is_closed": _entry("part -> bool", "is_closed(part)", "Whether its region reaches no empty place."),
+    "would": _entry(
+        "_ _ -> bool", "would(procedure(...), condition)", "Whether it would hold after the procedure. Nothing changes."
+    ),
+    "times_seen": _entry(
+        "values -> int",
+        "times_seen(a, b, ...)",
+        "1, and 1 more for each of the last 200 decisions at which these values were as they are now.",
     ),
 }

@@ -9,7 +9,9 @@ from ..._model.statements import Block, Routine, Run
 from ..._model.terms import Function, Local, Term, failed, read
 from ..._model.types import BOOL, EMPTY, INT, NONE, Item, Kind, Type
 from ..._source.read.nodes import Mapping, Node, Scalar, scalars
-from . import params, state, whole
+from . import params, state, unused
+from .at_once import check_at_once
+from .calls import check_recursion, check_trials
 from .conversions import coerce, mismatch, ranking_key
 from .copies import check_copies
 from .display import check_display
@@ -17,7 +19,7 @@ from .kinds import Kinds
 from .names import Names, Scope
 from .powers import Powers
 from .statements import Statements
-from .strategies import check_strategies
+from .strategies import check_strategies, refuse_peeking
 
 
 class Checker:
@@ -51,13 +53,17 @@ class Checker:
         pieces_of_state = state.declare_state(names)
         self.declare_functions()
         texts = self.declare_routines()
+        names.block = self.statements.block
         self.powers.find_modifications()
         for param in rules.params.values():
             names.pending[param] = partial(self.powers.check_modifiers, param)
         for kind, declaration in self.kinds.declarations.items():
             if held_by := declaration.scalar("held_by"):
                 names.pending[kind] = partial(self.powers.check_holders, kind, held_by)
-        for subject in list(names.pending):
+        before_routines = list(names.pending)
+        for routine, text in texts:
+            names.pending[routine] = partial(self.statements.fill, routine, text, Scope())
+        for subject in before_routines:
             names.require(subject, subject.span)
         for kind, declaration in self.kinds.declarations.items():
             if in_play := declaration.scalar("in_play"):
@@ -65,19 +71,25 @@ class Checker:
                 rules.in_play[kind] = About(local, state.constant(names, in_play, scope, BOOL, "in_play"))
         for field, details in pieces_of_state:
             state.check_state(names, field, details)
-        for routine, text in texts:
-            scope = Scope()
-            scope.names |= {param.name: read(param) for param in routine.params}
-            routine.body = self.statements.text(text, scope)
+        for routine, _ in texts:
+            names.require(routine, routine.span)
         self.powers.check_moves_and_effects()
         self.check_ending()
-        check_strategies(names)
+        strategies = check_strategies(names)
         rules.display = check_display(names)
-        whole.check_recursion(names, [rules.play, *rules.routines.values(), *self.powers.routines])
+        self.check_calls([rules.play, *rules.routines.values(), *self.powers.routines])
+        refuse_peeking(names, strategies)
         if not self.report.error_count:
-            whole.warn_of_unused(names, list(self.kinds.declarations))
+            unused.warn_of_unused(names, list(self.kinds.declarations))
             check_copies(rules, self.blocks, self.report)
         return rules
+
+    def check_calls(self, starts: list[Routine]) -> None:
+        """What can be judged only once all that these routines start is known."""
+        check_recursion(self.rules, starts, self.report)
+        if not self.report.error_count:
+            check_trials(self.rules, self.names.trials, self.report)
+            check_at_once(self.rules, self.names.at_once, self.report)
 
     @property
     def blocks(self) -> list[Block]:

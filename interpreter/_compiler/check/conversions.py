@@ -77,6 +77,9 @@ def _how_to_get(term: Term, wanted: Type) -> str:
         if isinstance(found, ItemType):
             fields = [name for name, field in (found.kind.fields | found.kind.state).items() if field.type == INT]
             return f"Use one of its numbers, as in `{text}.{fields[0]}`." if fields else f"Write `position({text})`."
+    for one, other in ((found.item_kind, wanted.item_kind), (wanted.item_kind, found.item_kind)):
+        if one and other and one.designs is other:
+            return f"Each {one.name} is a piece. For what it is a copy of, write `.design` after it."
     if found == NONE and isinstance(wanted, ItemType):
         return f"To allow `none`, declare it as `optional {wanted}`."
     if wanted.is_collection and required(found) == wanted.element:

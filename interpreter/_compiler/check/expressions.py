@@ -8,6 +8,7 @@ from ..._base import limits
 from ..._base.source import Span
 from ..._base.wording import a, listed
 from ..._model import terms as t
+from ..._model.statements import Block, Routine, locals_of, terms_in
 from ..._model.terms import Function, Local, Term, failed, read, true
 from ..._model.types import (
     BOOL,
@@ -17,7 +18,6 @@ from ..._model.types import (
     NO_ITEM,
     NONE,
     RANGE,
-    SHAPES,
     BagType,
     DescendingType,
     Field,
@@ -29,19 +29,18 @@ from ..._model.types import (
     TupleType,
     Type,
     collection,
-    or_none,
     required,
 )
 from ..._source.parse.syntax import Syntax
 from ..._source.read.nodes import Scalar
+from .built_in_calls import BuiltInCalls
 from .builtins import BUILT_INS
-from .conversions import coerce, common, converted, mismatch, present, ranking_key, stored
+from .conversions import coerce, common, mismatch, present, ranking_key, stored
 from .names import BUILT_IN_NAMES, Names, Scope
+from .returns import value_of_statements
 
 _OPERATORS: dict[str, t.Operator] = {sign: sign for sign in get_args(t.Operator)}
 _RELATIONS: dict[str, t.Relation] = {sign: sign for sign in get_args(t.Relation)}
-_RANKERS: dict[str, t.Ranker] = {name: name for name in get_args(t.Ranker)}
-_BUILT_IN_NAMES: dict[str, t.BuiltInName] = {name: name for name in get_args(t.BuiltInName)}
 _SCOPED_NAMES = {
     "owner": "`owner` is known in an item's powers and in a player's state.",
     "self": "`self` is known in a kind's `in_play`, `held_by`, state and powers.",
@@ -57,6 +56,9 @@ class Expressions:
         self.names = names
         self.rules = names.rules
         self.report = names.report
+        self._indexed: Span | None = None
+        """What stands before the `[` that is being checked."""
+        self.built_ins = BuiltInCalls(self, names)
         self._checks: dict[str, Callable[[Syntax, Scope, Type | None], Term]] = {
             "broken": self._broken,
             "NUMBER": self._number,
@@ -86,15 +88,34 @@ class Expressions:
         """For each rule of the grammar."""
 
     def text(self, text: Scalar, scope: Scope, wanted: Type | None = None) -> Term:
-        """An expression that fills a YAML value, with any `let` lines before it."""
-        *lets, last = self.names.parser.expression(text).children
-        scope = Scope(scope)
+        """An expression that fills a YAML value, with any statements before it."""
+        node, scope = self.names.parser.expression(text), Scope(scope)
         self.names.scopes.append((text.span, scope))
+        if node.rule == "doing":
+            term = self._doing(node, scope)
+            return coerce(term, wanted, self.report) if wanted else term
+        *lets, last = node.children
         bound = [self.let(let, scope) for let in lets if let.rule == "let"]
         term = self.typed(last, scope, wanted) if wanted else self.check(last, scope)
         for local, value in reversed(bound):
             term = t.LetIn(term.type, term.span, local, value, term)
         return term
+
+    def _doing(self, node: Syntax, scope: Scope) -> Term:
+        block, last = node.children
+        if not self.names.block:
+            self.report.error("syntax", node.span, "only a single value can stand here", "Write it on one line.")
+            return failed(node.span)
+        scope.routine = routine = Routine("", "function", node.span)
+        lines = [*block.children, *([Syntax("return", last.span, [last])] if last else [])]
+        routine.body = self.names.block(Syntax("block", node.span, lines), scope)
+        return value_of_statements(routine, self.report)
+
+    def trial(self, block: Block, condition: Term, span: Span) -> Term:
+        self.names.trials.append(
+            trial := t.Would(BOOL, span, block, (*terms_in(block), condition), locals_of(block), condition)
+        )
+        return trial
 
     def let(self, node: Syntax, scope: Scope) -> tuple[Local, Term]:
         name, declared, source = node.children
@@ -223,7 +244,11 @@ class Expressions:
     def _read_field(self, field: Field, name: Span, span: Span, holder: Term | None) -> Term:
         self.names.used.add(field)
         self.names.refer(name, field.span, f"{field.name}: {field.type}", field.doc)
-        if holder and field.holder and field.name in field.holder.fields:
+        if field.each and span != self._indexed:
+            hint = f"Say which, as in `{span.text}[{field.each.items[0].name}]`."
+            self.report.error("wrong-type", span, f"there is a `{field.name}` for each {field.each.name}", hint)
+            return failed(span)
+        if holder and field.holder and field.holder.fields.get(field.name) is field:
             return t.FieldOf(field.type, span, field, holder)
         return t.StateOf(field.type, span, field, holder)
 
@@ -235,6 +260,8 @@ class Expressions:
                 return self.item(named, name.text, node.span)
             message = f"no {named.name} is called `{name.text}`"
             hint = f"`{named.name}` is the whole kind. Take one, as in `for x in {named.name}:`."
+            if named.designs and name.text in named.designs.index:
+                hint = f"Each copy is a piece with a number, such as `{name.text}_1`."
             self.report.unknown("unknown-name", name.span, name.text, message, named.index, hint)
             return failed(node.span)
         holder = present(self.check(subject, scope))
@@ -256,7 +283,15 @@ class Expressions:
         return failed(node.span)
 
     def _index(self, node: Syntax, scope: Scope, hoped: Type | None) -> Term:
+        outer, self._indexed = self._indexed, node.children[0].span
         things = self.check(node.children[0], scope)
+        self._indexed = outer
+        if isinstance(things, t.StateOf) and (each := things.field.each) and not isinstance(things.holder, t.Pair):
+            assert things.field.holder
+            owner, index = things.holder or t.Const(INT, node.span, 0), self.typed(node.children[1], scope, each.type)
+            return t.StateOf(
+                things.type, node.span, things.field, t.Pair(things.field.holder.type, node.span, owner, index)
+            )
         if isinstance(things.type, BagType):
             return t.Amount(INT, node.span, things, self.typed(node.children[1], scope, things.type.element))
         if isinstance(things.type, ListType):
@@ -384,7 +419,7 @@ class Expressions:
             term = t.Each(type_, node.span, local, source, condition, term, flattens=True)
         return term
 
-    def _selecting(self, subject: Syntax, condition: Syntax, scope: Scope) -> tuple[Local, Term] | None:
+    def selecting(self, subject: Syntax, condition: Syntax, scope: Scope) -> tuple[Local, Term] | None:
         if subject.rule != "in" or subject.children[0].rule != "NAME":
             hint = "Write `x in things where condition`, or `x in things by key`."
             self.report.error("syntax", subject.span, "`name in things` is needed here", hint)
@@ -394,7 +429,7 @@ class Expressions:
 
     def _selection(self, node: Syntax, scope: Scope, hoped: Type | None) -> Term:
         self.names.scopes.append((node.span, scope := Scope(scope)))
-        found = self._selecting(node.children[0], node.children[1], scope)
+        found = self.selecting(node.children[0], node.children[1], scope)
         return found[1] if found else failed(node.span)
 
     def _ranking(self, node: Syntax, scope: Scope, hoped: Type | None) -> Term:
@@ -407,10 +442,12 @@ class Expressions:
         if function := self.rules.functions.get(name.text):
             return self._function(function, name, args, node.span, scope)
         if name.text in BUILT_INS:
-            return self._built_in(name, args, node.span, scope)
+            return self.built_ins.call(name, args, node.span, scope)
         hint = "Declare it under `functions`."
         if name.text in self.rules.routines:
             hint = f"`{name.text}` is {a(self.rules.routines[name.text].role)}: it stands on a line of its own."
+            if self.rules.routines[name.text].role == "procedure":
+                hint += f" For its value, write `let x = {name.text}(...)` there."
         elif name.text in ("len", "size", "length"):
             hint = "Write `count`."
         known = [*self.rules.functions, *BUILT_INS]
@@ -432,86 +469,3 @@ class Expressions:
         self.names.refer(name.span, function.span, f"function {function.name}({form}): {function.body.type}")
         terms = self.arguments(name, function.params, args, scope)
         return failed(span) if terms is None else t.Call(function.body.type, span, function, terms)
-
-    def _built_in(self, name: Syntax, args: list[Syntax], span: Span, scope: Scope) -> Term:
-        built_in = BUILT_INS[name.text]
-        self.names.refer(name.span, name.span, built_in.usage, built_in.doc)
-        for form in built_in.forms:
-            *wanted, _, result = form.split()
-            wanted *= len(args) if wanted == ["numbers"] else 1
-            if len(wanted) == len(args) > 0 and (wanted != ["key"] or args[0].rule == "ranking"):
-                break
-        else:
-            message = f"`{name.text}` cannot take these arguments"
-            self.report.error("argument-count", name.span, message, f"Write `{built_in.usage}`.")
-            return failed(span)
-        if wanted == ["key"]:
-            return self._ranked(_RANKERS[name.text], result, args[0], span, scope)
-        by_position, element = {}, ERROR
-        for index in reversed(range(len(args))) if wanted[0] == "T" else range(len(args)):
-            by_position[index] = term = self._argument(name.text, wanted[index], args[index], scope, element)
-            if element == ERROR and term.type != ERROR:
-                element = term.type.element if term.type.is_collection else term.type
-        terms = tuple(by_position[index] for index in range(len(args)))
-        if any(term.type == ERROR for term in terms):
-            return failed(span)
-        return t.BuiltIn(_result_type(result, element), span, terms, _BUILT_IN_NAMES[name.text])
-
-    def _ranked(self, name: t.Ranker, result: str, ranking: Syntax, span: Span, scope: Scope) -> Term:
-        self.names.scopes.append((span, scope := Scope(scope)))
-        found = self._selecting(ranking.children[0], ranking.children[1], scope)
-        if found is None:
-            return failed(span)
-        local, source = found
-        key = ranking_key(self.check(ranking.children[2], scope), self.report)
-        if isinstance(key.type, DescendingType):
-            key = mismatch(key, "a number", self.report, "`descending` is for comparisons and for `ties`.")
-        if ERROR in (source.type, key.type):
-            return failed(span)
-        return t.Ranked(_result_type(result, local.type), span, local, name, source, key)
-
-    def _argument(self, function: str, wanted: str, node: Syntax, scope: Scope, element: Type) -> Term:
-        exact = {
-            "int": INT,
-            "T": element,
-            "direction": self.rules.direction.type,
-            "places": collection(SetType, element),
-        }
-        if wanted in exact or wanted == "P" and element != ERROR:
-            return self.typed(node, scope, exact.get(wanted, element))
-        if wanted in ("item", "P"):
-            term = present(self.check(node, scope))
-            if not isinstance(term.type, ItemType):
-                return mismatch(term, "an item" if wanted == "item" else "a place on a board", self.report)
-            topology = term.type.kind.topology
-            if wanted == "P" and not (topology and (topology.steps or function in ("group", "distance"))):
-                return mismatch(
-                    term, f"a place on a {'grid, hex board or track' if topology else 'board'}", self.report
-                )
-            return term
-        if wanted == "numbers":
-            term = self.check(node, scope)
-            return term if term.type.is_collection and term.type.element == INT else coerce(term, INT, self.report)
-        term = self.collection(node, scope)
-        if term.type == ERROR or wanted == "C":
-            return term
-        if wanted == "K":
-            return (
-                term
-                if isinstance(term.type.element, ItemType)
-                else mismatch(term, "a collection of items", self.report)
-            )
-        noun, inner = ("numbers", INT) if wanted == "ints" else ("conditions", BOOL)
-        hint = f"Write `{function}(... for x in {term.span.text})`, with one of the {noun} at the dots."
-        return (
-            term
-            if converted(term, collection(ListType, inner))
-            else mismatch(term, f"a list of {noun}", self.report, hint)
-        )
-
-
-def _result_type(written: str, element: Type) -> Type:
-    """What the end of a built-in's form stands for."""
-    if written in SHAPES:
-        return collection(SHAPES[written], element)
-    return {"int": INT, "bool": BOOL, "T": element, "T?": or_none(element), "descending": DescendingType()}[written]

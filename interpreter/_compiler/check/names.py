@@ -10,13 +10,15 @@ from ..._base.diagnostics import Report, too_big
 from ..._base.source import Span
 from ..._base.wording import a
 from ..._model.rules import Rules
-from ..._model.statements import Choice, Trigger
-from ..._model.terms import Function, Local, Term, read
+from ..._model.statements import AtOnce, Block, Choice, Routine, Trigger
+from ..._model.terms import Function, Local, Term, Would, read
 from ..._model.types import BOOL, ERROR, INT, SHAPES, Kind, Param, Type, collection, or_none
 from ..._source.parse.blocks import Parser
+from ..._source.parse.syntax import Syntax
 from ..._source.parse.words import RESERVED
 from ..._source.read.nodes import Mapping, Scalar, name_from_label
 
+_Subject = Function | Param | Kind | Routine
 BUILT_IN_NAMES = {"players": "the set of all players", "player_count": "the number of players"}
 
 
@@ -26,6 +28,9 @@ class Scope:
     def __init__(self, outer: Scope | None = None, in_loop: bool = False) -> None:
         self.names: dict[str, Term] = dict(outer.names) if outer else {}
         self.in_loop: bool = in_loop or bool(outer and outer.in_loop)
+        self.routine: Routine | None = outer.routine if outer else None
+        """What `return` ends. The statements of a function count as one too."""
+        self.may_cancel: bool = bool(outer and outer.may_cancel)
 
 
 class Names:
@@ -43,14 +48,18 @@ class Names:
         self.scopes: list[tuple[Span, Scope]] = []
         self.choices: list[Choice] = []
         self.triggers: list[Trigger] = []
-        self.pending: dict[Function | Param | Kind, Callable[[], None]] = {}
+        self.trials: list[Would] = []
+        self.at_once: list[AtOnce] = []
+        self.block: Callable[[Syntax, Scope], Block] | None = None
+        """Checks statements inside an expression. There is none before the game's state is declared."""
+        self.pending: dict[_Subject, Callable[[], None]] = {}
         """Checks that run when their subject is first needed, since its type or its purity comes from them."""
-        self._chain: list[Function | Param | Kind] = []
+        self._chain: list[_Subject] = []
 
-    def require(self, subject: Function | Param | Kind, span: Span) -> None:
-        if subject in self._chain:
+    def require(self, subject: _Subject, span: Span) -> None:
+        if subject in self._chain and not isinstance(subject, Routine):
             chain = " → ".join(link.name for link in [*self._chain[self._chain.index(subject) :], subject])
-            hint = "Nothing may use itself, even through others. Use `sum`, `count` or a loop instead."
+            hint = "A function may not use itself, even through others. Use `sum`, `count` or a loop instead."
             self.report.error("recursion", span, f"`{subject.name}` depends on itself: {chain}", hint)
         elif check := self.pending.pop(subject, None):
             if len(self._chain) >= limits.CALL_DEPTH.value:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from ..._base.source import Span
 from ..._base.wording import a, counted
 from ..._model import terms as t
 from ..._model.rules import About
-from ..._model.statements import Effect, Option, Routine
+from ..._model.statements import Argument, Effect, Option, Routine
 from ..._model.terms import Function, Holding, Local, Modifier, read
-from ..._model.types import Kind, Param, entry_type
+from ..._model.types import BOOL, Kind, Param, SetType, entry_type
 from ..._source.read.nodes import Node, Scalar, scalars
 from .conversions import mismatch
 from .kinds import Kinds
@@ -32,7 +33,10 @@ class Powers:
         self.routines: list[Routine] = []
 
     def written(self, section: str) -> Iterator[tuple[Holding, Scalar, Node]]:
-        """Kinds and items in the order declared, which is the order in which their powers work."""
+        """Kinds and items in the order declared, which is the order in which their powers work.
+
+        Of pieces, the first copy stands for all.
+        """
         for kind, items in self.kinds.details.items():
             for index, details in sorted(items.items()):
                 for key, value in details.mapping(section):
@@ -40,7 +44,9 @@ class Powers:
 
     def scope(self, holding: Holding | None, span: Span) -> tuple[Scope, Local]:
         scope = Scope()
-        if holding:
+        if holding and holding.kind.designs:
+            self.names.bind(scope, "self", holding.kind.type, span)
+        elif holding:
             scope.names["self"] = t.Const(holding.kind.type, span, holding.item)
         return scope, self.names.bind(scope, "owner", self.rules.player.type, span)
 
@@ -84,7 +90,8 @@ class Powers:
             scope, owner = self.scope(holding, text.span)
             scope.names |= {param.name: read(param) for param in params}
             value = self.names.bind(scope, "value", type_, text.span)
-            modifiers.append(Modifier(holding, owner, value, self.expressions.text(text, scope, type_)))
+            term = self.expressions.text(text, scope, type_)
+            modifiers += [Modifier(copy, owner, value, term, _subject(scope)) for copy in _copies(holding)]
 
     def check_moves_and_effects(self) -> None:
         added: list[tuple[Holding | None, Scalar, Node]] = [
@@ -99,6 +106,8 @@ class Powers:
                 self.names.scopes.append((text.span, scope))
                 for option in self.statements.options(self.names.parser.options(text), scope):
                     option.owner, option.holding = owner, holding
+                    if holding and (subject := _subject(scope)):
+                        self.take_the_piece(option, holding, subject)
                     self.rules.added_options.setdefault(key.text, []).append(option)
         self.check_effects()
         choices = {choice.name: choice for choice in self.names.choices if choice.name}
@@ -112,6 +121,24 @@ class Powers:
                 )
         for choice in self.names.choices:
             self.refuse_twins(self.rules.options_of(choice))
+
+    def take_the_piece(self, option: Option, holding: Holding, subject: Local) -> None:
+        """Two copies would have the same move, so it gets the piece as its first argument."""
+        span, held_by = option.span, self.rules.held_by.get(holding.kind)
+        if any(argument.several for argument in option.arguments):
+            message = "the move of a piece cannot pick several"
+            self.report.error("syntax", span, message, "Ask for them in a choice of its own.")
+        if not (held_by and option.owner):
+            return
+        holders, owner = held_by.term, read(option.owner)
+        if not holders.type.is_collection:
+            holders = t.AtMostOne(SetType(owner.type), span, holders)
+        is_held = t.LetIn(BOOL, span, held_by.subject, read(subject), t.In(BOOL, span, owner, holders))
+        copies = tuple(t.Const(subject.type, span, copy.item) for copy in _copies(holding))
+        in_play = t.In(BOOL, span, read(subject), t.Whole(SetType(subject.type), span))
+        source, condition = t.ListOf(SetType(subject.type), span, copies), t.And(BOOL, span, in_play, is_held)
+        option.arguments.insert(0, Argument(subject, subject, source, condition, False, None))
+        option.holding = None
 
     def refuse_twins(self, options: list[Option]) -> None:
         seen: dict[str, Option] = {}
@@ -135,13 +162,15 @@ class Powers:
                 )
             elif moment == "on":
                 self.names.used.add((holding.kind, holding.item))
-                self.rules.events.setdefault((holding.kind, subject.text), []).append(
-                    self.effect(holding, key, text, [])
+                self.rules.events.setdefault((holding.kind, subject.text), []).extend(
+                    self.effects(holding, key, text, [])
                 )
                 events.append((holding, subject))
-            elif routine := self.statements.routine(subject.text, subject.span):
+            elif routine := self.hooked_routine(subject):
                 self.needs_holder(holding, key)
-                (routine.before if moment == "before" else routine.after).append(self.effect(holding, key, text, []))
+                if (params := self.named_arguments(routine, subject)) is not None:
+                    hooks = routine.before if moment == "before" else routine.after
+                    hooks += self.effects(holding, key, text, params, is_before=moment == "before")
             else:
                 self.needs_holder(holding, key)
                 on_moves.append((holding, moment, key, subject, text))
@@ -156,9 +185,30 @@ class Powers:
                 message = f"nothing triggers `{subject.text}` on {a(holding.kind.name)}"
                 self.report.unknown("unknown-hook", subject.span, subject.text, message, triggered, hint)
 
+    def hooked_routine(self, subject: Scalar) -> Routine | None:
+        """With arguments named, a move of that name comes first."""
+        name = _bare(subject)
+        if name == subject.text:
+            return self.statements.routine(name, subject.span)
+        routine = self.rules.routines.get(name)
+        if not routine or routine.role != "procedure" or any(option.name == name for option in self.rules.options):
+            return None
+        return self.statements.routine(name, subject.part(0, len(name)))
+
+    def named_arguments(self, routine: Routine, subject: Scalar) -> list[Local] | None:
+        signature = self.names.signature(subject, typed=False) if "(" in subject.text else (subject, [])
+        if signature and len(signature[1]) in (0, len(routine.params)):
+            pairs = zip(signature[1], routine.params, strict=False)
+            return [Local(span.text, param.type, span) for (span, _), param in pairs]
+        if signature:
+            form = ", ".join(param.name for param in routine.params)
+            message = f"`{routine.name}` has {counted(len(routine.params), 'argument')}, not {len(signature[1])}"
+            self.report.error("argument-count", subject.span, message, f"Write `{routine.name}({form})`.")
+        return None
+
     def check_move_effects(self, waiting: list[tuple[Holding, str, Scalar, Scalar, Scalar]]) -> None:
         """An effect may bring a new option that another effect waits for, so this goes on while it gets further."""
-        checked: dict[int, tuple[str, Effect, list[Local]]] = {}
+        checked: dict[int, tuple[str, list[Effect], list[Local]]] = {}
         order = list(enumerate(waiting))
         while ready := [pair for pair in order if any(o.name == _bare(pair[1][3]) for o in self.rules.options)]:
             done = {number for number, _ in ready}
@@ -166,31 +216,60 @@ class Powers:
             for number, (holding, moment, key, subject, text) in ready:
                 if (params := move_arguments(self.names, subject, gathered=True)) is not None:
                     mover = Local("mover", self.rules.player.type, key.span)
-                    checked[number] = (moment, self.effect(holding, key, text, [mover, *params]), params)
-        for number, (moment, effect, params) in sorted(checked.items()):
+                    effects = self.effects(holding, key, text, params, moment == "before", mover)
+                    checked[number] = (moment, effects, params)
+        for number, (moment, effects, params) in sorted(checked.items()):
             for option in self.rules.options:
                 types = [argument.local.type for argument in option.arguments]
                 if option.name == _bare(waiting[number][3]) and (not params or types == [p.type for p in params]):
-                    (option.before if moment == "before" else option.after).append(effect)
+                    (option.before if moment == "before" else option.after).extend(effects)
         steps = [name.rpartition(".")[2] for name in self.rules.routines]
         for _, (_, moment, _, subject, _) in order:
             known = [*self.rules.routines, *steps, *(option.name for option in self.rules.options)]
             name = _bare(subject)
             span = subject.span._replace(end=subject.span.start + len(name))
             if name in (*self.rules.routines, *steps):
-                hint = f"Only an effect on a move has any. Write `{moment} {name}`."
+                hint = f"Only a move or a procedure has any. Write `{moment} {name}`."
                 self.report.error("unknown-hook", subject.span, f"an effect on `{name}` takes no arguments", hint)
             else:
                 message = f"no phase, step, procedure or move is called `{name}`"
                 self.report.unknown("unknown-hook", span, name, message, known)
 
-    def effect(self, holding: Holding, key: Scalar, text: Scalar, params: list[Local]) -> Effect:
+    def effects(
+        self,
+        holding: Holding,
+        key: Scalar,
+        text: Scalar,
+        params: list[Local],
+        is_before: bool = False,
+        mover: Local | None = None,
+    ) -> list[Effect]:
+        """One for each copy, if the item is a piece."""
         scope, owner = self.scope(holding, key.span)
-        scope.names |= {param.name: read(param) for param in params}
-        routine = Routine(f"{holding.name} ({key.text})", "effect", key.span, [owner, *params])
-        routine.body = self.statements.text(text, scope)
+        name = holding.kind.as_written.items[_design(holding)].name
+        routine = Routine(f"{name} ({key.text})", "effect", key.span, [owner, *([mover] if mover else []), *params])
+        routine.subject, scope.may_cancel = _subject(scope), is_before
+        for param in params:
+            param.changeable = is_before and param.type.is_scalar
+        self.statements.fill(routine, text, scope)
         self.routines.append(routine)
-        return Effect(holding, routine)
+        return [Effect(copy, routine) for copy in _copies(holding)]
+
+
+def _design(holding: Holding) -> int:
+    design = holding.kind.fields["design"].values[holding.item] if holding.kind.designs else holding.item
+    assert isinstance(design, int)
+    return design
+
+
+def _copies(first: Holding) -> list[Holding]:
+    later = (Holding(first.kind, item) for item in range(first.item, len(first.kind.items)))
+    return list(takewhile(lambda other: _design(other) == _design(first), later))
+
+
+def _subject(scope: Scope) -> Local | None:
+    """`self`, where it is not a constant."""
+    return term.local if isinstance(term := scope.names.get("self"), t.Read) else None
 
 
 def _bare(subject: Scalar) -> str:

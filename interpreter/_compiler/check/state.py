@@ -1,10 +1,11 @@
 """The state that a game declares, who sees it, and which items are in play."""
 
 from ..._base import limits
+from ..._base.diagnostics import too_big
 from ..._base.wording import a
 from ..._model.rules import About, Visibility
-from ..._model.terms import Local, Term, read, walk
-from ..._model.types import BOOL, ERROR, Field, ItemType, Kind, ListType, Secrecy, Type
+from ..._model.terms import FieldOf, Local, Term, read, walk
+from ..._model.types import BOOL, ERROR, Field, Item, ItemType, Kind, ListType, Secrecy, Type
 from ..._source.read.nodes import Mapping, Node, Scalar, as_mapping
 from .expressions import Expressions
 from .names import Names, Scope
@@ -28,7 +29,8 @@ def declare_state(names: Names) -> list[tuple[Field, Mapping]]:
 def _is_free(names: Names, holder: Kind | None, key: Scalar) -> bool:
     if holder is None:
         return names.declare(key, "piece of state")
-    other = holder.fields.get(key.text) or holder is names.rules.player and names.rules.params.get(key.text)
+    params = names.rules.params if holder is names.rules.player else {}
+    other = holder.fields.get(key.text) or holder.state.get(key.text) or params.get(key.text)
     if other:
         message = f"{a(holder.name)} already has `{key.text}`"
         names.report.error("duplicate", key.span, message, "Rename one of them.", [(other.span, "declared here")])
@@ -50,6 +52,8 @@ def _field(names: Names, holder: Kind | None, key: Scalar, node: Node) -> Field:
             f"Write `optional {type_}` to start with none, or `{{type: {type_}, start: {type_.kind.items[0].name}}}`."
         )
         names.report.error("missing-key", key.span, f"`{key.text}` has no value at the start", hint)
+    if each := details.scalar("for_each"):
+        _keep_for_each(names, field, each)
     if size := details.scalar("size"):
         field.size, most = size.number, limits.LIST_LENGTH.ceiling or 0
         if not (isinstance(type_, ListType) or type_ == ERROR) or not 1 <= (size.number or 0) <= most:
@@ -57,6 +61,32 @@ def _field(names: Names, holder: Kind | None, key: Scalar, node: Node) -> Field:
                 "bad-value", size.span, f"`size` is for a list, and runs from 1 to {most:,}", "Change or delete it."
             )
     return field
+
+
+def _keep_for_each(names: Names, field: Field, name: Scalar) -> None:
+    if not (each := names.kind(name.text, name.span)):
+        return
+    names.used.add(each)
+    owners, pairs = field.holders, Kind(field.name, field.span)
+    if owners * len(each.items) > limits.ALL_ITEMS.value:
+        raise too_big(limits.ALL_ITEMS, name.span, f"`{field.name}`, counted for each pair,", "Use a set or a bag.")
+    numbers = range(owners * len(each.items))
+    if field.holder:
+        pairs.parts.append(Field("", field.holder.type, field.span, pairs, "", [n // len(each.items) for n in numbers]))
+    pairs.parts.append(Field("", each.type, field.span, pairs, "", [n % len(each.items) for n in numbers]))
+    field.holder, field.each = pairs, each
+    pairs.items = [Item(field.full_name(number), field.span) for number in numbers]
+
+
+def _state_scope(names: Names, field: Field) -> tuple[Scope, Local]:
+    """The item that it is kept for goes by the name of its kind."""
+    if not (field.each and field.holder):
+        return holder_scope(names, field.holder, field)
+    scope, pair = Scope(), Local("", field.holder.type, field.span)
+    *owner, each = (FieldOf(part.type, field.span, part, read(pair)) for part in field.holder.parts)
+    scope.names[field.each.name] = each
+    scope.names |= {"owner" if field.owner is names.rules.player else "self": term for term in owner}
+    return scope, pair
 
 
 def holder_scope(names: Names, holder: Kind | None, field: Field | Kind) -> tuple[Scope, Local]:
@@ -79,14 +109,14 @@ def constant(names: Names, text: Scalar, scope: Scope, wanted: Type, key: str) -
 
 
 def check_state(names: Names, field: Field, details: Mapping) -> None:
-    scope, holder = holder_scope(names, field.holder, field)
+    scope, holder = _state_scope(names, field)
     if start := details.scalar("start"):
         names.rules.starts[field] = About(holder, constant(names, start, scope, field.type, "start"))
     seen_by = details.scalar("seen_by")
     if seen_by is None:
         return
     word = seen_by.text.strip()
-    words: tuple[Secrecy, ...] = ("everyone", "nobody", *(("owner",) if field.holder is names.rules.player else ()))
+    words: tuple[Secrecy, ...] = ("everyone", "nobody", *(("owner",) if field.owner is names.rules.player else ()))
     if word in words:
         field.secrecy = next(known for known in words if known == word)
     elif word.isidentifier() and word not in names.declared:

@@ -10,10 +10,12 @@ from ..._model.terms import Local, Term, failed, read, true
 from ..._model.types import BOOL, ERROR, INT, RANGE, ItemType, ListType, SetType, Type, collection, type_words
 from ..._source.parse.syntax import Syntax
 from ..._source.read.nodes import Scalar
+from .builtins import BUILT_INS
 from .conversions import coerce, mismatch, present
 from .expressions import Expressions
 from .names import Names, Scope
 from .positions import Positions
+from .returns import plainly_given, settle_returns, type_given
 
 
 class Statements:
@@ -23,6 +25,7 @@ class Statements:
         self.report = names.report
         self.expressions = Expressions(names)
         self.positions = Positions()
+        self._plainly_given: dict[Routine, Type | None] = {}
         self._checks: dict[str, Callable[[Syntax, Scope], Block]] = {
             "broken": self._broken,
             "skip": self._broken,
@@ -48,12 +51,26 @@ class Statements:
             "shuffle": self._shuffle,
             "show": self._show,
             "trigger": self._trigger,
+            "return": self._return,
+            "instead": self._instead,
+            "at_once": self._at_once,
+            "lay": self._lay,
         }
         """For each rule of the grammar."""
 
     def text(self, text: Scalar, scope: Scope) -> Block:
         self.names.scopes.append((text.span, scope := Scope(scope)))
-        return self._sequence(self.names.parser.statements(text), scope)
+        block = self.names.parser.statements(text)
+        if scope.routine:
+            self._plainly_given[scope.routine] = plainly_given(block)
+        return self._sequence(block, scope)
+
+    def fill(self, routine: Routine, text: Scalar, scope: Scope) -> None:
+        """Checks a routine's text, and settles what it gives."""
+        scope.routine = routine
+        scope.names |= {param.name: read(param) for param in routine.params}
+        routine.body = self.text(text, scope)
+        settle_returns(routine, self.report)
 
     def block(self, node: Syntax, scope: Scope, in_loop: bool = False) -> Block:
         return self._sequence(node, Scope(scope, in_loop))
@@ -68,9 +85,25 @@ class Statements:
     def _broken(self, node: Syntax, scope: Scope) -> Block:
         return []
 
+    def _given_by_a_procedure(self, node: Syntax, scope: Scope) -> tuple[Block, Syntax]:
+        """Where the value is the call of a procedure: that call, and a name for what it gives."""
+        name = node.children[0].text if node.rule == "call" else ""
+        routine = self.rules.routines.get(name)
+        if not routine or routine.role != "procedure" or name in self.rules.functions or name in BUILT_INS:
+            return [], node
+        self.names.require(routine, node.span)
+        type_ = routine.gives or type_given(routine) or self._plainly_given.get(routine)
+        if type_ is None:
+            hint = "Give it a line such as `return 0`, above any call of itself."
+            self.report.error("wrong-type", node.span, f"`{name}` gives no value", hint)
+        local = Local("", type_ or ERROR, node.span)
+        scope.names[key := f" {node.span.start}"] = read(local)  # no name that can be written has a space
+        runs = self._start(node.children[0], node.children[1:], node.span, scope)
+        return [run._replace(local=local) for run in runs], Syntax("NAME", node.span, text=key)
+
     def _let(self, node: Syntax, scope: Scope) -> Block:
-        local, value = self.expressions.let(node, scope)
-        before: Block = []
+        before, source = self._given_by_a_procedure(node.children[2], scope)
+        local, value = self.expressions.let(Syntax("let", node.span, [*node.children[:2], source]), scope)
         if isinstance(value, t.Entry):  # kept, in case the entry is then taken out of its pile
             position = Local("", INT, value.right.span)
             before = [model.Let(node.span, position, value.right)]
@@ -82,7 +115,9 @@ class Statements:
         """Something that may be changed."""
         term = self.expressions.check(node, scope)
         root = term.left if isinstance(term, t.Amount | t.Entry) else term
-        if isinstance(root, t.Read) and root.local.changeable:
+        if isinstance(root, t.StateOf) and root.field.generated:
+            self.report.error("not-changeable", term.span, f"`{root.span.text}` cannot be changed", "`lay` sets it.")
+        elif isinstance(root, t.Read) and root.local.changeable:
             root.local.changed = True
         elif not isinstance(root, t.StateOf) and term.type != ERROR:
             match root:
@@ -113,14 +148,16 @@ class Statements:
             )
             self.names.bind(scope, target.text, ERROR, target.span)
             return []
+        before, source = self._given_by_a_procedure(source, scope)
         place = self.place(target, scope)
         if sign.text == "=":
-            return [model.Assign(node.span, place, self.expressions.typed(source, scope, place.type))]
+            return [*before, model.Assign(node.span, place, self.expressions.typed(source, scope, place.type))]
         if place.type != INT:
             hint = "For a collection, write `add x to ...` or `remove x from ...`." if place.type.is_collection else ""
             place = mismatch(place, "a number", self.report, hint)
         value = self.expressions.check(source, scope)
-        return [model.Assign(node.span, place, self.expressions.arithmetic(sign.text[0], place, value, node.span))]
+        value = self.expressions.arithmetic(sign.text[0], place, value, node.span)
+        return [*before, model.Assign(node.span, place, value)]
 
     def _is_new(self, name: str, scope: Scope) -> bool:
         in_kind = any(name in kind.state for kind in self.rules.kinds.values())
@@ -142,12 +179,15 @@ class Statements:
     def _run(self, node: Syntax, scope: Scope) -> Block:
         first, step = node.children
         name = Syntax("NAME", first.span.to((step or first).span), text=f"{first.text}.{step.text}".rstrip("."))
-        return self._start(name, [], node.span, scope)
+        return [*self._start(name, [], node.span, scope)]
 
     def _perform(self, node: Syntax, scope: Scope) -> Block:
         subject = node.children[0]
         if subject.rule == "call":
-            return self._start(subject.children[0], subject.children[1:], node.span, scope)
+            name, *args = subject.children
+            if name.text == "return" and name.text not in self.rules.routines and len(args) == 1:
+                return self._return(Syntax("return", node.span, args), scope)
+            return [*self._start(name, args, node.span, scope)]
         hint = "To change something, write `x = ...`, `add`, `remove` or `move`."
         if subject.text in self.rules.routines:
             hint = f"Write `run {subject.text}`."
@@ -156,7 +196,7 @@ class Statements:
         self.report.unknown("syntax", node.span, subject.text, "this line does nothing", ["break", "skip"], hint)
         return []
 
-    def _start(self, name: Syntax, args: list[Syntax], span: Span, scope: Scope) -> Block:
+    def _start(self, name: Syntax, args: list[Syntax], span: Span, scope: Scope) -> list[model.Run]:
         routine = self.routine(name.text, name.span)
         if routine is None:
             hint = (
@@ -209,6 +249,42 @@ class Statements:
     def _end_game(self, node: Syntax, scope: Scope) -> Block:
         return [model.Leave(node.span, whole_game=True)]
 
+    def _return(self, node: Syntax, scope: Scope) -> Block:
+        routine, before, value = scope.routine, list[model.Statement](), None
+        if routine is None:
+            hint = "`return` ends a function, a procedure, a phase or an effect. Use `if` here."
+            self.report.error("syntax", node.span, "there is nothing here to `return` from", hint)
+            return []
+        if node.children[0]:
+            before, source = self._given_by_a_procedure(node.children[0], scope)
+            value = self.expressions.check(source, scope, type_given(routine))
+        routine.returns.append(statement := model.Return(node.span, value))
+        return [*before, statement]
+
+    def _instead(self, node: Syntax, scope: Scope) -> Block:
+        body = self.block(node.children[0], scope)
+        if not (scope.may_cancel and scope.routine):
+            hint = "Write it in an effect such as `before attack(a, t)`."
+            self.report.error("syntax", node.span, "there is nothing here to do this `instead` of", hint)
+            return body
+        scope.routine.returns.append(statement := model.Return(node.span, cancels=True))
+        return [*body, statement]
+
+    def _at_once(self, node: Syntax, scope: Scope) -> Block:
+        binding, body = node.children
+        local, source, condition = self.expressions.binding(binding.children, scope := Scope(scope))
+        seats = self.expressions.selected(local, source, condition, binding.span)
+        scope.in_loop = False
+        seats = coerce(seats, collection(SetType, self.rules.player.type), self.report)
+        self.names.at_once.append(statement := model.AtOnce(node.span, local, seats, self.block(body, scope)))
+        return [statement]
+
+    def _lay(self, node: Syntax, scope: Scope) -> Block:
+        tile, place, turn = node.children
+        found = self.expressions.built_ins.tile_on_place(tile, place, scope)
+        turned = self.expressions.typed(turn, scope, INT) if turn else t.Const(INT, node.span, 0)
+        return [model.Lay(node.span, *found, turned)] if found else []
+
     def _chooses(self, node: Syntax, scope: Scope) -> Block:
         who, name, options, otherwise = node.children
         player, each = self.rules.player.type, None
@@ -233,7 +309,7 @@ class Statements:
                 self.report.error("syntax", node.span, "`else` belongs at the end of a choice", "Move it there.")
             if node.rule != "option":
                 continue
-            name, arguments, guard, body = node.children
+            name, arguments, guard, ensured, body = node.children
             self.names.scopes.append((node.span, inner := Scope(scope)))
             checked = [self._argument(argument, inner) for argument in arguments.children]
             if len(checked) > 1 and any(argument.several for argument in checked):
@@ -244,7 +320,14 @@ class Statements:
                 if guard
                 else None
             )
-            options.append(Option(name.text, name.span, checked, test or true(name.span), self.block(body, inner)))
+            effect = self.block(body, inner)
+            if ensured and checked and checked[0].several:
+                hint = "Pick them one at a time, in a loop."
+                self.report.error("syntax", ensured.span, "an option that picks several cannot be tried out", hint)
+            elif ensured:
+                trial = self.expressions.trial(effect, self.expressions.typed(ensured, inner, BOOL), ensured.span)
+                test = t.And(BOOL, test.span.to(trial.span), test, trial) if test else trial
+            options.append(Option(name.text, name.span, checked, test or true(name.span), effect))
         self.rules.options += options
         return options
 
@@ -262,6 +345,7 @@ class Statements:
 
     def _move(self, node: Syntax, scope: Scope) -> Block:
         amount, *ends = node.children
+        position = ends.pop() if node.rule != "remove" else None
         source = self.pile(ends[0], scope) if node.rule != "add" else None
         target = self.pile(ends[-1], scope) if node.rule != "remove" else None
         to_top = target is not None and bool(ends[-2])
@@ -276,7 +360,13 @@ class Statements:
         at, from_bottom = None, False
         if source and isinstance(source.type, ListType):
             at, from_bottom = self.positions.position(what, source), self.positions.is_from_the_bottom(what, source)
-        return [model.Transfer(node.span, what, number, source, target, to_top, at, from_bottom)]
+        into = self.expressions.typed(position, scope, INT) if position else None
+        if into and target and not isinstance(target.type, ListType):
+            mismatch(target, "a list", self.report, "Only a list has positions. Leave out `at`.")
+        elif into and (to_top or not number):
+            hint = "Write `add c to pile at 3`."
+            self.report.error("syntax", into.span, "`at` puts one thing, or its copies, at one position", hint)
+        return [model.Transfer(node.span, what, number, source, target, to_top, at, from_bottom, into)]
 
     def _amount(self, node: Syntax, source: Term | None, element: Type, scope: Scope) -> tuple[Term, Term | None]:
         if node.rule == "everything":

@@ -1,9 +1,12 @@
 """Strategies, and the rule that a strategy reads only what its seat sees."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ..._model import terms as t
+from ..._model.reach import terms_reached
 from ..._model.rules import Strategy, Visibility
+from ..._model.statements import Run
 from ..._model.terms import Term, read
 from ..._model.types import BOOL, INT, NO_ITEM
 from ..._source.read.nodes import Scalar, as_mapping
@@ -14,8 +17,14 @@ from .powers import move_arguments
 BUILT_IN_BOTS = ("random", "greedy", "mcts", "human")
 
 
-def check_strategies(names: Names) -> None:
-    rules, report = names.rules, names.report
+class Valued(NamedTuple):
+    move: Scalar
+    me: t.Local
+    term: Term
+
+
+def check_strategies(names: Names) -> list[Valued]:
+    rules, report, valued = names.rules, names.report, []
     moves = list(dict.fromkeys(option.name for option in rules.options))
     for key, node in names.document.mapping("strategies"):
         if key.text in BUILT_IN_BOTS:
@@ -40,7 +49,7 @@ def check_strategies(names: Names) -> None:
                 me = names.bind(scope, "me", rules.player.type, move.span)
                 scope.names |= {param.name: read(param) for param in params}
                 term = Expressions(names).text(text, scope, INT)
-                _Secrecy(names, move).visit(term, frozenset([me]))
+                valued.append(Valued(move, me, term))
                 strategy.values[name, len(params)] = ([me, *params], term)
                 own.add(name)
         if like := details.scalar("like"):
@@ -51,6 +60,12 @@ def check_strategies(names: Names) -> None:
                 message = f"no strategy above this one is called `{like.text}`"
                 report.unknown("unknown-name", like.span, like.text, message, rules.strategies)
         rules.strategies[key.text] = strategy
+    return valued
+
+
+def refuse_peeking(names: Names, valued: list[Valued]) -> None:
+    for move, me, term in valued:
+        _Secrecy(names, move).visit(term, frozenset([me]))
 
 
 class _Secrecy:
@@ -81,6 +96,9 @@ class _Secrecy:
             self.visit(term.function.body, inner)
             if term.function.modifiers:
                 self.visit_modifiers(term.function.modifiers, _is_own(term.args[0], own_names), inner)
+        elif isinstance(term, t.Would):
+            for inner_term in terms_reached(self.rules, list(term.block)):
+                self.visit(inner_term, own_names | _own_parameters(term, own_names))
         elif isinstance(term, t.ModifiedParam):
             self.visit_modifiers(term.modifiers, _is_own(term.player, own_names), frozenset())
 
@@ -100,7 +118,14 @@ class _Secrecy:
 
 
 def _is_own(term: Term | None, own_names: frozenset[t.Local]) -> bool:
+    term = term.left if isinstance(term, t.Pair) else term
     return isinstance(term, t.Read) and term.local in own_names
+
+
+def _own_parameters(trial: t.Would, own_names: frozenset[t.Local]) -> set[t.Local]:
+    runs = (statement for statement in trial.block if isinstance(statement, Run))
+    pairs = (pair for run in runs for pair in zip(run.routine.params, run.args, strict=True))
+    return {param for param, arg in pairs if _is_own(arg, own_names)}
 
 
 def _lets_owner_see(condition: Term, seen_by: Visibility) -> bool:
@@ -119,7 +144,14 @@ def _lets_owner_see(condition: Term, seen_by: Visibility) -> bool:
 
 def _names_in(terms: Iterable[Term]) -> set[t.Local | None]:
     plain = (term.inner if isinstance(term, t.Widen) else term for term in terms)
-    return {term.local if isinstance(term, t.Read) else None for term in plain}
+    return set(map(_name_of, plain))
+
+
+def _name_of(term: Term | None) -> t.Local | None:
+    """In state that is kept for each item, `owner` is the first part of the holder."""
+    if isinstance(term, t.FieldOf) and term.field.holder and term.field.holder.parts[:1] == [term.field]:
+        term = term.holder
+    return term.local if isinstance(term, t.Read) else None
 
 
 def _only_size_of(term: Term) -> Term | None:

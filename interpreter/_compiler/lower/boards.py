@@ -1,11 +1,11 @@
-"""The built-ins that follow the links of a board."""
+"""The built-ins that go in straight lines over a board."""
 
 from ..._model.terms import Term
 from ..._model.types import NO_ITEM, Kind
 from ..._program import code as ir
 from ..._program import expr as x
-from ..._program.builder import Body, Found
-from ..._program.expr import Area, Expr, Var
+from ..._program.builder import Body
+from ..._program.expr import Area, Var
 from ..._program.values import Value
 from ..check.boards import DIRECTIONS, OPPOSITES
 from .constants import Constants
@@ -30,6 +30,24 @@ class Boards:
     def step(self, place: Term, direction: Term) -> Value:
         index = self.scope.scalar(place) * len(DIRECTIONS) + self.scope.scalar(direction)
         return self.containers.look_up(self._steps(place.type.kind), index)
+
+    def offset(self, place: Term, columns: Term, rows: Term) -> Value:
+        b, kind, start = self.b, place.type.kind, self.scope.held(place)
+        assert kind.topology
+        width, height = kind.topology.columns, kind.topology.rows
+        across, along = (b.limited(self.scope.scalar(term)) for term in (columns, rows))
+        is_from_below = kind.topology.row_names[0] != "1"
+        column, row = (
+            b.hold(start % width + across),
+            b.hold(start // width + (x.ZERO - along if is_from_below else along)),
+        )
+        is_inside = x.and_(x.and_(x.le(0, column), x.lt(column, width)), x.and_(x.le(0, row), x.lt(row, height)))
+        present = self.constants.in_play(kind)
+        if (table := self.constants.tables.get(key := (kind, "in play"))) is None:
+            cells = [at if present >> at & 1 else NO_ITEM for at in range(width * height)]
+            table = self.constants.tables[key] = self.containers.table([*cells, NO_ITEM])
+        index = x.within(x.choose(is_inside, row * width + column, width * height), 0, width * height)
+        return self.containers.look_up(table, index)
 
     def ray(self, place: Term, towards: Term) -> Value:
         b, kind = self.b, place.type.kind
@@ -72,43 +90,6 @@ class Boards:
 
         b.branch(x.has(places, start), measure)
         return longest
-
-    def group(self, place: Term, among: Term) -> Value:
-        b, kind = self.b, place.type.kind
-        start, places, everything = self.scope.held(place), self.scope.held(among), (1 << len(kind.items)) - 1
-        frontier = b.variable(x.bit(start) & places, 0, everything)
-        unreached = b.variable(x.without(places, frontier), 0, everything)
-        with b.loop(ir.Loop("ever"), len(kind.items) + 1) as loop:
-            b.leave(loop, x.eq(frontier, 0))
-            self._spread(frontier, unreached, kind)
-        return b.hold(x.without(places, unreached))
-
-    def _spread(self, frontier: Var, unreached: Var, kind: Kind) -> None:
-        """Moves the frontier on to its unreached neighbours."""
-        b, neighbours = self.b, self.constants.field_table(kind.fields["neighbours"])
-        near, place = b.variable(0, 0, frontier.hi), Var(0, frontier.hi.bit_length() - 1, changes=False)
-        # Each place is in one frontier, so all the rounds together take one turn a place.
-        with b.loop(ir.Loop("bits", place, (frontier,)), 1):
-            b.assign(near, near | self.containers.look_up(neighbours, place))
-        b.assign(frontier, near & unreached)
-        b.assign(unreached, x.without(unreached, frontier))
-
-    def distance(self, one: Term, other: Term) -> Value:
-        b, kind = self.b, one.type.kind
-        start, goal = self.scope.held(one), self.scope.held(other)
-        everything, count = (1 << len(kind.items)) - 1, self.constants.in_play(kind).bit_count()
-        frontier = b.variable(x.bit(start), 0, everything)
-        unreached = b.variable(x.without(x.const(everything), frontier), 0, everything)
-
-        def look(found: Found) -> None:
-            def further(distance: Expr) -> None:
-                found(x.has(frontier, goal), distance)
-                found(x.eq(frontier, 0), x.const(count))
-                self._spread(frontier, unreached, kind)
-
-            b.count(0, x.const(count), further)
-
-        return b.search(look, count, count)
 
 
 def _longest_line(kind: Kind) -> int:

@@ -21,6 +21,7 @@ from .places import Places
 from .routines import Routines
 
 _NO_MOVE = -1
+_BREAK, _RETURN = 1, 2
 _MOST_LOCALS_TOLD = 5
 _Picks = dict[Option, List]
 """For an option that picks several: a list of the picks for each answer, one after the other."""
@@ -97,7 +98,7 @@ class Choices:
                 elif isinstance(argument.source.type, SetType):
                     room = layout.room_for(argument.entry.type)
                 else:
-                    room = max(layout.room_for(argument.entry.type), self.b.limits["list_length"])
+                    room = self.containers.usual_room(ListType(argument.entry.type))
                 room = min(room, limits.LIST_LENGTH.ceiling or 0)
                 area = self.containers.area(rows * (room + 1))
                 area.secret = argument.secret or is_secret
@@ -120,14 +121,16 @@ class Choices:
         is_absent = x.le(self.expressions.players, seat)
         hint = "Use the players in `players`."
         b.fail_if(is_absent, "not-there", lambda at: f"{names[at].name} is not in this game", hint, [seat])
-        stop = Stop(choice.span, self.flow.within, choice.name, secret=choice.each is not None)
-        stop = stop._replace(options=tuple(option.name for option in options))
+        stop = Stop(choice.span, self.flow.within, choice.name, secret=bool(choice.each) or self.flow.is_apart)
+        stop = stop._replace(options=tuple(option.name for option in options), apart=self.flow.is_apart)
         number = self.flow.new_stop(stop)
         b.note_questions({choice.span: list(stop.options)})
         offered = Offers(self.expressions, self.numbering, seat, self.explaining).write(options)
 
         def answered() -> None:
             answer = self._wait(number, seat)
+            if not stop.apart:
+                self.expressions.repetitions.remember()
             for option, rows in picks.items():
                 if signature := offered.get(option):
                     end = signature.first + signature.domains[0].size
@@ -206,26 +209,34 @@ class Choices:
         self.b.switch(number, [(signature.first, partial(case, option, signature)) for option, signature in ordered])
 
     def _perform(self, option: Option, seat: Expr, values: list[Value]) -> None:
-        b, breaks = self.b, self.flow.breaks
-        pairs = [(argument.local, value) for argument, value in zip(option.arguments, values, strict=True)]
-        b.note(Line(option.span))
-        self.routines.effects(option.before, [seat, *values])
+        self.b.note(Line(option.span))
+        args, cancelled = self.routines.before(option.before, [seat, *values])
+        pairs = [(argument.local, value) for argument, value in zip(option.arguments, args[1:], strict=True)]
         with self.scope.binding(pairs + ([(option.owner, seat)] if option.owner else [])):
-            if not (option.after and any(isinstance(one, s.Leave) for one in s.statements_in(option.body))):
-                self.block(option.body)
-                self.routines.effects(option.after, [seat, *values])
-                return
-            # The effects after a move still run when the move ends the turn with `break`.
-            broke = b.variable(0, 0, 1)
-            with b.once() as body:
+            self.b.branch(x.not_(cancelled), partial(self._do, option, args))
 
-                def note_break() -> None:
-                    b.assign(broke, 1)
-                    b.leave(body)
+    def _do(self, option: Option, args: list[Value]) -> None:
+        b, flow = self.b, self.flow
+        if not (option.after and any(isinstance(one, s.Leave | s.Return) for one in s.statements_in(option.body))):
+            self.block(option.body)
+            self.routines.effects(option.after, args)
+            return
+        # The effects after a move still run when the move ends the turn with `break` or `return`.
+        way_out, taken = b.variable(0, 0, _RETURN), set()
+        breaks, returns = flow.breaks, flow.returns
+        with b.once() as body:
 
-                breaks.append(note_break)
-                self.block(option.body)
-                breaks.pop()
-            self.routines.effects(option.after, [seat, *values])
-            if body.is_left:
-                b.branch(broke, breaks[-1])
+            def leave(way: int) -> None:
+                taken.add(way)
+                b.assign(way_out, way)
+                b.leave(body)
+
+            flow.breaks = [partial(leave, _BREAK)]
+            flow.returns = [outer._replace(leave=partial(leave, _RETURN)) for outer in returns[-1:]]
+            self.block(option.body)
+            flow.breaks, flow.returns = breaks, returns
+        self.routines.effects(option.after, args)
+        if _BREAK in taken:
+            b.branch(x.eq(way_out, _BREAK), breaks[-1])
+        if _RETURN in taken:
+            b.branch(x.eq(way_out, _RETURN), returns[-1].leave)

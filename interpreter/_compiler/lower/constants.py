@@ -1,6 +1,6 @@
 """What reads no state is worked out while lowering, into constants and tables."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from ..._base import limits
@@ -10,7 +10,7 @@ from ..._model.rules import Rules
 from ..._model.terms import Local, Term
 from ..._model.types import NO_ITEM, BagType, Constant, Field, ItemType, Kind, ListType, SetType, Type
 from ..._program import expr as x
-from ..._program.evaluate import Evaluator, Failed, OutOfFuel
+from ..._program.evaluate import Evaluator, Failed, OutOfFuel, members
 from ..._program.expr import Area, Expr, Var
 from ..._program.values import Value
 from .scope import Scope
@@ -65,7 +65,7 @@ class Constants:
 
     def _evaluate(self, term: Term, local: Local | None, evaluator: Evaluator) -> list[int]:
         var = Var(0, len(local.type.kind.items) - 1 if local else 0, changes=False)
-        with self.b.into([]) as code, self.scope.binding([(local, var)] if local else []):
+        with self.b.into([]) as code, self.b.with_a_preamble(), self.scope.binding([(local, var)] if local else []):
             result = self.computed(term)
         assert isinstance(result, Expr)
         values = []
@@ -96,10 +96,27 @@ class Constants:
                     takes_part = self._evaluate(condition.term, condition.subject, evaluator)
                 self._in_play[kind] = set_of(takes_part)
                 self.tables.clear()
+            if kind.designs:
+                self._in_play[kind] &= set_of(kind.copies(self.in_play(self.rules.player).bit_count()))
             for part in kind.parts:
                 present = self.in_play(part.type.kind)
-                self._in_play[kind] &= set_of([isinstance(item, int) and present >> item & 1 for item in part.values])
+                self._in_play[kind] &= set_of([present >> item & 1 for item in part.numbers])
+            if kind.rests_on:
+                present = self.in_play(kind.rests_on.type.kind)
+                self._in_play[kind] &= set_of([any(present >> one & 1 for one in own) for own in kind.rests_on.groups])
         return self._in_play[kind]
+
+    def values_of(self, field: Field) -> Sequence[Constant]:
+        """A link that is out of play makes no neighbours."""
+        links = field.holder.linked_by if field.holder and field.name == "neighbours" else None
+        if not (links and links.ends):
+            return field.values
+        near: list[set[int]] = [set() for _ in field.values]
+        ends = links.ends.groups
+        for one, other in (ends[link] for link in members(self.in_play(links))):
+            near[one].add(other)
+            near[other].add(one)
+        return list(map(tuple, near))
 
     def field_table(self, field: Field) -> Area:
         if (table := self.tables.get(field)) is None:
@@ -107,7 +124,7 @@ class Constants:
             has_items = type_.optional or type_.is_collection and isinstance(type_.element, ItemType)
             present = self.in_play(type_.kind) if has_items else -1
             self.containers.area(len(field.values) * len(type_.kind.items) if isinstance(type_, BagType) else 0)
-            rows = [_cells(value, type_, present) for value in field.values]
+            rows = [_cells(value, type_, present) for value in self.values_of(field)]
             width = max(map(len, rows))
             cells = [cell for row in rows for cell in row + [0] * (width - len(row))]
             table = self.tables[field] = self.containers.table(cells)
@@ -128,6 +145,8 @@ def _is_worth_a_table(term: Term) -> bool:
             return term.name == "best"
         case t.BuiltIn():
             return term.name in _WORTH_A_TABLE
+        case t.LongestPath():
+            return True
     return False
 
 

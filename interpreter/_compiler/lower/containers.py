@@ -59,6 +59,10 @@ class Containers:
         reachable = table.values[max(index.lo, 0) : max(index.hi, 0) + 1] or table.values
         return x.load(table, index, min(reachable), max(reachable))
 
+    def usual_room(self, type_: Type) -> int:
+        """Of a list that the rules do not declare."""
+        return max(self.layout.room_for(type_.element), self.b.limits["list_length"])
+
     def new_bag(self, type_: Type) -> Bag:
         items = len(type_.kind.items)
         self.b.emit(ir.Clear(area := self.area(items + 1), items + 1))
@@ -77,7 +81,7 @@ class Containers:
             self.b.count(value.first, value.last, body)
         else:
             assert isinstance(value, Bag)
-            room = min(value.most, max(self.layout.room_for(type_.element), self.b.limits["list_length"]))
+            room = min(value.most, self.usual_room(type_))
 
             def copies(item: Expr) -> None:
                 self.b.count(1, value.amount(item), lambda _: body(item), likely=-(-room // value.items))
@@ -208,7 +212,8 @@ class Containers:
         )
         return result
 
-    def put(self, place: Place, item: Expr, number: Expr, to_top: bool = False) -> None:
+    def put(self, place: Place, item: Expr, number: Expr, position: Expr | None = None) -> None:
+        """In a list it goes to the bottom, unless it has a position."""
         target = place.value
         if isinstance(target, Expr):
             self.b.branch(x.lt(0, number), lambda: place.set(target | x.bit(item)))
@@ -218,11 +223,21 @@ class Containers:
             assert isinstance(target, List)
             entry, length = self.b.limited(item), self.b.hold(target.length)
             self.check_room(target, length + number, f"`{place.text}`")
-            if to_top:
-                self.b.emit(ir.Copy(target.area, target.start + number + 1, target.area, target.start + 1, length))
-            first = target.start if to_top else target.start + length
+            first = target.start + length
+            if position:
+                above = self._entries_above(place, position, length)
+                first, below = target.start + above, x.within(length - above, 0, target.capacity)
+                self.b.emit(ir.Copy(target.area, first + number + 1, target.area, first + 1, below))
             self.repeat(number, lambda at: self.b.store(target.area, first + at, entry))
             self.b.store(target.area, target.start, length + number)
+
+    def _entries_above(self, place: Place, position: Expr, length: Expr) -> Expr:
+        def message(found: int, entries: int) -> str:
+            return f"nothing can be put at {found} in `{place.text}`: its length is {entries}"
+
+        outside = x.or_(x.lt(position, 1), x.lt(length + 1, position))
+        self.b.fail_if(outside, "not-there", message, "Positions run from 1 to one past the end.", [position, length])
+        return x.within(position - 1, 0, length.hi)
 
     def repeat(self, number: Expr, body: Body) -> None:
         if number.is_const and number.lo == 1:
@@ -324,5 +339,4 @@ class Containers:
 
 
 def place_name(place: Place, holder: int) -> str:
-    field = place.field
-    return f"`{field.holder.items[holder].name}.{field.name}`" if field and field.holder else f"`{place.text}`"
+    return f"`{place.field.full_name(holder) if place.field else place.text}`"

@@ -14,6 +14,7 @@ from .flow import Flow
 from .places import Places
 
 _LARGEST_SEARCHED_BAG = 128
+_MOST_DRAWS = 1 << 50
 
 
 def drawable(containers: Containers, things: Value, type_: Type) -> Value:
@@ -108,8 +109,17 @@ class Draws:
         result = Var(lo, hi, changes=False)
         result.secret = True
         is_manual = x.load(ir.HEADER, ir.MANUAL, 0, 1)
+        self._take_a_branch()
         self.b.branch(is_manual, lambda: self._by_hand(result, things, type_), lambda: self._at_random(result, things))
         return result
+
+    def _take_a_branch(self) -> None:
+        """In an `at once` block each draw has a stream of its own, so that it cannot depend on another seat's."""
+        if self.flow.is_apart and (apart := self.containers.layout.apart):
+            seat = self.b.hold(x.load(apart.seat, 0, 1, apart.draws.size) - 1)
+            so_far = self.b.hold(x.load(apart.draws, seat, 0, _MOST_DRAWS))
+            self.b.store(apart.branch, 0, so_far * limits.PLAYERS.value + seat)
+            self.b.store(apart.draws, seat, so_far + 1)
 
     def _by_hand(self, result: Var, things: Value, type_: Type) -> None:
         b, stop = self.b, self.flow.new_draw(type_.element)
@@ -129,7 +139,9 @@ class Draws:
 
     def _at_random(self, result: Var, things: Value) -> None:
         b, size = self.b, self.containers.size_of(things)
-        b.emit(ir.Random(number := Var(0, max(0, size.hi - 1)), size))
+        apart = self.containers.layout.apart if self.flow.is_apart else None
+        branch = x.load(apart.branch, 0, 0, (_MOST_DRAWS + 1) * limits.PLAYERS.value) if apart else None
+        b.emit(ir.Random(number := Var(0, max(0, size.hi - 1)), size, branch))
         if isinstance(things, Bag):
             b.assign(result, 0)  # or its last value would seem to outlive every decision before this
             with b.once() as search:

@@ -1,6 +1,6 @@
 """Lowers terms: the simple ones here, and the others through the part that knows them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import assert_never
 
 from ..._model import terms as t
@@ -21,18 +21,26 @@ from .holders import Holders
 from .masks import at_most_one
 from .orders import Orders
 from .plan import Plan
+from .repetitions import Repetitions
 from .scope import Scope
+from .searches import Searches
 from .streams import Streams
 from .sums import Sums
+from .tiles import Tiles
 
 _DEEPEST_EXPRESSION = 20
 _SAFE_PRODUCT = 1 << 62
 
 
 class Expressions:
-    """`in_play` has the players, and any other kind whose items in play are known already."""
+    """`in_play` has the players, and any other kind whose items in play are known already.
 
-    def __init__(self, rules: Rules, layout: Layout, in_play: Mapping[Kind, int]) -> None:
+    `with_statements` lowers the terms that hold statements, which in their turn hold terms.
+    """
+
+    def __init__(
+        self, rules: Rules, layout: Layout, in_play: Mapping[Kind, int], with_statements: "WithStatements"
+    ) -> None:
         self.rules = rules
         self.layout = layout
         self.players = in_play[rules.player].bit_count()
@@ -46,8 +54,15 @@ class Expressions:
         self.sums = Sums(self.streams)
         self.orders = Orders(self.streams, self.constants)
         self.boards = Boards(self.constants)
+        self.searches = Searches(self.constants)
+        self.tiles = Tiles(self.constants, self.state)
+        self.repetitions = Repetitions(self.scope, self.constants)
+        self._with_statements = with_statements
 
     def value(self, term: Term) -> Value:
+        if self.b.preamble is None:
+            with self.b.with_a_preamble():
+                return self.value(term)
         self.b.spend()
         outer, self.b.span = self.b.span, term.span
         result = self.constants.tabulated(term) or self._computed(term)
@@ -107,6 +122,14 @@ class Expressions:
                 things = scope.value(term.left)
                 assert isinstance(things, List)
                 return things.entry(self.checked_position(things, term))
+            case t.Pair():
+                return scope.scalar(term.left) * len(term.right.type.kind.items) + scope.scalar(term.right)
+            case t.LongestPath():
+                return self.searches.longest_path(term)
+            case t.Does() | t.Would():
+                return self._with_statements(self, term)
+            case t.TimesSeen():
+                return self.repetitions.times_seen(term)
             case t.Between():
                 first, last = (self.b.hold(self.b.limited(scope.scalar(end))) for end in term.children)
                 return Range(first, last)
@@ -159,21 +182,29 @@ class Expressions:
             case "descending":
                 return self.orders.descending(*args)
             case "step":
-                return self.boards.step(*args)
+                return (self.tiles if args[0].type.kind.tiling else self.boards).step(*args)
+            case "offset":
+                return (self.tiles if args[0].type.kind.tiling else self.boards).offset(*args)
+            case "fits":
+                return self.tiles.fits(*args)
+            case "region":
+                return self.tiles.region(*args)
+            case "is_closed":
+                return self.tiles.is_closed(*args)
             case "ray":
                 return self.boards.ray(*args)
             case "line":
                 return self.boards.line(*args)
             case "group":
-                return self.boards.group(*args)
+                return self.searches.group(*args)
             case "distance":
-                return self.boards.distance(*args)
+                return self.searches.distance(*args)
             case _:
                 assert_never(term.name)
 
     def _copies(self, term: t.BuiltIn) -> Value:
         containers = self.containers
-        table, bag = containers.table([item.copies for item in term.type.kind.items]), containers.new_bag(term.type)
+        table, bag = containers.table(term.type.kind.copies(self.players)), containers.new_bag(term.type)
         items = self.streams.source_bits(term.args[0])
         self.b.members(items, lambda item: containers.change_amount(bag, item, containers.look_up(table, item)))
         return bag
@@ -266,3 +297,6 @@ class Expressions:
         if term.operator == "*":
             return one * other
         return one + other if term.operator == "+" else one - other
+
+
+WithStatements = Callable[[Expressions, t.Does | t.Would], Value]

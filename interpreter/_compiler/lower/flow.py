@@ -1,10 +1,22 @@
 """Where in the game the code being written stands: in which routines and loops, and after which stops."""
 
+from typing import NamedTuple
+
 from ..._model.statements import Routine
 from ..._model.types import Type
 from ..._program import code as ir
 from ..._program.builder import Action, Builder
+from ..._program.expr import Var
 from ..._program.program import Stop
+from .containers import Place
+
+
+class Exit(NamedTuple):
+    """What a `return` does: it sets these, if there are any, and leaves."""
+
+    leave: Action
+    value: Place | None = None
+    cancelled: Var | None = None
 
 
 class Flow:
@@ -15,7 +27,10 @@ class Flow:
         self.within: tuple[Routine, ...] = ()
         """What is running, since the start of the present frame."""
         self.is_called_in_a_phase = False
+        self.is_apart = False
+        """Whether this is one seat's own turn of an `at once` block."""
         self.breaks: list[Action] = []
+        self.returns: list[Exit] = []
         self.stops: list[Stop] = []
 
     @property
@@ -28,4 +43,4 @@ class Flow:
         return len(self.stops) - 1
 
     def new_draw(self, drawn: Type) -> int:
-        return self.new_stop(Stop(self.b.span, self.within, drawn=drawn))
+        return self.new_stop(Stop(self.b.span, self.within, drawn=drawn, apart=self.is_apart))

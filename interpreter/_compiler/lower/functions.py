@@ -82,14 +82,15 @@ class Functions:
         return result
 
     def _consult(self, modifier: Modifier, result: Var, player: Expr) -> None:
-        kind, item = modifier.holding
+        kind, item = modifier.holding.kind, x.const(modifier.holding.item)
         self._for_each_held(
-            kind, x.const(item), player, lambda: self.b.assign(result, self._new(modifier, player, result))
+            kind, item, player, lambda: self.b.assign(result, self._new(modifier, item, player, result))
         )
 
-    def _new(self, modifier: Modifier, player: Expr, value: Expr) -> Expr:
+    def _new(self, modifier: Modifier, item: Expr, player: Expr, value: Expr) -> Expr:
         self.b.note(Modifies(modifier.term.span))
-        with self.scope.binding([(modifier.owner, player), (modifier.value, value)]):
+        subject = [(modifier.subject, item)] if modifier.subject else []
+        with self.scope.binding([*subject, (modifier.owner, player), (modifier.value, value)]):
             return self.b.limited(self.scope.scalar(modifier.term))
 
     def _for_each_held(self, kind: Kind, item: Expr, player: Expr, action: Callable[[], object]) -> None:
@@ -101,25 +102,25 @@ class Functions:
 
     def _walk(self, run: list[Modifier], result: Var, player: Expr, params: Sequence[Local]) -> bool:
         """Goes through only the items in force. Gives False, having written nothing, if they cannot be called."""
-        types = [run[0].owner.type, run[0].value.type, *(param.type for param in params)]
+        kind = run[0].holding.kind
+        types = [kind.type, run[0].owner.type, run[0].value.type, *(param.type for param in params)]
         args = [player, result, *(_word(self.scope.bound[param]) for param in params)]
         succeeded = True
 
         def write(modifier: Modifier, values: Sequence[Expr]) -> Expr:
-            with self.scope.binding(zip(params, values[2:], strict=True)):
-                return self._new(modifier, values[0], values[1])
+            with self.scope.binding(zip(params, values[3:], strict=True)):
+                return self._new(modifier, *values[:3])
 
         def cases() -> dict[int, _Case]:
-            return {modifier.holding.item: partial(write, modifier) for modifier in run}
+            return {modifier.holding.item: partial(write, modifier) for modifier in self.holders.shared(run)}
 
         def apply(item: Expr) -> None:
             nonlocal succeeded
-            if new := self._apply(run[0].term, cases, item, types, args):
+            if new := self._apply(run[0].term, cases, self.holders.case_of(run, item), types, [item, *args]):
                 self.b.assign(result, new)
             else:
                 succeeded = False
 
-        kind = run[0].holding.kind
         with self.b.into([]) as code:
             in_force = self.holders.in_force(run)
             self.b.members(in_force, lambda item: self._for_each_held(kind, item, player, partial(apply, item)))

@@ -15,10 +15,12 @@ from ..._program.split import split
 from ..._program.values import raw
 from .ending import Ending
 from .expressions import Expressions
+from .laying import start_maps
 from .numbering import Numbering, OutOfMoveNumbers
 from .places import Places
 from .queries import lower_queries
 from .statements import Statements
+from .trials import with_statements
 
 
 def lower(rules: Rules, players: int, explaining: bool = False) -> Program:
@@ -33,9 +35,10 @@ def lower(rules: Rules, players: int, explaining: bool = False) -> Program:
 
 def _lower(rules: Rules, players: int, explaining: bool, numbering: Numbering) -> Program:
     layout = Layout(rules)
-    expressions = Expressions(rules, layout, {rules.player: (1 << players) - 1})
+    expressions = Expressions(rules, layout, {rules.player: (1 << players) - 1}, with_statements)
     statements, b = Statements(expressions, numbering, explaining, may_call=True), expressions.b
-    in_play = {kind: expressions.constants.in_play(kind) for kind in (*rules.kinds.values(), rules.direction)}
+    kinds = (*rules.kinds.values(), rules.direction, *(field.holder for field in rules.state if field.holder))
+    in_play = {kind: expressions.constants.in_play(kind) for kind in kinds}
     with b.once() as game:
         statements.flow.game = game
         statements.routines.run(rules.play)
@@ -60,8 +63,9 @@ def _lower(rules: Rules, players: int, explaining: bool, numbering: Numbering) -
 def _first_memory(places: Places) -> list[int]:
     layout = places.layout
     memory = [0] * layout.size
+    start_maps(layout, memory)
     for field, slot in layout.slots.items():
-        holders = range(len(field.holder.items) if field.holder else 1)
+        holders = range(field.holders)
         if slot.by_value and slot.by_value.address:
             memory[slot.by_value.address + slot.by_value.words] = (1 << len(holders)) - 1
         if start := places.rules.starts.get(field):
@@ -75,7 +79,7 @@ def _first_memory(places: Places) -> list[int]:
 def _set_start(places: Places, memory: list[int], field: Field, start: About) -> None:
     constants, layout = places.expressions.constants, places.layout
     holders = members(constants.in_play(field.holder)) if field.holder else [0]
-    var = Var(0, len(field.holder.items) - 1 if field.holder else 0, changes=False)
+    var = Var(0, field.holders - 1, changes=False)
     with constants.settling(start.term) as evaluator:
         with places.b.into([]) as code, places.scope.binding([(start.subject, var)]):
             place = places.of_state(field, var)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from typing import Protocol, TypeVar
 
 from ..._model import terms as t
@@ -54,6 +55,21 @@ class Holders:
                 runs[-1].append(power)
         return runs
 
+    def shared(self, powers: Sequence[Power]) -> list[Power]:
+        """The first of each design stands for its other pieces."""
+        designs = _designs(powers[0].holding.kind)
+        return [next(own) for _, own in groupby(powers, key=lambda power: designs[power.holding.item])]
+
+    def case_of(self, powers: Sequence[Power], item: Expr) -> Expr:
+        """The item of `shared` that stands for this one."""
+        if not (kind := powers[0].holding.kind).designs:
+            return item
+        designs, containers = _designs(kind), self.scope.containers
+        firsts = {designs[power.holding.item]: power.holding.item for power in self.shared(powers)}
+        return containers.look_up(
+            containers.table([firsts.get(design, powers[0].holding.item) for design in designs]), item
+        )
+
     def in_force(self, powers: Sequence[_Power]) -> Expr:
         """Of the items with these powers, a set that has every one that is held, and as few others as is cheap."""
         candidates = x.const(sum(1 << power.holding.item for power in powers))
@@ -93,3 +109,7 @@ class Holders:
             return unrolled
         outer_code.insert(start, ir.Assign(looped, x.ZERO))
         return unrolled | looped
+
+
+def _designs(kind: Kind) -> Sequence[int]:
+    return kind.fields["design"].numbers if kind.designs else range(len(kind.items))

@@ -49,13 +49,14 @@ class Offers:
         self._written: list[tuple[ir.Code, Expr, int]] = []
 
     def write(self, options: list[Option]) -> dict[Option, Signature]:
-        for run in _runs(options):
-            if not isinstance(run, list):
-                self._offer(run)
-            elif self.scope.plan.is_long(run) and not self.explaining:
-                self._offer_those_in_force(run)
-            else:
-                self._offer_all(run)
+        with self.b.with_a_preamble():
+            for run in _runs(options):
+                if not isinstance(run, list):
+                    self._offer(run)
+                elif self.scope.plan.is_long(run) and not self.explaining:
+                    self._offer_those_in_force(run)
+                else:
+                    self._offer_all(run)
         self._limit()
         return self.signatures
 

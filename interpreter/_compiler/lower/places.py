@@ -6,7 +6,7 @@ from typing import Literal
 from ..._model import statements as s
 from ..._model import terms as t
 from ..._model.terms import Local, Term
-from ..._model.types import INT, BagType, Field, SetType, Type
+from ..._model.types import INT, BagType, Field, ListType, SetType, Type
 from ..._program import code as ir
 from ..._program import expr as x
 from ..._program.expr import Expr, Var
@@ -28,17 +28,24 @@ class Places:
 
     def let(self, statement: s.Let) -> None:
         local, value = statement.local, self.scope.value(statement.value)
-        if not local.changed:
-            self.scope.bound[local] = self.containers.snapshot(value)
-            return
-        self.scope.bound[local] = self._new_local(local.type, value)
-        self.set(self._of_local(local), value)
+        self.scope.bound[local] = self.copy_of(local, value) if local.changed else self.containers.snapshot(value)
 
-    def _new_local(self, type_: Type, like: Value) -> Value:
+    def copy_of(self, local: Local, value: Value) -> Value:
+        """One that the local can change."""
+        copy = self._new_local(local.type, value.capacity if isinstance(value, List) else 0)
+        self.set(self.of_value(local.type, local.name, copy), value)
+        return copy
+
+    def blank(self, type_: Type, name: str) -> Place:
+        place = self.of_value(type_, name, self._new_local(type_, 0))
+        place.set(x.ZERO)
+        return place
+
+    def _new_local(self, type_: Type, room: int) -> Value:
         if isinstance(type_, BagType):
             return self.containers.new_bag(type_)
-        if isinstance(like, List):
-            room = max(like.capacity, self.layout.room_for(type_.element), self.b.limits["list_length"])
+        if isinstance(type_, ListType):
+            room = max(room, self.containers.usual_room(type_))
             return self.containers.new_list(room, *self.layout.bounds(type_.element))
         return Var(*self.layout.bounds(type_))
 
@@ -128,13 +135,15 @@ class Places:
         if statement.at:
             find = partial(containers.position_near, self.scope.held(statement.at))
 
+        into = self.scope.held(statement.into) if statement.into else x.ONE if statement.to_top else None
+
         def pass_on(entry: Expr, count: Expr = x.ONE) -> None:
             if source:
                 containers.take(source, entry, count, not is_all, find)
             if target and self.rules.fails_at_risks and statement.span in self.rules.risky:
                 self._refuse_second_copy(target, entry, count)
             if target:
-                containers.put(target, entry, count, statement.to_top)
+                containers.put(target, entry, count, into)
 
         if statement.number and isinstance(what, Expr):
             pass_on(what, number)

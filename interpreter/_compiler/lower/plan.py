@@ -10,10 +10,11 @@ of bounds of its steering arguments, and a function in a steering term is writte
 
 from collections import Counter
 from collections.abc import Iterator, Sized
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
 from ..._model import statements as s
 from ..._model import terms as t
+from ..._model.reach import reached
 from ..._model.rules import Rules
 from ..._model.statements import Effect, Option, Routine, Statement
 from ..._model.terms import Function, Local, Term
@@ -48,21 +49,16 @@ class Plan:
         self._steering_statements: set[int] = set()
         self._makes_ranges: dict[Function, bool] = {}
         self._runs_phases: dict[Routine, bool] = {}
-        self._events = {key: {effect.holding.item: effect for effect in all_} for key, all_ in rules.events.items()}
+        self._searches: dict[Function, bool] = {}
         self._count_uses()
         self._steering_of(rules.play)
-
-    def effects_of(self, trigger: s.Trigger) -> list[Effect]:
-        key = (trigger.item.type.kind, trigger.event)
-        if isinstance(trigger.item, t.Const):
-            effect = self._events.get(key, {}).get(trigger.item.value)
-            return [effect] if effect else []
-        return self.rules.events.get(key, [])
 
     def is_long(self, powers: Sized) -> bool:
         return len(powers) > self.budget.powers
 
     def is_called(self, subject: Routine | Function) -> bool:
+        if isinstance(subject, Routine) and subject.is_recursive:
+            return True
         if isinstance(subject, Function):
             types = [subject.body.type, *(param.type for param in subject.params)]
             if not all(map(fits_a_word, types)):
@@ -123,43 +119,15 @@ class Plan:
         if isinstance(statement, s.Run):
             return [[statement.routine]]
         if isinstance(statement, s.Trigger):
-            lists = [self.effects_of(statement)]
+            lists = [self.rules.effects_of(statement)]
         elif isinstance(statement, s.Choice):
             lists = [hooks for option in self.rules.options_of(statement) for hooks in (option.before, option.after)]
         return [[effect.routine for effect in effects] for effects in lists]
 
     def _terms(self, statement: Statement) -> list[Term]:
         """Those of the statement itself, and not of the blocks inside it."""
-        terms: list[Term | None]
-        match statement:
-            case s.Let():
-                terms = [statement.value]
-            case s.Assign():
-                terms = [statement.place, statement.value]
-            case s.If() | s.While():
-                terms = [statement.condition]
-            case s.For() | s.Draw():
-                terms = [statement.source]
-            case s.Leave():
-                terms = []
-            case s.Run():
-                terms = list(statement.args)
-            case s.Trigger():
-                terms = [statement.item, statement.owner]
-            case s.Transfer():
-                terms = [statement.what, statement.number, statement.source, statement.target]
-            case s.Shuffle():
-                terms = [statement.place]
-            case s.Show():
-                terms = [statement.what, statement.audience]
-            case s.Choice():
-                terms = [statement.chooser]
-                for option in self.rules.options_of(statement):
-                    terms.append(option.guard)
-                    terms += [term for one in option.arguments for term in (one.source, one.condition, one.several)]
-            case _:
-                assert_never(statement)
-        return [term for term in terms if term]
+        added = self.rules.added_options.get(statement.name, []) if isinstance(statement, s.Choice) else []
+        return [*s.terms_of(statement), *(term for option in added for term in s.terms_of_option(option))]
 
     def _weight(self, subject: Routine | Function) -> int:
         """Its size, with all that is written out inside it."""
@@ -198,15 +166,30 @@ class Plan:
 
     def runs_phases(self, routine: Routine) -> bool:
         if routine not in self._runs_phases:
-            started = [other for statement in self._statements(routine.body) for other in self._started(statement)]
-            started += [effect.routine for effect in (*routine.before, *routine.after)]
-            self._runs_phases[routine] = routine.role == "phase" or any(map(self.runs_phases, started))
+            started = reached(self.rules, [s.Run(routine.span, routine)])
+            routines = [other for other in started if isinstance(other, Routine)]
+            if any(other.role == "phase" for other in routines):
+                self._runs_phases[routine] = True
+            else:
+                self._runs_phases |= dict.fromkeys(routines, False)
         return self._runs_phases[routine]
 
     def makes_ranges(self, function: Function) -> bool:
         if function not in self._makes_ranges:
             self._makes_ranges[function] = self._has_range(function.body)
         return self._makes_ranges[function]
+
+    def searches(self, function: Function) -> bool:
+        """Such a function is written out, so that one search can serve many calls."""
+        if function not in self._searches:
+            self._searches[function] = any(
+                isinstance(term, t.BuiltIn)
+                and term.name == "distance"
+                or isinstance(term, t.Call)
+                and self.searches(term.function)
+                for term in t.walk(function.body)
+            )
+        return self._searches[function]
 
     def _has_range(self, whole: Term) -> bool:
         """The bounds of a range also decide how long a list of its numbers can be."""
@@ -230,6 +213,7 @@ class Plan:
 
     def _steering_of(self, routine: Routine) -> _Steering:
         if routine not in self._steering:
+            self._steering[routine] = _Steering(True, frozenset())  # for as long as it may call itself
             found: set[Local] = set()
             hooks_ask = [self.asks(effect.routine) for effect in (*routine.before, *routine.after)]
             self._steering[routine] = _Steering(
@@ -268,7 +252,7 @@ class Plan:
                 steering = [term for at, term in enumerate(given) if any(own[at] for own in flags)]
                 asks = any(map(self.asks, started))
                 return asks, [*steering, statement.item] if asks and isinstance(statement, s.Trigger) else steering
-            case s.If() | s.For() | s.While():
+            case s.If() | s.For() | s.While() | s.AtOnce():
                 asks = any([self._look_back(inner, found) for inner in s.blocks_in(statement)])  # noqa: C419
                 return asks, terms if asks or isinstance(statement, s.For) and statement.local in found else []
             case s.Let() | s.Draw():

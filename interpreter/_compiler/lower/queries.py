@@ -7,8 +7,9 @@ from typing import Any
 from ..._base import limits
 from ..._base.diagnostics import Diagnostic, RulesError, diagnostic, refuse, too_big
 from ..._base.source import Span
+from ..._model.reach import reached
 from ..._model.rules import Strategy, Visibility
-from ..._model.statements import Block
+from ..._model.statements import AtOnce, Block, statements_in
 from ..._model.terms import Term
 from ..._model.types import Field
 from ..._program import code as ir
@@ -22,6 +23,7 @@ from .conditions import demand
 from .expressions import Expressions
 from .numbering import Numbering, decoded
 from .statements import Statements
+from .trials import with_statements
 
 
 def lower_queries(expressions: Expressions, signatures: Sequence[Signature]) -> Queries:
@@ -43,22 +45,34 @@ def lower_queries(expressions: Expressions, signatures: Sequence[Signature]) -> 
 def assertion(program: Program, term: Term, code: str, opening: str, hint: str) -> ir.Code:
     """A further query, such as a rule test's `expect`. It fails, with the values involved, unless the term holds."""
     with limits.deep_stack():
-        return _assertion(Expressions(program.rules, program.layout, program.in_play), term, code, opening, hint)
+        return _assertion(_expressions_of(program), term, code, opening, hint)
 
 
 def action(program: Program, block: Block, span: Span) -> ir.Code:
     """Statements without a stop, which a rule test runs between moves."""
     with limits.deep_stack():
-        expressions = Expressions(program.rules, program.layout, program.in_play)
+        expressions = _expressions_of(program)
         statements = Statements(expressions, Numbering(None), explaining=False, may_call=False)
 
         def write() -> None:
+            inside = [
+                *statements_in(block),
+                *(one for node in reached(program.rules, block) for one in statements_in(node.body)),
+            ]
+            if any(isinstance(one, AtOnce) for one in inside):
+                raise refuse(
+                    "syntax", span, "a `do` step cannot do anything `at once`", "Put that under `given` or `run`."
+                )
             statements.block(block)
             if statements.flow.stops or statements.flow.game.is_left:
                 hint = "Put that under `given` or `run`."
                 raise refuse("syntax", span, "a `do` step cannot draw, ask or end the game", hint)
 
         return _query(expressions, span, write)
+
+
+def _expressions_of(program: Program) -> Expressions:
+    return Expressions(program.rules, program.layout, program.in_play, with_statements)
 
 
 def _query(expressions: Expressions, span: Span, write: Callable[[], Expr | None]) -> ir.Code:
@@ -103,7 +117,7 @@ def _measure(expressions: Expressions, term: Term) -> ir.Code:
 
 def _visibility(expressions: Expressions, field: Field, seen_by: Visibility) -> ir.Code:
     b, scope, players = expressions.b, expressions.scope, expressions.players
-    number = x.within(x.ARGUMENT, 0, (len(field.holder.items) if field.holder else 1) * players - 1)
+    number = x.within(x.ARGUMENT, 0, field.holders * players - 1)
 
     def write() -> Expr:
         with scope.binding([(seen_by.holder, b.hold(number // players)), (seen_by.viewer, b.hold(number % players))]):

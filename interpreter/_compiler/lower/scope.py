@@ -55,7 +55,7 @@ class Scope:
         return self.b.size < _ROOM_FOR_EXACTNESS
 
     def is_written_out(self, function: t.Function) -> bool:
-        needs_bounds = self._is_steering or self.plan.makes_ranges(function)
+        needs_bounds = self._is_steering or self.plan.makes_ranges(function) or self.plan.searches(function)
         return not self.plan.is_called(function) or needs_bounds and self.has_room_for_exactness
 
     def scalar(self, term: Term) -> Expr:

@@ -10,10 +10,12 @@ from ..._program import expr as x
 from ..._program.expr import Expr
 from ..._program.notes import Line, Round, Shows, ShowsFrom
 from ..._program.values import Range, raw
+from .at_once import AtOnce
 from .choices import Choices
 from .draws import Draws
 from .expressions import Expressions
 from .flow import Flow
+from .laying import Laying
 from .numbering import Numbering
 from .places import Places
 from .routines import Routines
@@ -27,7 +29,7 @@ class Statements:
         self.flow = Flow(self.b)
         self.places = Places(expressions)
         self.draws = Draws(self.places, self.flow)
-        self.routines = Routines(expressions, self.flow, self.block, may_call)
+        self.routines = Routines(self.places, self.flow, self.block, may_call)
         self.choices = Choices(self.places, self.routines, numbering, explaining)
 
     def block(self, block: s.Block) -> None:
@@ -62,7 +64,15 @@ class Statements:
             case s.Leave():
                 self.flow.breaks[-1]()
             case s.Run():
-                self.routines.run(statement.routine, [self.scope.snapshot(arg) for arg in statement.args])
+                given = self.routines.run(statement.routine, [self.scope.snapshot(arg) for arg in statement.args])
+                if statement.local:
+                    self.scope.bound[statement.local] = given[0]
+            case s.Return():
+                self._return(statement)
+            case s.AtOnce():
+                AtOnce(self.expressions, self.flow, self.block).write(statement)
+            case s.Lay():
+                Laying(self.places, statement).write()
             case s.Trigger():
                 self.routines.trigger(statement)
             case s.Draw():
@@ -75,6 +85,14 @@ class Statements:
                 self.choices.choice(statement)
             case _:
                 assert_never(statement)
+
+    def _return(self, statement: s.Return) -> None:
+        leave, place, cancelled = self.flow.returns[-1]
+        if statement.value and place:
+            self.places.set(place, self.scope.value(statement.value))
+        if statement.cancels and cancelled:
+            self.b.assign(cancelled, 1)
+        leave()
 
     def _loop_body(self, body: s.Block, loop: ir.Loop) -> None:
         self.flow.breaks.append(lambda: self.b.leave(loop))

@@ -39,7 +39,7 @@ class Codes:
         self.places = 0
         for field in program.rules.state:
             self.first_place[field] = self.places
-            self.places += len(field.holder.items) if field.holder else 1
+            self.places += field.holders
         self._shown: dict[str, int] = {}
 
     def of_place(self, field: Field, holder: int, seen: Seen) -> int:

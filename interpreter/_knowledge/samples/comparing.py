@@ -80,7 +80,7 @@ class Comparing:
         b, slots = self.builder(), [self.program.layout.slots[change.field] for change in changes]
         for field, read in self._sight_reads.items():
             if any(slot.area in read or slot.by_value in read for slot in slots):
-                last = x.const(len(field.holder.items) - 1 if field.holder else 0)
+                last = x.const(field.holders - 1)
                 _each(b, 0, last, partial(self._call, b, self._compares(field)))
         return b.code
 
@@ -89,8 +89,7 @@ class Comparing:
 
     def _compares(self, field: Field) -> ir.Callee:
         if field not in self._of_field:
-            holders = len(field.holder.items) if field.holder else 1
-            self._of_field[field] = self.callee([holders], partial(self._compare, field))
+            self._of_field[field] = self.callee([field.holders], partial(self._compare, field))
         return self._of_field[field]
 
     def _compare(self, field: Field, b: Builder, holder: Expr) -> None:
@@ -98,6 +97,9 @@ class Comparing:
         place = b.hold(holder + self.codes.first_place[field])
         latest = b.hold(cells.at(place + cells.latest))
         b.branch(x.lt(latest, 0), lambda: b.emit(ir.Return(x.ZERO)))
+        if apart := self.program.layout.apart:
+            seat = x.load(apart.seat, 0, 0, self.program.players)
+            b.branch(x.and_(x.ne(seat, 0), x.ne(seat, cells.viewer.value + 1)), lambda: b.emit(ir.Return(x.ZERO)))
         value: _Value
         if isinstance(type_, BagType | ListType):
             value = self._cells_of(type_, area, b.hold(holder * stride), x.const(stride))
@@ -131,7 +133,8 @@ class Comparing:
         players = self.program.players
         viewers = x.within(self.cells.viewers.value, 0, (1 << players) - 1)
         if field.secrecy != "condition":
-            return x.eq(viewers, x.bit(holder)) if field.secrecy == "owner" else x.const(field.secrecy == "everyone")
+            owner = holder // field.places_an_owner
+            return x.eq(viewers, x.bit(owner)) if field.secrecy == "owner" else x.const(field.secrecy == "everyone")
         condition, sees = self._as_callee(self.program.queries.visibility[field]), b.variable(1, 0, 1)
         ticks = b.hold(x.load(ir.HEADER, ir.TICKS, 0, 1 << 60))
 

@@ -121,9 +121,11 @@ class Fit:
         """Secret picks that were only guessed may have been revealed since."""
         course, viewer = self.course, self.replay.clues.viewer
         step = first = min(course.steps, self.slip.step) if self.slip else course.steps
-        while step and (asked := self.replay.asked(course, step - 1))[0].secret:
-            step -= 1
-            if asked[1] != viewer:
+        while step:
+            stop, seat = self.replay.asked(course, step := step - 1)
+            if not (stop.secret or stop.apart):
+                break
+            if seat != viewer:
                 first = step
                 if not course.when(step) % PICKS_A_LINE:
                     break

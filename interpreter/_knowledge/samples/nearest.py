@@ -8,7 +8,7 @@ from ..._machine.batch import numbers_in
 from ..._program import code as ir
 from ..._program.values import entries
 from ..eyes import Change
-from ..sight import Hidden, Place, Seen
+from ..sight import WAITING, Hidden, Place, Seen
 from ..witness import Moved, is_amid_an_answer
 from .cells import PICKS_A_LINE
 from .replay import Course, Replay, Slip
@@ -31,9 +31,11 @@ def _play_on(replay: Replay, memory: list[int], position: int, stream: Stream) -
     clues, goal, engine = replay.clues, replay.goal, replay.sight.machine.python
     seen, first = dict(clues.opening), clues.index_at(position)
 
-    def reach_a_decision() -> None:
-        while memory[ir.SEAT] == ir.CHANCE:
-            engine.resume(memory, by_weight(engine.offers(memory), stream.cells, 0))
+    def reach_a_decision(passing: tuple[int, ...] = (ir.CHANCE, WAITING)) -> None:
+        while (turn := replay.sight.turn(memory, clues.viewer)) in passing:
+            offers = engine.offers(memory)
+            answer = by_weight(offers, stream.cells, 0) if turn == ir.CHANCE else stream.pick(numbers_in(offers))
+            engine.resume(memory, answer)
         _write(replay, memory, seen)
 
     for index, line in enumerate(clues.lines[: clues.index_at(goal.end)]):
@@ -48,9 +50,9 @@ def _play_on(replay: Replay, memory: list[int], position: int, stream: Stream) -
                 if line.move or not is_amid_an_answer(replay.program, memory):
                     break
     if goal.seat != ir.CHANCE:
-        reach_a_decision()
+        reach_a_decision((ir.CHANCE,) if goal.seat == WAITING else (ir.CHANCE, WAITING))
     engine.offers(memory)
-    return memory[ir.SEAT] == goal.seat
+    return replay.sight.turn(memory, clues.viewer) == goal.seat
 
 
 def _write(replay: Replay, memory: list[int], seen: dict[Place, Seen]) -> None:

@@ -17,7 +17,7 @@ from ..._machine.result import result_in
 from ..._program import code as ir
 from ..._program.moves import Told
 from ..._program.program import Stop
-from ..sight import ONLOOKER, Sight
+from ..sight import ONLOOKER, WAITING, Sight
 from ..witness import Moved, is_amid_an_answer
 from .cells import ANSWER, FAR, PICKS_A_LINE, QUESTION, ROW, TOTAL, WEIGHT, WHEN
 from .clues import Clues, Goal
@@ -315,6 +315,8 @@ class Replay:
             return sum(
                 abs(ours - told) for ours, told in zip((*result.scores, *result.ranks), goal.standing, strict=True)
             )
+        if self.sight.turn(memory, self.clues.viewer) == WAITING:
+            return 0 if is_at_the_end and (WAITING, self._phase()) == (goal.seat, goal.phase) else None
         if not is_at_the_end or seat != self.clues.viewer and is_amid_an_answer(self.program, memory):
             return None
         if (seat, self._phase()) != (goal.seat, goal.phase):
@@ -323,7 +325,7 @@ class Replay:
 
     def _is_asked_in_the_history(self, stop: Stop, seat: int) -> bool:
         is_unseen = stop.secret and seat != self.clues.viewer
-        if is_unseen and stop.continues:
+        if is_unseen and (stop.continues or stop.apart):
             return True
         moved = self.clues.lines[self.clues.index_at(self.position)]
         if not isinstance(moved, Moved):

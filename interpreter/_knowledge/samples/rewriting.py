@@ -139,7 +139,7 @@ class Rewriting:
             return
         stop, seat = program.stops[wait.stop], b.hold(wait.exprs[0])
         is_unseen = x.ne(seat, cells.viewer.value) if stop.secret else x.ZERO
-        line = x.ZERO if wait.is_draw else x.choose(is_unseen, 0 if stop.continues else HEAD, HEAD)
+        line = x.ZERO if wait.is_draw else x.choose(is_unseen, 0 if stop.continues or stop.apart else HEAD, HEAD)
         question = cells.question_of(self._path(self._caller), wait.stop, seat)
         b.store(ir.HEADER, ir.TICKS, cells.ticks.value if wait.is_draw else 0)
         b.emit(ir.Call(self._take, [x.ZERO, question, line, is_unseen], is_taken := Var(0, 1)))

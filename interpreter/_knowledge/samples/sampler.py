@@ -88,7 +88,7 @@ class Sampler:
     def _now(self) -> Goal:
         """The last line of the history."""
         memory, sight = self.witness.memory, self._replayer.sight
-        goal = Goal(self._clues.end, memory[ir.SEAT], tuple(sight.phase(memory)))
+        goal = Goal(self._clues.end, sight.turn(memory, self._clues.viewer), tuple(sight.phase(memory)))
         if goal.seat != ir.OVER:
             return goal
         result = result_in(sight.program, memory)

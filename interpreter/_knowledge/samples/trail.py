@@ -65,6 +65,8 @@ class Trail:
         """In mid-air, in a local name, or gone; the latest last."""
         self.moved: list[Token] = []
         """In the last step."""
+        self._opening: dict[Place, tuple[Token, ...]] | None = None
+        """What was `held` as an `at once` block began, which is what each seat reads of the others."""
         self._memory: list[int] = []
         self._before: list[int] = []
 
@@ -81,7 +83,8 @@ class Trail:
         """Forgets what is out of place or in sight. Gives whether all was in place."""
         is_right = True
         for (field, holder), tokens in list(self.held.items()):
-            there = things_of(field.type, self.sight.program.layout.read(memory, field, holder))
+            owner = holder // field.places_an_owner if field.owner is self.sight.rules.player else None
+            there = things_of(field.type, self.sight.program.layout.read(memory, field, holder, owner))
             ours = [token.thing for token in tokens]
             if self.sight.sees(memory, self.viewer, field, holder):
                 del self.held[field, holder]
@@ -107,6 +110,8 @@ class Trail:
         if not isinstance(note.topic, notes.Changes):
             return
         field, holder, layout = note.topic.field, values[0], self.sight.program.layout
+        is_apart = layout.seat_apart(self._memory) is not None
+        self._opening = None if not is_apart else dict(self.held) if self._opening is None else self._opening
         if field.secrecy == "everyone" and not self.loose:
             return
         after = layout.read(self._memory, field, holder)
@@ -129,7 +134,11 @@ class Trail:
     def _change(self, change: notes.Changes, holders: list[int], before: Any, after: Any) -> None:
         type_, place = change.field.type, (change.field, holders[0])
         tokens = list(self.held.get(place, ()))
-        if isinstance(change.how, Field):
+        if isinstance(change.how, Field) and self._opening is not None and holders[0] != holders[1]:
+            self.held[place] = self._opening.get((change.how, holders[1]), ())
+        elif change.how == "at once" and tokens:
+            return
+        elif isinstance(change.how, Field):
             self.held[place] = self.held.get((change.how, holders[1]), ())
             self.loose += tokens
         elif change.how == "from a local" or not type_.is_collection:

@@ -46,6 +46,9 @@ class Statements:
                 self._assign(statement.var, exprs[0])
             case ir.Random():
                 stream, bound = text.word("%m", ir.RANDOM), self.value(exprs[0])
+                if len(exprs) > 1:
+                    seed = text.do(f"call i64 @derive(i64 {text.load('i64', stream)}, i64 {self.value(exprs[1])})")
+                    text.store("i64", seed, stream := text.slot(64))
                 self.put(statement.var, text.do(f"call i64 @below(ptr {stream}, i64 {bound})"))
             case ir.Store():
                 self._store(statement.area, *exprs)
@@ -102,7 +105,7 @@ class Statements:
         for area, start in zip((statement.area, statement.source), starts, strict=True):
             count = text.at_most(count, text.do(f"sub i64 {area.size}, {text.at_most(start, area.size)}"))
             ends.append(text.cell(area, start))
-        size = text.do(f"shl i64 {count}, 3")
+        size = text.do(f"mul i64 {count}, {8 * statement.area.words}")
         text.lines.append(f"call void @llvm.memmove.p0.p0.i64(ptr {ends[0]}, ptr {ends[1]}, i64 {size}, i1 false)")
 
     def _offer(self, first: Expr, members: Expr) -> None:

@@ -22,20 +22,28 @@ def mistake(failure: Failure) -> RulesError:
     return RulesError([statement.explain(values)])
 
 
-def _compiled(code: ir.Code, source: Source) -> Query:
+def _compiled(code: ir.Code, source: Source, may_try: bool) -> Query:
+    """If it `may_try` moves, a failure can come before they are taken back."""
     with limits.deep_stack():
         function = source.query(code)
 
     def query(memory: list[int], argument: int) -> int:
-        ticks = memory[ir.TICKS]
+        ticks, before = memory[ir.TICKS], memory[:] if may_try else None
         try:
             return int(function(memory, argument))
         except Failure as failure:
+            if before:
+                memory[:] = before
             raise mistake(failure) from None
         finally:
             memory[ir.TICKS] = ticks
 
     return query
+
+
+def _writes(code: ir.Code) -> bool:
+    whole = [*code, *(one for callee in ir.callees_of(code) for case in callee.cases.values() for one in case)]
+    return bool(ir.state_written(whole))
 
 
 class _Heard(list[tuple[int, int]]):
@@ -101,7 +109,10 @@ class PythonEngine:
 
     def query(self, code: ir.Code) -> Query:
         if id(code) not in self._queries:
-            self._queries[id(code)] = (code, _compiled(code, self._source()))
+            self._queries[id(code)] = (
+                code,
+                _compiled(code, self._source(), self.program.rules.has_trials and _writes(code)),
+            )
         return self._queries[id(code)][1]
 
     def play(

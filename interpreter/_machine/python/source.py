@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any, assert_never
 
 from ..._base import limits
-from ..._base.chance import below
+from ..._base.chance import below, branch_of
 from ..._program import code as ir
 from ..._program.evaluate import members
 from ..._program.expr import Area, Expr, Var, nth_member
@@ -49,7 +49,9 @@ class Source(Expressions):
     """
 
     def __init__(self, blocks: Blocks | None = None, traced: bool = False) -> None:
-        super().__init__({"below": below, "nth": nth_member, "members": _MEMBERS, "Failure": Failure})
+        super().__init__(
+            {"below": below, "branch_of": branch_of, "nth": nth_member, "members": _MEMBERS, "Failure": Failure}
+        )
         blocks = blocks or Blocks()
         in_blocks = [statement for block in blocks.code for statement in ir.walk(block)]
         in_functions = (one for callee in blocks.functions for case in callee.cases.values() for one in ir.walk(case))
@@ -148,6 +150,9 @@ class Source(Expressions):
         match statement:
             case ir.Assign():
                 return self.assignment(statement.var, self.expr(exprs[0]))
+            case ir.Random() if len(exprs) > 1:
+                stream = f"branch_of(m, {ir.RANDOM}, {self.expr(exprs[1])})"
+                return self.assignment(statement.var, f"below({stream}, 0, {self.expr(exprs[0])})")
             case ir.Random():
                 return self.assignment(statement.var, f"below(m, {ir.RANDOM}, {self.expr(exprs[0])})")
             case ir.Store():

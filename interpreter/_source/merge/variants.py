@@ -9,7 +9,7 @@ from ..read.nodes import Mapping, Node, Scalar, Sequence, as_mapping, is_empty, 
 from .lost_items import report_lost, report_stripped
 from .paths import KeyPath, bare, declares, is_whole_value, matching_key, player_counts
 
-_TOPOLOGIES = ("grid", "hex", "track", "graph", "sites")
+_TOPOLOGIES = ("grid", "hex", "track", "graph", "sites", "tiles", "parts")
 _DESCRIPTIONS = (("name",), ("doc",), ("credit",), ("format",))
 
 

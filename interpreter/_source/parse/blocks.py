@@ -1,13 +1,17 @@
 """Joins parsed lines into blocks by their indentation. A broken line does not stop the lines after it."""
 
+from itertools import takewhile
+
 from ..._base import limits
 from ..._base.diagnostics import Report, RulesError, too_big
 from ..read.nodes import Scalar
-from .lines import parse_line
+from .lines import fits, parse_line
 from .syntax import ABSENT, Syntax
 from .words import Line, split_lines
 
-_WITH_BODY = ("if", "for", "repeat", "while", "loop", "else")
+_WITH_BODY = ("if", "for", "repeat", "while", "loop", "else", "instead", "at_once")
+_STATEMENT_WORDS = ("return", "add", "remove", "move", "draw", "deal", "roll", "shuffle", "show", "trigger", "lay")
+_STATEMENT_SIGNS = frozenset((":", "=", "+=", "-=", "then"))
 _WITH_OPTIONS = ("chooses", "chooses_secretly")
 
 
@@ -15,7 +19,7 @@ class Parser:
     """Parses the effects of one game.
 
     In the result, a body is a "block". An "if" is (condition, block, block); a choice ends in (block of options,
-    block for `else` or ABSENT); an "option" is (name, arguments, condition, block).
+    block for `else` or ABSENT); an "option" is (name, arguments, `if`, `ensuring`, block).
     """
 
     def __init__(self, report: Report) -> None:
@@ -23,21 +27,37 @@ class Parser:
         self.words = 0
 
     def statements(self, effect: Scalar) -> Syntax:
-        return self._block(effect, self._nested(effect), "line")
+        return self._block(effect, self._nested(effect, self._lines(effect)), "line")
 
     def options(self, effect: Scalar) -> Syntax:
-        return self._block(effect, self._nested(effect), "option")
+        return self._block(effect, self._nested(effect, self._lines(effect)), "option")
 
     def expression(self, effect: Scalar) -> Syntax:
-        """A block of `let` lines, if any, and then the expression, which may run over several lines."""
+        """A "block" of `let` lines, if any, and then the expression, which may run over several lines.
+
+        With other statements among them it is a "doing": a block, and the expression or ABSENT.
+        """
         lines = self._lines(effect)
-        parts = []
-        while len(lines) > 1 and [word.text for word in lines[0].words[:1]] == ["let"]:
-            parts.append(self._line(effect, lines.pop(0), "line"))
-        whole = Line(0, [word for line in lines for word in line.words], any(line.broken for line in lines))
+        lets = list(takewhile(lambda line: [word.text for word in line.words[:1]] == ["let"], lines[:-1]))
+        whole = _joined(lines[len(lets) :])
+        # A last `a = b` is a comparison with a slip in it.
+        statements = [line for line in lines[len(lets) : -1] if _is_a_statement(line)]
+        has_return = any(word.text == "return" for word in whole.words)
+        if (statements or has_return and any(map(_is_a_statement, lines))) and not fits(
+            whole.words, "expression", True
+        ):
+            return self._doing(effect, lines)
         if not lines:
             self.report.error("syntax", effect.span, "a value is missing here", "Write a number or an expression.")
+        parts = [self._line(effect, line, "line") for line in lets]
         return Syntax("block", effect.span, [*parts, self._line(effect, whole, "expression")])
+
+    def _doing(self, effect: Scalar, lines: list[Line]) -> Syntax:
+        last = max(at for at, line in enumerate(lines) if _is_a_statement(line))
+        end = next((at for at in range(last + 1, len(lines)) if lines[at].indent <= lines[0].indent), len(lines))
+        block = self._block(effect, self._nested(effect, lines[:end]), "line")
+        value = self._line(effect, _joined(lines[end:]), "expression") if lines[end:] else ABSENT
+        return Syntax("doing", effect.span, [block, value])
 
     def _lines(self, effect: Scalar) -> list[Line]:
         lines = [] if effect.is_empty else split_lines(effect, self.report)
@@ -46,9 +66,9 @@ class Parser:
             raise too_big(limits.WORDS, effect.span, "the text of the rules", "Use procedures for what repeats.")
         return lines
 
-    def _nested(self, effect: Scalar) -> list[Line]:
+    def _nested(self, effect: Scalar, lines: list[Line]) -> list[Line]:
         stack = [Line(-1)]
-        for line in self._lines(effect):
+        for line in lines:
             if not line.words:
                 continue
             while stack[-1].indent >= line.indent:
@@ -132,6 +152,15 @@ class Parser:
             span = effect.part(*line.words[-1][1:])
             self.report.error("indentation", span, "nothing follows this `:`", f"Write {what} below it, indented.")
         return self._block(effect, below, start)
+
+
+def _joined(lines: list[Line]) -> Line:
+    return Line(0, [word for line in lines for word in line.words], any(line.broken for line in lines))
+
+
+def _is_a_statement(line: Line) -> bool:
+    texts = [word.text for word in line.words]
+    return len(texts) > 1 and texts[0] in _STATEMENT_WORDS or not _STATEMENT_SIGNS.isdisjoint(texts)
 
 
 def _attach_else(node: Syntax, block: Syntax) -> bool:

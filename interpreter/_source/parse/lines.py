@@ -23,7 +23,10 @@ _FORMS = {
     "while": "while condition:",
     "loop": "loop:",
     "end": "end game",
-    "each": "each p in players chooses secretly:",
+    "each": "each p in players chooses secretly:`, or `each p in players at once:",
+    "return": "return value",
+    "instead": "instead: statement",
+    "lay": "lay t on c turned r",
     "move": "move 2 of wood from bank to p.goods",
     "add": "add 2 of wood to p.goods",
     "remove": "remove 2 of wood from p.goods",
@@ -34,6 +37,8 @@ _FORMS = {
     "show": "show c to p",
     "trigger": "trigger played on c for p",
 }
+_LATER_WORDS = frozenset(("return", "instead", "lay"))
+"""They can start a statement, but released rule files may use them as names."""
 _FOREIGN = {"elif": "else if", "elseif": "else if", "is": "==", "null": "none", "foreach": "for", "var": "let"}
 _CONNECTIVES = (
     ")",
@@ -46,6 +51,7 @@ _CONNECTIVES = (
     "else",
     "chooses",
     "secretly",
+    "once",
     "game",
     "on",
     "=",
@@ -74,7 +80,22 @@ def parse_line(effect: Scalar, words: list[Word], start: str) -> Syntax:
 
 def _parse(words: list[Word], start: str) -> Tree[Token] | Token | int:
     """The tree, or else the number of words that fit."""
-    parser, terminals = _parser()
+    terminals = _parser()[1]
+    if any(word.text in _LATER_WORDS for word in words):
+        as_released = _parse_with(words, start, {text: terminals[text] for text in terminals.keys() - _LATER_WORDS})
+        if not (isinstance(as_released, int) or _does_nothing(as_released)):
+            return as_released
+    return _parse_with(words, start, terminals)
+
+
+def _does_nothing(tree: Tree[Token] | Token) -> bool:
+    """Whether it has a statement that is only a name or a value, which no rule file could have."""
+    performed = (node.children[0] for node in tree.find_data("perform")) if isinstance(tree, Tree) else ()
+    return any(not isinstance(subject, Tree) or subject.data != "call" for subject in performed)
+
+
+def _parse_with(words: list[Word], start: str, terminals: dict[str, str]) -> Tree[Token] | Token | int:
+    parser = _parser()[0]
     state: Any = parser.parse_interactive(start=start).parser_state
     index = 0
     try:
@@ -110,7 +131,7 @@ def _used_as_name(words: list[Word], index: int) -> bool:
         return after.text not in (("from", "to") if word.text == "all" else ("of",))
     if word.text == "secret":
         return after.text == "in"
-    touching = after.text in ("(", "[") and after.start == word.end and word.text not in ("while", "repeat")
+    touching = after.text in ("(", "[") and after.start == word.end and word.text not in ("while", "repeat", "return")
     return touching or after.text in ("=", "+=", "-=", ".", "chooses")
 
 
@@ -124,7 +145,7 @@ def _convert(tree: Tree[Token] | Token, effect: Scalar, depth: int) -> Syntax:
     return Syntax(str(tree.data), span, parts)
 
 
-def _fits(words: list[Word], start: str, whole: bool) -> bool:
+def fits(words: list[Word], start: str, whole: bool) -> bool:
     result = _parse(words, start)
     return not isinstance(result, int) or not whole and result == len(words)
 
@@ -137,7 +158,7 @@ def _mistake(effect: Scalar, words: list[Word], index: int, start: str) -> Rules
 
     def mended(position: int, text: str) -> bool:
         other = Word(text, words[position].start, words[position].end)
-        return _fits([*words[:position], other, *words[position + 1 :]], start, whole=True)
+        return fits([*words[:position], other, *words[position + 1 :]], start, whole=True)
 
     for position in [*range(min(index, len(words) - 1), max(-1, index - 4), -1), 0]:
         text = words[position].text
@@ -147,7 +168,7 @@ def _mistake(effect: Scalar, words: list[Word], index: int, start: str) -> Rules
             if guess:
                 where = effect.part(words[position].start, words[position].end)
                 return refuse("syntax", where, f"`{text}` is not a word of the language", f"Did you mean `{guess}`?")
-    if not at_end and word.text == "=" and _fits([*words[:index], word._replace(text="==")], start, False):
+    if not at_end and word.text == "=" and fits([*words[:index], word._replace(text="==")], start, False):
         return refuse("syntax", span, "`=` changes a value, and a comparison is needed here", "Write `==`.")
     if not at_end and word.text == "==" and mended(index, "="):
         return refuse("syntax", span, "`==` compares, and changes nothing", "To set the value, write `=`.")
@@ -156,7 +177,7 @@ def _mistake(effect: Scalar, words: list[Word], index: int, start: str) -> Rules
         return refuse("reserved-word", span, f"`{word.text}` is a word of the language and cannot be a name here", hint)
     if not at_end and word.text in ("<", "<=", ">", ">=", "==") and index > 1 and words[index - 2].text[0] in "<>=":
         return refuse("syntax", span, "comparisons cannot be chained", "Write `a < b and b < c`.")
-    following = [text for text in (*_CONNECTIVES, "x") if _fits([*words[:index], Word(text, 0, 0)], start, False)]
+    following = [text for text in (*_CONNECTIVES, "x") if fits([*words[:index], Word(text, 0, 0)], start, False)]
     wanted = (
         ["a value"] if following[-1:] == ["x"] and index else [f"`{text}`" for text in following if text != "in"][:2]
     )

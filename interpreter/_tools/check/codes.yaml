@@ -39,8 +39,20 @@ bad-value:
   right: |
     params: {prize: {default: 1, min: 1}}
     play: p1.coins = prize
+cannot-be-tried:
+  says: What `ensuring` or `would` tries out may not draw, ask or start a chain. Do that afterwards.
+  wrong: |
+    play: |
+      p1 chooses:
+        gamble ensuring p1.coins >= 0: roll p1.coins from 1..6
+  right: |
+    play: |
+      p1 chooses:
+        gamble: roll p1.coins from 1..6
 conflict:
-  says: Two variants that are combined with --with change the same thing. Keep the change in one of them.
+  says: >-
+    Two variants that are combined with --with change the same thing: keep the change in one of them. Or what a seat does
+    in an `at once` block could depend on who goes first: do that before or after the block.
   files:
     long.yaml: |
       extends: charon
@@ -333,13 +345,13 @@ record:
   right: |
     charon replay game.record
 recursion:
-  says: A function, a procedure or an effect can set itself off again. Use a loop.
+  says: A function uses itself, or a phase starts itself. Use a loop, or a procedure.
   wrong: |
-    procedures:
+    phases:
       earn: |
         p1.coins += 1
-        if p1.coins < 3 then earn()
-    play: earn()
+        if p1.coins < 3 then run earn
+    play: run earn
   right: |
     play: "while p1.coins < 3: p1.coins += 1"
 removed:

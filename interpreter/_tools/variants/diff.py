@@ -33,7 +33,7 @@ def _comparable(source: Checked) -> dict[str, Any]:
         for name, param in rules.params.items()
     }
     for name, declaration in data.get("kinds", {}).items():
-        kind, written = rules.kinds[name], declaration.get("items") or {}
+        kind, written = rules.kinds[name].as_written, declaration.get("items") or {}
         declaration["items"] = {
             item.name: ((written.get(item.name) if isinstance(written, dict) else None) or {})
             | {

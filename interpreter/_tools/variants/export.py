@@ -26,8 +26,9 @@ def sheet_of(source: Checked, name: str) -> list[list[Cell]]:
     rules, declared = source.rules, source.document.mapping("kinds")
     if name not in declared:
         raise UsageError(f"The game has no kind `{name}` under `kinds`. {suggest(name, declared.entries)}")
-    kind, details = rules.kinds[name], declared.mapping(name).mapping("items")
+    kind, details = rules.kinds[name].as_written, declared.mapping(name).mapping("items")
     rows: list[dict[str, Cell]] = []
+    is_counted = bool(kind.copies_by_players) or "copies" in declared.mapping(name)
     for at, item in enumerate(kind.items):
         row: dict[str, Cell] = {"id" if "name" in kind.fields else "name": item.name, "label": item.label}
         for key, field in kind.fields.items():
@@ -40,8 +41,11 @@ def sheet_of(source: Checked, name: str) -> list[list[Cell]]:
                 )
             elif value is not None:
                 row[key] = flat(value) if isinstance(value, bool) else value
-        rows.append(row | {"copies": item.copies, "doc": item.doc} | dict(_powers(details.mapping(item.name))))
-    dull = {"copies": 1, "doc": ""} | (
+        # What is worked out stays in the rules: a sheet holds only numbers.
+        written = details.mapping(item.name).scalar("copies")
+        copies = item.copies if not is_counted or written and written.number is not None else ""
+        rows.append(row | {"copies": copies, "doc": item.doc} | dict(_powers(details.mapping(item.name))))
+    dull = {"copies": "" if is_counted else 1, "doc": ""} | (
         {"label": ""}
         if all(item.name == item.name.lower().strip("_") and "__" not in item.name for item in kind.items)
         else {}

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from ..._base import limits
-from ..._compiler.check.kinds import ITEM_KEYS
+from ..._compiler.check.fields import ITEM_KEYS
 from ..._compiler.check.params import allowed
 from ..._compiler.checked import Checked
 from ..._model.rules import Rules
@@ -52,7 +52,7 @@ def merged(source: Checked, overrides: list[str]) -> dict[str, Any]:
         kept = {key: value for key, value in details.items() if key not in ("default", "by_players")}
         data["params"][param] = {"default": param_data(rules.params[param])} | kept
     for key, declaration in source.document.mapping("kinds"):
-        kind = rules.kinds[key.text]
+        kind = rules.kinds[key.text].as_written
         for name, details in as_mapping(declaration).mapping("items"):
             for field, value in as_mapping(details):
                 if field.text not in ITEM_KEYS and any(getattr(node, "style", "") == "cell" for node in walk(value)):

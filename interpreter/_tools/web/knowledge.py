@@ -34,12 +34,14 @@ def scores_so_far(state: State, viewer: Viewer) -> list[int | None]:
     game, score = state.game, machine_of(state.game).program.queries.score
     if state.over or score is None:
         return [*state.result.scores] if state.over else [None] * game.players
-    machine, knowledge, memories = machine_of(game), knowledge_of(game), [run_of(state).values()]
+    machine, knowledge = machine_of(game), knowledge_of(game)
+    memories = [knowledge.sight.table(run_of(state).values(), viewer)]
     try:
         if viewer is not None and knowledge.sight.reads_the_unseen(memories[0], viewer, partial(_try, game, score)):
             memories, are_real = knowledge.worlds(run_of(state), viewer, Stream(1), _SAMPLES, _CHANGES)
             if not are_real:
                 return [None] * game.players
+            memories = [knowledge.sight.table(memory, viewer) for memory in memories]
         found = [{machine.ask(score, memory, seat) for memory in memories} for seat in range(game.players)]
     except RulesError:  # a score may have no meaning before the end
         return [None] * game.players

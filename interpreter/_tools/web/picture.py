@@ -47,7 +47,7 @@ class Picture:
         data: Data = {"name": kind.items[item].name, "label": label, "colour": self.colour(kind, item), "count": count}
         if is_seat:
             return data | {"seat": item}
-        if in_full and not kind.topology and not kind.state:
+        if in_full and not kind.topology and (kind.designs or not kind.state):
             shown, docs = [], [kind.items[item].doc]
             for field, value in facts(kind, item):
                 if isinstance(field.type, ItemType) and isinstance(value, int) and field.type.kind.fields:
@@ -79,7 +79,7 @@ class Picture:
 
     def holding(self, field: Field, value: Seen, in_full: bool = True) -> Data:
         data: Data = {
-            "field": field.name,
+            "field": field.name.partition("[")[0],
             "label": self.rules.label(field.name),
             "help": self.rules.display.help.get(field.name, "") or field.doc,
         }
@@ -109,7 +109,7 @@ class Picture:
         only_for_in_play = (
             {term.field for term in walk(condition.term) if isinstance(term, FieldOf)} if condition else set()
         )
-        cells = kind.fields.get("cells") if kind.topology and kind.topology.base else None
+        cells = kind.fields.get("cells", kind.ends) if kind.topology and kind.topology.base else None
         return [
             self.thing(kind, item)
             | {"x": x, "y": y, "holdings": self.holdings(held), "markers": markers.get(item, [])}
@@ -125,9 +125,9 @@ class Picture:
         ]
 
     def board(self, kind: Kind, sites: list[Kind]) -> Data:
-        assert kind.topology
         present, links = self.scene.in_play(kind), []
-        if not kind.topology.columns:
+        tiled = "hex" if kind.tiling and len(kind.tiling.offsets) == 6 else "grid"
+        if kind.topology and not kind.topology.columns:
             near = kind.fields["neighbours"].values
             links = [
                 [kind.items[a].name, kind.items[b].name]
@@ -138,7 +138,7 @@ class Picture:
         layers = [place for layer in sites for place in self.places(layer)]
         return {
             "name": kind.name,
-            "shape": kind.topology.shape,
+            "shape": kind.topology.shape if kind.topology else tiled,
             "places": self.places(kind),
             "sites": layers,
             "links": links,
@@ -164,7 +164,9 @@ class Picture:
             ]
 
         return {
-            "boards": [self.board(kind, sites) for kind, sites in scene.boards],
+            "boards": [
+                self.board(kind, sites) for kind, sites in (*scene.boards, *((one.places, []) for one in scene.maps))
+            ],
             "tiles": [self.tiles(kind) for kind in scene.others],
             "common": self.holdings(scene.holdings(None)),
             "seats": [

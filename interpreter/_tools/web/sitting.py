@@ -22,6 +22,7 @@ from ..._knowledge.witness import is_amid_an_answer
 from ..terminal.match import Match, for_a_seat
 from ..terminal.picking import question
 from ..words.ending import verdict
+from ..words.scene import is_kept_waiting
 from .knowledge import place_of, reasons, scores_so_far
 from .picture import Picture, sources
 
@@ -172,6 +173,8 @@ class Sitting:
         is_asked = viewer is not None and state.player == viewer
         moves = state.legal_moves() if is_asked else []
         data = picture.data()
+        # People who share the screen have to know whom to hand it to.
+        is_waiting = state.player not in self.people and is_kept_waiting(state, viewer)
         for seat, entrant, score in zip(data["seats"], match.seats, scores_so_far(state, viewer), strict=True):
             seat |= {
                 "player": entrant.name,
@@ -189,7 +192,7 @@ class Sitting:
         ]
         return data | {
             "viewer": viewer,
-            "player": state.player,
+            "player": None if is_waiting else state.player,
             "phase": [rules.label(name) for name in knowledge_of(match.game).sight.phase(run_of(state).values())],
             "question": question(state) if is_asked else "",
             "moves": moves,

@@ -1,17 +1,22 @@
 """The table at one moment, as a viewer sees it: what both the text and the page are drawn from."""
 
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from ..._api import (
     Game,
+    State,
     knowledge_of,
     machine_of,
     rules_of,
+    run_of,
 )
-from ..._knowledge.sight import Seen, Viewer
-from ..._model.types import Field, Kind
+from ..._knowledge.sight import WAITING, Seen, Viewer
+from ..._model.types import NO_ITEM, Field, Kind, Tiling
 from ..._program.evaluate import members
 
+HEX_HEIGHT = 0.866
 Holdings = list[tuple[Field, Seen]]
 
 
@@ -22,16 +27,33 @@ class Placed(NamedTuple):
     holdings: Holdings
 
 
+def is_kept_waiting(state: State, viewer: Viewer) -> bool:
+    return knowledge_of(state.game).sight.turn(run_of(state).memory, viewer) == WAITING
+
+
+def now_words(state: State, viewer: Viewer) -> str:
+    return "the others are to move, at once" if is_kept_waiting(state, viewer) else run_of(state).now()
+
+
+def _is_one_of_many(field: Field) -> bool:
+    """Such state is shown only once it has changed."""
+    return bool(field.each or field.holder and (field.holder.designs or field.holder.tiling))
+
+
 class Scene:
     def __init__(self, game: Game, memory: list[int], viewer: Viewer) -> None:
         self.game = game
         self.rules = rules_of(game)
         self.held: dict[Kind | None, dict[int, Holdings]] = {}
-        for field, holder in knowledge_of(game).sight.places(
-            [field for field in self.rules.state if self.rules.is_displayed(field)]
-        ):
-            seen = knowledge_of(game).sight.read(memory, viewer, field, holder)
-            self.held.setdefault(field.holder, {}).setdefault(holder, []).append((field, seen))
+        sight = knowledge_of(game).sight
+        self.read = partial(sight.read, memory, viewer)
+        first = list(sight.program.memory)
+        for field, holder in sight.places([field for field in self.rules.state if self.rules.is_displayed(field)]):
+            seen = self.read(field, holder)
+            if _is_one_of_many(field) and seen == sight.read(first, viewer, field, holder):
+                continue
+            shown = replace(field, name=field.own_name(holder)) if field.each else field
+            self.held.setdefault(field.owner, {}).setdefault(holder // field.places_an_owner, []).append((shown, seen))
 
     def holdings(self, kind: Kind | None, holder: int = 0) -> Holdings:
         return self.held.get(kind, {}).get(holder, [])
@@ -47,15 +69,36 @@ class Scene:
         return [(kind, [other for other in kinds if bases[other] is kind]) for kind in kinds if not bases[kind]]
 
     @property
+    def maps(self) -> list[Tiling]:
+        return list(machine_of(self.game).program.layout.maps)
+
+    @property
     def others(self) -> list[Kind]:
         """The kinds that have state and lie on no board."""
-        return [kind for kind in self.held if kind and kind is not self.rules.player and not kind.topology]
+        drawn = (None, self.rules.player, *(tiling.places for tiling in self.maps))
+        return [kind for kind in self.held if kind and kind not in drawn and not kind.topology]
+
+    def number(self, kind: Kind, name: str, item: int) -> int:
+        """Of what `lay` sets, which everyone sees."""
+        value = self.read(kind.state[name], item)
+        assert isinstance(value, int)
+        return value
 
     def places(self, kind: Kind) -> list[Placed]:
+        items = self.in_play(kind)
+        if kind.tiling:
+            items = [at for at in items if self.number(kind, "is_open", at) or self.number(kind, "tile", at) != NO_ITEM]
+        return [Placed(item, *self._position(kind, item), self.holdings(kind, item)) for item in items]
+
+    def _position(self, kind: Kind, item: int) -> tuple[float, float]:
+        if kind.tiling:
+            column, row = (self.number(kind, name, item) for name in ("column", "row"))
+            return (column / 2, row * HEX_HEIGHT) if len(kind.tiling.offsets) == 6 else (column, row)
         assert kind.topology
+        if kind.topology.shape == "links" and kind.ends:
+            (x1, y1), (x2, y2) = (self._position(kind.ends.type.kind, end) for end in kind.ends.groups[item])
+            twins = kind.fields["parallel"].groups[item]
+            share = (1 + sum(twin < item for twin in twins)) / (2 + len(twins))
+            return x1 + (x2 - x1) * share, y1 + (y2 - y1) * share
         given = self.rules.display.positions if kind.topology.shape in ("graph", "track") else {}
-        places = []
-        for item in self.in_play(kind):
-            x, y = given.get(kind.items[item].name, kind.topology.positions[item])
-            places.append(Placed(item, x, y, self.holdings(kind, item)))
-        return places
+        return given.get(kind.items[item].name, kind.topology.positions[item])

@@ -153,7 +153,7 @@ class Story:
 def _topic(step: _Flow | tuple[Change, list[Span]]) -> object:
     """Steps on one topic share a line: settings of one piece of state, or things put out on a board."""
     if not isinstance(step, _Flow):
-        return step[0].field
+        return step[0].field if not step[0].field.each else id(step)
     target = step.target and step.target[0]
     return (target, "flow") if target and target.holder and target.holder.topology else id(step)
 

@@ -2,9 +2,8 @@
 
 from ..._base.wording import display_width
 from ..._model.rules import Rules
-from ..._model.types import BoolType, Kind
-from ..._source.read.sheets import column_name
-from .scene import Holdings, Scene
+from ..._model.types import NO_ITEM, BoolType, Kind, Tiling
+from .scene import HEX_HEIGHT, Holdings, Scene
 from .words import columns, is_blank, item_words, seat_words, value_words
 
 _WIDEST_LABEL = 18
@@ -34,54 +33,77 @@ def _drawn(labels: list[tuple[int, int, str]]) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
+def _graph_lines(scene: Scene, kind: Kind, links: list[Kind]) -> list[str]:
+    """Each place, and where it leads: along each link, if those are items, with the state of that."""
+    ways: dict[int, list[str]] = {place: [] for place in scene.in_play(kind)}
+    for layer in links:
+        for link in scene.places(layer):
+            one, other = layer.ends.groups[link.item] if layer.ends else ()
+            state = _short(link.holdings, scene.rules)
+            for here, there in ((one, other), (other, one)):
+                ways[here].append(item_words(kind, there) + f" ({state})" * bool(state))
+    rows = []
+    for place in scene.places(kind):
+        near = ways[place.item] or [item_words(kind, other) for other in kind.fields["neighbours"].groups[place.item]]
+        linked = f"to {', '.join(near)}" if near else ""
+        rows.append([item_words(kind, place.item), holdings_words(place.holdings, scene.rules), linked])
+    return columns(rows, left=3)
+
+
+def map_lines(scene: Scene, tiling: Tiling) -> list[str]:
+    """An open place shows its number. A tile shows the initial of what is in the middle of each side."""
+    kind, count, labels = tiling.places, len(tiling.offsets), list[tuple[int, int, str]]()
+    terrain = tiling.tiles.fields["parts"].type.kind if tiling.rims else None
+    for place in scene.places(kind):
+        tile, turn, column, row = (scene.number(kind, name, place.item) for name in ("tile", "turn", "column", "row"))
+        x, y = column * (4 if count == 6 else 7), row * 3
+        if tile == NO_ITEM or not terrain:
+            labels.append((x, y, str(place.item + 1) if tile == NO_ITEM else item_words(tiling.tiles, tile)[:6]))
+            continue
+        labels.append((x, y, "#"))
+        width = len(tiling.rims[tile]) // count
+        for side, (dx, dy) in enumerate(tiling.offsets):
+            part = tiling.rims[tile][(side - turn) % count * width + width // 2]
+            initial = item_words(terrain, tiling.terrains[tile][part])[0]
+            labels.append((x + dx * (1 if count == 6 else 2), y + dy, initial))
+    return _drawn(labels)
+
+
 def board_lines(scene: Scene, kind: Kind, sites: list[Kind]) -> list[str]:
     topology, rules, places = kind.topology, scene.rules, scene.places(kind)
     assert topology
     if not places:
         return []
     if topology.shape == "graph":
-        links = kind.fields["neighbours"].values
-        rows = []
-        for place in places:
-            near = links[place.item]
-            linked = ", ".join(item_words(kind, other) for other in near) if isinstance(near, tuple) else ""
-            rows.append(
-                [item_words(kind, place.item), holdings_words(place.holdings, rules), f"to {linked}" if linked else ""]
-            )
-        return columns(rows, left=3)
+        return _graph_lines(scene, kind, sites)
     texts = {place.item: _short(place.holdings, rules) for place in places}
     is_plain = bool(topology.columns) and not sites
     names = [] if is_plain else [item_words(kind, place.item) for place in places]
     width = max(8 if sites else 2, *map(display_width, [*texts.values(), *names])) + (6 if sites else 2)
     width += width % 2
-    rows_apart = (1 if is_plain else 4 if sites else 2) / (0.866 if topology.shape == "hex" else 1)
+    rows_apart = (1 if is_plain else 4 if sites else 2) / (HEX_HEIGHT if topology.shape == "hex" else 1)
 
     def at(x: float, y: float, text: str, down: int = 0) -> tuple[int, int, str]:
         return round(x * width), round(y * rows_apart) + down, text
 
     if is_plain:
         labels = [at(place.x, place.y, texts[place.item] or ".") for place in places]
-        labels += [at(column, 0, column_name(column), -1) for column in range(topology.columns)]
+        labels += [at(column, 0, name, -1) for column, name in enumerate(topology.column_names)]
         starts = topology.positions[:: topology.columns]
-        return _drawn(labels + [at(x - 1, y, str(row)) for row, (x, y) in enumerate(starts, 1)])
+        return _drawn(labels + [at(x - 1, y, name) for name, (x, y) in zip(topology.row_names, starts, strict=True)])
     labels = [at(place.x, place.y, name, -1) for place, name in zip(places, names, strict=True)]
     labels += [at(place.x, place.y, texts[place.item] or "." * (not sites), int(bool(sites))) for place in places]
     for layer in sites:
         for place in scene.places(layer):
-            cells = layer.fields["cells"].values[place.item]
-            empty = (
-                "o"
-                if isinstance(cells, tuple) and len(cells) == 1
-                else "+"
-                if isinstance(cells, tuple) and len(cells) > 2
-                else "."
-            )
+            empty = {1: "o", 2: "."}.get(layer.topology.meeting[place.item] if layer.topology else 0, "+")
             labels.append(at(place.x, place.y, _short(place.holdings, rules) or empty))
     return _drawn(labels)
 
 
 def boards_lines(scene: Scene) -> list[str]:
-    return [line for kind, sites in scene.boards for line in (*board_lines(scene, kind, sites), "")]
+    drawings = [board_lines(scene, kind, sites) for kind, sites in scene.boards]
+    drawings += [map_lines(scene, tiling) for tiling in scene.maps]
+    return [line for drawing in drawings for line in (*drawing, "")]
 
 
 def holdings_lines(scene: Scene) -> list[str]:

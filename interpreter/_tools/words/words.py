@@ -55,18 +55,13 @@ def is_blank(type_: Type, value: Seen) -> bool:
 
 
 def holder_words(rules: Rules, field: Field, holder: int) -> str:
-    return (
-        ""
-        if field.holder is None
-        else seat_words(rules, holder)
-        if field.holder is rules.player
-        else item_words(field.holder, holder)
-    )
+    kind, owner = field.owner, holder // field.places_an_owner
+    return "" if kind is None else seat_words(rules, owner) if kind is rules.player else item_words(kind, owner)
 
 
 def place_words(rules: Rules, field: Field, holder: int) -> str:
-    owner = holder_words(rules, field, holder)
-    return f"{owner}'s {rules.label(field.name)}" if owner else rules.label(field.name)
+    owner, name = holder_words(rules, field, holder), rules.label(field.own_name(holder))
+    return f"{owner}'s {name}" if owner else name
 
 
 def facts(kind: Kind, item: int) -> list[tuple[Field, Seen]]:

@@ -1,0 +1,215 @@
+"""Checks the calls of built-in functions against their forms."""
+
+from typing import Protocol, get_args
+
+from ..._base.source import Span
+from ..._model import terms as t
+from ..._model.statements import Block
+from ..._model.terms import Local, Term, failed
+from ..._model.types import (
+    BOOL,
+    ERROR,
+    INT,
+    SHAPES,
+    DescendingType,
+    ItemType,
+    Kind,
+    ListType,
+    SetType,
+    Type,
+    collection,
+    or_none,
+)
+from ..._source.parse.syntax import Syntax
+from .builtins import BUILT_INS
+from .conversions import coerce, converted, mismatch, present, ranking_key, stored
+from .names import Names, Scope
+
+_RANKERS: dict[str, t.Ranker] = {name: name for name in get_args(t.Ranker)}
+_BUILT_IN_NAMES: dict[str, t.BuiltInName] = {name: name for name in get_args(t.BuiltInName)}
+
+
+class _Expressions(Protocol):
+    def check(self, node: Syntax, scope: Scope, hoped: Type | None = None) -> Term: ...
+    def typed(self, node: Syntax, scope: Scope, wanted: Type) -> Term: ...
+    def collection(self, node: Syntax, scope: Scope, hoped: Type | None = None) -> Term: ...
+    def selecting(self, subject: Syntax, condition: Syntax, scope: Scope) -> tuple[Local, Term] | None: ...
+    def trial(self, block: Block, condition: Term, span: Span) -> Term: ...
+
+
+class BuiltInCalls:
+    def __init__(self, expressions: _Expressions, names: Names) -> None:
+        self.expressions = expressions
+        self.names = names
+        self.rules = names.rules
+        self.report = names.report
+
+    def call(self, name: Syntax, args: list[Syntax], span: Span, scope: Scope) -> Term:
+        built_in = BUILT_INS[name.text]
+        self.names.refer(name.span, name.span, built_in.usage, built_in.doc)
+        for form in built_in.forms:
+            *wanted, _, result = form.split()
+            wanted *= len(args) if wanted in (["numbers"], ["values"]) else 1
+            if len(wanted) == len(args) > 0 and (wanted != ["key"] or args[0].rule == "ranking"):
+                break
+        else:
+            message = f"`{name.text}` cannot take these arguments"
+            self.report.error("argument-count", name.span, message, f"Write `{built_in.usage}`.")
+            return failed(span)
+        own_checks = {"would": self._would, "times_seen": self._times_seen, "longest_path": self._longest_path}
+        if check := (own_checks | {"fits": self._fits}).get(name.text):
+            return check(args, span, scope)
+        if wanted == ["key"]:
+            return self._ranked(_RANKERS[name.text], result, args[0], span, scope)
+        by_position, element = {}, ERROR
+        for index in reversed(range(len(args))) if wanted[0] == "T" else range(len(args)):
+            by_position[index] = term = self._argument(name.text, wanted[index], args[index], scope, element)
+            if element == ERROR and term.type != ERROR:
+                element = term.type.element if term.type.is_collection else term.type
+        terms = tuple(by_position[index] for index in range(len(args)))
+        if any(term.type == ERROR for term in terms):
+            return failed(span)
+        return t.BuiltIn(_result_type(result, element), span, terms, _BUILT_IN_NAMES[name.text])
+
+    def _ranked(self, name: t.Ranker, result: str, ranking: Syntax, span: Span, scope: Scope) -> Term:
+        self.names.scopes.append((span, scope := Scope(scope)))
+        found = self.expressions.selecting(ranking.children[0], ranking.children[1], scope)
+        if found is None:
+            return failed(span)
+        local, source = found
+        key = ranking_key(self.expressions.check(ranking.children[2], scope), self.report)
+        if isinstance(key.type, DescendingType):
+            key = mismatch(key, "a number", self.report, "`descending` is for comparisons and for `ties`.")
+        if ERROR in (source.type, key.type):
+            return failed(span)
+        return t.Ranked(_result_type(result, local.type), span, local, name, source, key)
+
+    def _would(self, args: list[Syntax], span: Span, scope: Scope) -> Term:
+        if args[0].rule != "call" or not self.names.block:
+            hint = "Write `would(procedure(...), condition)`."
+            self.report.error("syntax", args[0].span, "the call of a procedure is needed here", hint)
+            return failed(span)
+        block = self.names.block(Syntax("block", span, [Syntax("perform", args[0].span, args[:1])]), scope)
+        return self.expressions.trial(block, self.expressions.typed(args[1], scope, BOOL), span)
+
+    def _times_seen(self, args: list[Syntax], span: Span, scope: Scope) -> Term:
+        term = t.TimesSeen(INT, span, tuple(self._remembered(arg, scope) for arg in args))
+        self.rules.repetitions.append(term)
+        return term
+
+    def _remembered(self, node: Syntax, scope: Scope) -> tuple[Local | None, Term]:
+        """`cell.piece` stands for the piece of every cell."""
+        name, local = node.children[0].text if node.rule == "field" else "", None
+        kind = None if name in scope.names and name != "player" else self.rules.kinds.get(name)
+        if kind and node.children[1].text in kind.state:
+            local = self.names.bind(scope := Scope(scope), name, kind.type, node.span)
+        term = self.expressions.check(node, scope)
+        if not (term.type.is_scalar or term.type.is_collection):
+            return None, mismatch(term, "a single value or a collection", self.report)
+        for other in sorted(term.free - {local}, key=lambda other: other.name)[:1]:
+            hint = "Use state here. What `let` names can be kept under `state` too."
+            message = f"this is remembered at every decision, and `{other.name}` is known only here"
+            self.report.error("unknown-name", node.span, message, hint)
+        return local, coerce(term, stored(term.type), self.report)
+
+    def _longest_path(self, args: list[Syntax], span: Span, scope: Scope) -> Term:
+        length: Term = t.Const(INT, span, 1)
+        if args[0].rule == "ranking":
+            self.names.scopes.append((args[0].span, inner := Scope(scope)))
+            subject, condition, key = args[0].children
+            if not (found := self.expressions.selecting(subject, condition, inner)):
+                return failed(span)
+            (local, links), length = found, self.expressions.typed(key, inner, INT)
+        else:
+            links = self.expressions.collection(args[0], scope)
+            local = Local("", links.type.element if links.type != ERROR else ERROR, span)
+        kind = local.type.item_kind
+        if not (kind and kind.ends):
+            hint = "Links are the items of a kind with `links`, or the edges among `sites` with `rim: true`."
+            return mismatch(links, "a collection of links", self.report, hint)
+        places = kind.ends.type
+        through = self.expressions.typed(args[1], scope, places) if args[1:] else t.Whole(places, span)
+        return t.LongestPath(INT, span, local, coerce(links, SetType(kind.type), self.report), length, through)
+
+    def tile_on_place(self, tile: Syntax, place: Syntax, scope: Scope) -> tuple[Term, Term] | None:
+        where = present(self.expressions.check(place, scope))
+        kind = where.type.item_kind
+        if kind and kind.tiling and kind.tiling.places is kind:
+            return self.expressions.typed(tile, scope, kind.tiling.tiles.type), where
+        mismatch(where, "a place on a board of `tiles`", self.report, "The tile comes first, and then the place.")
+        return None
+
+    def _fits(self, args: list[Syntax], span: Span, scope: Scope) -> Term:
+        found = self.tile_on_place(args[0], args[1], scope)
+        turn = self.expressions.typed(args[2], scope, INT) if args[2:] else t.Const(INT, span, 0)
+        return t.BuiltIn(BOOL, span, (*found, turn), "fits") if found else failed(span)
+
+    def _ways(self, node: Syntax, scope: Scope, place: Type) -> Term:
+        """Places to go through, or links to go along."""
+        term = self.expressions.check(node, scope, places := collection(SetType, place))
+        kind = term.type.element.item_kind if term.type.is_collection else None
+        are_links = kind and kind.ends and kind.ends.type == places
+        return coerce(term, SetType(kind.type) if kind and are_links else places, self.report)
+
+    def _argument(self, function: str, wanted: str, node: Syntax, scope: Scope, element: Type) -> Term:
+        exact = {
+            "int": INT,
+            "T": element,
+            "direction": self.rules.direction.type,
+            "places": collection(SetType, element),
+        }
+        if wanted in exact or wanted == "P" and element != ERROR:
+            return self.expressions.typed(node, scope, exact.get(wanted, element))
+        if wanted == "ways":
+            return self._ways(node, scope, element)
+        if wanted == "part":
+            term = present(self.expressions.check(node, scope))
+            kind = term.type.item_kind
+            is_a_part = kind and kind.tiling and kind.tiling.parts is kind
+            return (
+                term if is_a_part else mismatch(term, "a part of a tile", self.report, "`parts: {of: ...}` makes them.")
+            )
+        if wanted in ("item", "P"):
+            term = present(self.expressions.check(node, scope))
+            if not isinstance(term.type, ItemType):
+                return mismatch(term, "an item" if wanted == "item" else "a place on a board", self.report)
+            board = _board_needed(function, term.type.kind) if wanted == "P" else ""
+            return mismatch(term, f"a place on {board}", self.report) if board else term
+        if wanted == "numbers":
+            term = self.expressions.check(node, scope)
+            return term if term.type.is_collection and term.type.element == INT else coerce(term, INT, self.report)
+        term = self.expressions.collection(node, scope)
+        if term.type == ERROR or wanted == "C":
+            return term
+        if wanted == "K":
+            return (
+                term
+                if isinstance(term.type.element, ItemType)
+                else mismatch(term, "a collection of items", self.report)
+            )
+        noun, inner = ("numbers", INT) if wanted == "ints" else ("conditions", BOOL)
+        hint = f"Write `{function}(... for x in {term.span.text})`, with one of the {noun} at the dots."
+        return (
+            term
+            if converted(term, collection(ListType, inner))
+            else mismatch(term, f"a list of {noun}", self.report, hint)
+        )
+
+
+def _board_needed(function: str, kind: Kind) -> str:
+    """Nothing, if the function works on places of this kind."""
+    topology, grows = kind.topology, kind.tiling and kind.tiling.places is kind
+    if function in ("group", "distance"):
+        return "" if topology or kind.ends else "a board whose places are fixed" if grows else "a board"
+    if function == "offset":
+        return "" if topology and topology.shape == "grid" or grows else "a grid"
+    if topology and topology.steps or grows and function == "step":
+        return ""
+    return "a grid, hex board or track" if topology or grows else "a board"
+
+
+def _result_type(written: str, element: Type) -> Type:
+    """What the end of a built-in's form stands for."""
+    if written in SHAPES:
+        return collection(SHAPES[written], element)
+    return {"int": INT, "bool": BOOL, "T": element, "T?": or_none(element), "descending": DescendingType()}[written]

@@ -1,0 +1,84 @@
+"""Lowers the terms that hold statements: the lines of a function, and moves that are tried and taken back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..._model import terms as t
+from ..._program import code as ir
+from ..._program import expr as x
+from ..._program.builder import Builder
+from ..._program.expr import Area, Expr
+from ..._program.values import Bag, List, Value
+from .expressions import Expressions
+from .flow import Exit
+from .numbering import Numbering
+from .statements import Statements
+
+
+def with_statements(expressions: Expressions, term: t.Does | t.Would) -> Value:
+    statements = Statements(expressions, Numbering(None), explaining=False, may_call=False)
+    with _quietly(expressions.b):
+        return _given(statements, term) if isinstance(term, t.Does) else _tried(statements, term)
+
+
+@contextmanager
+def _quietly(b: Builder) -> Iterator[None]:
+    outer, b.is_quiet = b.is_quiet, True
+    try:
+        yield
+    finally:
+        b.is_quiet = outer
+
+
+def _given(statements: Statements, term: t.Does) -> Value:
+    b, place = statements.b, statements.places.blank(term.type, "its value")
+    with b.once() as whole:
+        statements.flow.returns.append(Exit(lambda: b.leave(whole), place))
+        statements.block(list(term.block))
+    return place.value
+
+
+def _tried(statements: Statements, term: t.Would) -> Value:
+    b, scope, flow = statements.b, statements.scope, statements.flow
+    known = {local: value for local, value in scope.bound.items() if local in term.free}
+    pairs = [(local, _own_copy(statements, local, value)) for local, value in known.items()]
+    with b.into([]) as code, scope.binding(pairs):
+        with b.once() as whole:
+            flow.game = whole
+            flow.breaks.append(lambda: b.leave(whole))
+            flow.returns.append(Exit(lambda: b.leave(whole)))
+            statements.block(list(term.block))
+        changed = ir.state_written(code)
+        holds = b.variable(scope.scalar(term.condition), 0, 1)
+    copies = [scope.containers.area(area.size, area.words) for area in changed]
+    for area, copy in zip(changed, copies, strict=True):
+        b.emit(ir.Clear(copy, 0))
+        _copy(b, copy, area)
+    b.code += code
+    for area, copy in zip(changed, copies, strict=True):
+        _copy(b, area, copy)
+    # A secret may get to the answer by way of public state, where `Secrets` does not follow it.
+    bodies = [code, *(case for callee in ir.callees_of(code) for case in callee.cases.values())]
+    holds.secret = any(read.secret for body in bodies for one in ir.walk(body) for read in ir.inputs(one, True))
+    result: Expr = holds
+    for value in known.values():
+        word = x.load(value.area, value.start, 0, b.largest) if isinstance(value, Bag | List) else value
+        if isinstance(word, Expr):
+            result = b.shallow(x.and_(result, x.eq(word, word)))
+    return result
+
+
+def _own_copy(statements: Statements, local: t.Local, value: Value) -> Value:
+    """The statements may change the local, or the state that it stands for."""
+    if local.changed:
+        return statements.places.copy_of(local, value)
+    is_state = isinstance(value, Bag | List) and value.area.address
+    return statements.scope.containers.snapshot(value) if is_state else value
+
+
+def _copy(b: Builder, target: Area, source: Area) -> None:
+    if source.words == 1:
+        b.emit(ir.Copy(target, x.ZERO, source, x.ZERO, x.const(source.size)))
+    else:  # a wide cell takes one slot in a local of the Python engine, and several in the state
+        most = (1 << 64 * source.words) - 1
+        b.count(0, x.const(source.size - 1), lambda at: b.store(target, at, x.load(source, at, 0, most)))
