@@ -28,6 +28,7 @@ FORMS = {
         ("({int} if {bool} else {int})", lambda w, m, test, n: m if test else n),
         ("{player}.coins", lambda w, p: w["coins", p]),
         ("{tool}.wear", lambda w, t: w["wear", t]),
+        ("{player}.marks[{tool}]", lambda w, p, t: w["marks", p, t]),
         ("{card}.weight", lambda w, c: w.setting.weight(c)),
         ("position({card})", lambda w, c: c + 1),
         ("pouch[{card}]", lambda w, c: w["pouch"].count(c)),
@@ -90,6 +91,13 @@ def board_forms(board, stream):
     """By the name of the built-in. Each gives a number."""
     forms = {
         "distance": ("distance({spot}, {spot})", lambda w, s, t: board.distance(s, t)),
+        "distance through places": (
+            "sum(distance(X, {spot}, land) + 2 * distance(pawn, X, land) for X in spot)",
+            lambda w, s: sum(
+                board.distance(at, s, w["land"]) + 2 * board.distance(w["pawn"], at, w["land"])
+                for at in range(len(board.names))
+            ),
+        ),
         "group": (
             "sum(position(X) for X in group(pawn, land + distinct([pawn, {spot}])))",
             lambda w, s: sum(at + 1 for at in board.distances(w["pawn"], [*w["land"], s])),
@@ -128,12 +136,25 @@ def noting(construct, meaning):
     return noted
 
 
+def _is_even(w, number):
+    return (w["a"] + len(w["row"]) + number) % 2 == 0
+
+
+def tried(w, env, action, holds):
+    w.reached.add("would")
+    before, env = dict(w.state), dict(env)
+    action(w, env)
+    answer = holds(w, env)
+    w.state.update(before)
+    return answer
+
+
 class Expressions:
     """A scope gives the type of each local name. A function can call only earlier ones, so nothing recurses."""
 
     def __init__(self, stream, setting):
         self.stream, self.setting = stream, setting
-        self.functions = defaultdict(list)
+        self.functions, self.trials = defaultdict(list), []
         self.names = self.size = self.limit = 0
 
     def fresh(self, prefix):
@@ -167,6 +188,10 @@ class Expressions:
             return self.atom(type_, scope)
         if depth > 0 and luck < 0.5 and (function := self.affordable(self.functions[type_])):
             return self.filled(function.call, function.meaning, depth - 1, scope)
+        if type_ == "bool" and depth > 0 and luck > 0.8 and (procedure := self.affordable(self.trials)):
+            call, action = self.filled(procedure.call, procedure.meaning, depth - 1, scope)
+            test, holds = self.filled("(a + count(row) + {int}) % 2 == 0", _is_even, depth - 1, scope)
+            return f"would({call}, {test})", lambda w, env: tried(w, env, action, holds)
         if type_ == "int" and luck > 0.8:
             name, (template, meaning) = self.stream.choice(list(board_forms(self.setting.board, self.stream).items()))
             self.size += 4

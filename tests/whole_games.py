@@ -8,7 +8,7 @@ import yaml
 from programs import less, shaped
 from whole_expressions import DECLARED, Routine, noting
 from whole_statements import PILES, Statements
-from whole_world import EndGame, Setting, World
+from whole_world import EndGame, Instead, Return, Setting, World
 
 
 class Holding(NamedTuple):
@@ -103,10 +103,10 @@ class Maker(Statements):
     @contextmanager
     def power(self, allowance):
         """A power's own choices get no powers, or there would be no end to them."""
-        outer = self.in_power, self.limit
-        self.in_power, self.limit = True, min(self.limit, self.size + allowance)
+        outer = self.in_power, self.limit, self.may_return
+        self.in_power, self.limit, self.may_return = True, min(self.limit, self.size + allowance), False
         yield
-        self.in_power, self.limit = outer
+        self.in_power, self.limit, self.may_return = outer
 
     def some(self, items):
         """The items that get a power. Only a few powers of a game go to a crowd, to keep it small."""
@@ -128,12 +128,34 @@ class Maker(Statements):
                 else:
                     handing = [self.hand_over(scope, item + 1)] if self.stream.random() < 0.3 else []
                     lines, bodies[item] = self.sequence([*handing, self.mark({"owner": "player"})])
+            if key.startswith("before") and self.stream.random() < 0.4:
+                lines, bodies[item] = self.sequence([(lines, bodies[item]), self.interference(scope)])
             self.grant(kind, item, "effects", key, _text(lines))
         return bodies
 
+    def interference(self, scope):
+        """Changes an argument, or cancels."""
+        numbers = [name for name, type_ in scope.items() if type_ == "int" and name != "depth"]
+        if numbers and self.stream.random() < 0.7:
+
+            def change(w, env):
+                w.reached.add("changed argument")
+                env[numbers[0]] = (env[numbers[0]] + 3) % 20
+
+            return [f"{numbers[0]} = ({numbers[0]} + 3) % 20"], change
+        (line,), mark = self.mark(scope)
+
+        def cancel(w, env):
+            if w["trace"] % 5 == 0:
+                w.reached.add("instead")
+                mark(w, env)
+                raise Instead
+
+        return [f"if trace % 5 == 0: instead: {line}"], cancel
+
     def hooked(self, name, role, types, chance):
-        """What runs before, and what runs after. Only a move's effects are given its arguments."""
-        scope = {"owner": "player"} | ({"mover": "player"} | types if role == "move" else {})
+        """What runs before, and what runs after. Each changes the arguments in place, and tells whether it cancels."""
+        scope = {"owner": "player"} | ({"mover": "player"} if role == "move" else {}) | types
         head = f"{name}({', '.join(types)})" if types else name
 
         def hook(when):
@@ -147,7 +169,12 @@ class Maker(Statements):
                     w.reached |= {"holders changed by an earlier effect"} if holders != at_first[tool] else set()
                     for owner in holders:
                         w.reached |= {f"{when} a {role}", f"held by {self.holding.name}", f"hooks on {_amount(bodies)}"}
-                        body(w, env | {"owner": owner})
+                        try:
+                            body(w, own := env | {"owner": owner})
+                        except Instead:
+                            return True
+                        env |= {name: own[name] for name in types}
+                return False
 
             return run
 
@@ -229,41 +256,78 @@ class Maker(Statements):
         lines, prepare = self.let(scope)
         text, value = self.expression(type_, 2, scope)
         extra, digest = self.digest(scope)
+        has_a_loop = self.stream.random() < 0.5
+        if has_a_loop:
+            early, first = self.expression(type_, 0, scope)
+            early = f"({early}) % 100" if type_ == "int" else early
+            lines += ["let turns = a % 4", "while turns > 0:", "  turns -= 1", f"  if turns == 2 then return {early}"]
         self.sections["functions"][head] = _text([*lines, f"({text} + {extra}) % 100" if type_ == "int" else text])
         through = self.modified(name) if is_modified else lambda w, player, value: value
 
         def meaning(w, *values):
             w.reached.add(f"function giving {type_}")
             prepare(w, env := _bound(given, values))
+            if has_a_loop and w["a"] % 4 == 3:
+                w.reached.add("return in a function")
+                return through(w, values[0], first(w, env) % 100) if type_ == "int" else first(w, env)
             return through(w, values[0], (value(w, env) + digest(w, env)) % 100) if type_ == "int" else value(w, env)
 
         self.functions[type_].append(Routine(call, meaning, self.size))
 
+    def trial(self):
+        """A procedure that `would` can try."""
+        self.size, self.limit = 0, 20
+        _, scope, head, call = self.signature("trial", ["int", "card"])
+        lines, body = self.sequence([self.change(scope), self.change(scope), self.alter({}), self.hand_over(scope)])
+        self.sections["procedures"][head] = _text(lines)
+        self.trials.append(Routine(call, lambda w, *values: body(w, _bound(scope, values)), 8))
+
     def procedure(self):
+        """It gives a number, and may call itself until its `depth` is used up."""
         self.size, self.limit = 0, 110
         name, scope, head, call = self.signature(
             "procedure", self.stream.choices(_ARGUMENTS, k=self.stream.randint(1, 3))
         )
-        inner = dict(scope)
+        is_chained, self.may_return = self.stream.random() < 0.5, True
+        inner = scope | {"depth": "int"}
         parts = [self.statement(depth, inner, False) for depth in (0, 1, 2)]
-        # An argument is a copy, so it must outlast a change to the pile that it came from.
-        lines, body = self.sequence([self.alter({}), *parts, self.mark(scope), self.mark(inner)])
-        self.sections["procedures"][head] = _text(lines)
-        before, after = self.hooked(name, "procedure", {}, chance=0.35)
 
         def meaning(w, *values):
-            steps = len(w.steps)
-            before(w, {})
+            steps, given = len(w.steps), 0
+            if before(w, env := _bound([*scope, "depth"], values)):
+                return given
             try:
-                body(w, _bound(scope, values))
+                body(w, dict(env))
             except EndGame:
                 w.reached.add("end game in a procedure")
                 raise
-            after(w, {})
+            except Return as leaving:
+                (given,) = leaving.args
+            after(w, env)
             w.reached |= {f"procedure given {type_}" for type_ in scope.values()}
             w.reached |= {"procedure that waits"} if len(w.steps) > steps else set()
+            return given
 
-        self.routines.append(Routine(call, meaning, self.size))
+        if is_chained:
+            text, arguments = self.filled(f"b = {call[:-1]}, depth - 1)", lambda w, *values: values, 1, inner)
+
+            def go_deeper(w, env):
+                if env["depth"] > 0:
+                    w.reached.add("chain")
+                    w["b"] = meaning(w, *arguments(w, env), env["depth"] - 1)
+
+            parts.append(([f"if depth > 0: {text}"], go_deeper))
+        # An argument is a copy, so it must outlast a change to the pile that it came from.
+        lines, body = self.sequence([self.alter({}), *parts, self.mark(scope), self.mark(inner), self.give(inner)])
+        self.sections["procedures"][f"{head[:-1]}, int depth)"] = _text(["if depth < 0 then return 0", *lines])
+        self.may_return = False
+        before, after = self.hooked(name, "procedure", scope | {"depth": "int"}, chance=0.35)
+        outermost = Routine(
+            f"b = {call[:-1]}, 2)",
+            lambda w, *values: w.state.update(b=meaning(w, *values, 2)),
+            self.size * (1 + is_chained),
+        )
+        self.routines.append(outermost)
 
     def event(self):
         self.size, self.limit = 0, 80
@@ -292,8 +356,9 @@ class Maker(Statements):
         def meaning(w):
             w.reached.add(role)
             w.phase.append(name.split(".")[-1])
-            for part in (before, body, after):
-                part(w, {})
+            if not before(w, {}):
+                body(w, {})
+                after(w, {})
             w.phase.pop()
 
         return meaning
@@ -348,6 +413,7 @@ class Maker(Statements):
         self.declare("game", "land", "set", "spot", stream.sample(named["spot"], 4))
         self.declare("player", "coins", None, "int", 0)
         self.declare("player", "hand", "set", "card", stream.sample(named["card"], 2))
+        self.start |= {("marks", player, tool): 0 for player in named["player"] for tool in named["tool"]}
         self.declare("tool", "wear", None, "int", 1)
         kind, field, shape, element = self.holding.state
         pool = range(min(self.setting.cards, 45)) if element == "card" else named[element]
@@ -367,7 +433,11 @@ class Maker(Statements):
 
         return {
             "game": state_of("game"),
-            "players": [state_of("player", player) for player in self.setting.named["player"]],
+            "players": [
+                state_of("player", player)
+                | {"marks": {f"t{t}": w["marks", player, t] for t in self.setting.named["tool"]}}
+                for player in self.setting.named["player"]
+            ],
             "items": {"tool": {f"t{tool}": state_of("tool", tool) for tool in self.setting.named["tool"]}},
         }
 
@@ -385,6 +455,7 @@ class Maker(Statements):
             "play": play,
             "result": {"score": score},
         }
+        rules["state"]["player"]["marks"] = {"type": "int", "for_each": "tool"}
         return yaml.dump(rules, Dumper=_Dumper, sort_keys=False, width=10_000)
 
 
@@ -405,6 +476,7 @@ def whole_game(stream, holding=None):
     maker = Maker(stream, holding or stream.choice(HOLDINGS))
     setting = maker.setting
     maker.declare_all()
+    maker.trial()
     maker.parameter()
     for type_ in stream.sample(["int", "bool", "card", "set", "list"], 5):
         maker.function(type_)

@@ -5,8 +5,8 @@ from itertools import product
 from typing import NamedTuple
 
 from programs import less, shaped
-from whole_expressions import DECLARED, Expressions, joined
-from whole_world import Break, EndGame
+from whole_expressions import DECLARED, Expressions, joined, tried
+from whole_world import Break, EndGame, Return
 
 PILES = {"deck": "set", "row": "set", "pouch": "bag", "pile": "list"}
 
@@ -50,6 +50,7 @@ CHANGES = [
     ("{player}.coins += {int} % 5", lambda w, p, n: w.state.update({("coins", p): w["coins", p] + n % 5})),
     ("{tool}.wear = {int} % 9", lambda w, t, n: w.state.update({("wear", t): n % 9})),
     ("{player}.hand = distinct({list})", lambda w, p, s: w.state.update({("hand", p): shaped("set", s)})),
+    ("{player}.marks[{tool}] = {int} % 9", lambda w, p, t, n: w.state.update({("marks", p, t): n % 9})),
     ("row = {set}", lambda w, s: w.state.update(row=s)),
     ("deck = deck - distinct({list})", lambda w, s: w.state.update(deck=less(w["deck"], s))),
     ("pile = first({list} + pile, 4)", lambda w, s: w.state.update(pile=(s + w["pile"])[:4])),
@@ -69,7 +70,7 @@ class Statements(Expressions):
 
     def __init__(self, stream, setting):
         super().__init__(stream, setting)
-        self.routines = []
+        self.routines, self.may_return = [], False
 
     def block(self, depth, scope, length=2, in_loop=False):
         scope = dict(scope)
@@ -88,6 +89,8 @@ class Statements(Expressions):
         if depth and self.size < self.limit and self.stream.random() < 0.55:
             nested = [self.branch, self.loop, self.loop, self.choice, self.choice, self.choice, self.secret_choice]
             return self.stream.choice(nested)(depth - 1, scope, in_loop)
+        if self.may_return and self.stream.random() < 0.15:
+            return self.give(scope, "trace % 3 == 0")
         if self.stream.random() < (0.3 if in_loop else 0.03):
             return self.leave(scope, in_loop)
         return self.stream.choice(simple)(scope)
@@ -143,6 +146,16 @@ class Statements(Expressions):
                 raise Break if in_loop else EndGame
 
         return [f"if (trace + {text}) % {odds} == 0 then {'break' if in_loop else 'end game'}"], run
+
+    def give(self, scope, test=""):
+        text, value = self.digest(scope)
+
+        def run(w, env):
+            if not test or w["trace"] % 3 == 0:
+                w.reached |= {"early return"} if test else set()
+                raise Return(value(w, env) % 50)
+
+        return [f"if {test} then " * bool(test) + f"return ({text}) % 50"], run
 
     def chance(self, scope):
         form, name = self.stream.choice(["deal", "shuffle", "roll", "draw", "draw"]), self.fresh("drawn")
@@ -221,6 +234,8 @@ class Statements(Expressions):
         name = self.fresh("move")
         if self.stream.random() < 0.2:
             return self.pick_of_several(name, depth, scope, in_loop)
+        if self.stream.random() < 0.15:
+            return self.ensured(name, scope)
         arguments = self.arguments(scope)
         types = {argument: type_ for argument, type_, _, _ in arguments}
         test, holds = self.expression("bool", 2, scope) if self.stream.random() < 0.5 else ("", lambda w, env: True)
@@ -234,6 +249,23 @@ class Statements(Expressions):
         head = f"({', '.join(text for _, _, text, _ in arguments)})" * bool(arguments) + f" if {test}" * bool(test)
         lines, perform = self.option_body(name, types, depth, scope, in_loop)
         return Option([f"{name}{head}:", *lines], moves, _nothing, perform)
+
+    def ensured(self, name, scope):
+        argument = self.fresh("arg")
+        inner = scope | {argument: "int"}
+        lines, body = self.sequence([self.change(inner), self.alter(inner), self.mark(inner)])
+
+        def moves(w, env):
+            w.reached.add("ensuring")
+            rows = {f"{name} {number}": {argument: number} for number in range(3)}
+            return {move: row for move, row in rows.items() if tried(w, env | row, body, lambda w, _: w["trace"] % 3)}
+
+        def perform(w, env, player, row):
+            env |= row
+            body(w, env)
+
+        head = f"{name}({argument} in 0..2) ensuring trace % 3 != 0:"
+        return Option([head, *indented(lines)], moves, _nothing, perform)
 
     def pick_of_several(self, name, depth, scope, in_loop):
         argument, shape, number = self.fresh("arg"), self.stream.choice(["set", "list"]), self.stream.randint(2, 3)
@@ -260,14 +292,15 @@ class Statements(Expressions):
         before, after = self.hooked(name, "move", types, chance=0.3)
 
         def perform(w, env, player, row):
-            env |= row
-            before(w, row | {"mover": player})
+            if before(w, told := row | {"mover": player}):
+                return
+            env |= {name: told[name] for name in row}
             try:
                 body(w, env)
-            except Break:
-                after(w, row | {"mover": player})
+            except (Break, Return):
+                after(w, told)
                 raise
-            after(w, row | {"mover": player})
+            after(w, told)
 
         return indented(lines), perform
 

@@ -12,6 +12,14 @@ class Break(Exception):
     pass
 
 
+class Return(Exception):
+    """Its argument is what the procedure gives."""
+
+
+class Instead(Exception):
+    pass
+
+
 class EndGame(Exception):
     pass
 
@@ -81,8 +89,8 @@ class Board:
             edge, steps = {to for at, to in self.links if at in edge and to in places and to not in found}, steps + 1
         return found
 
-    def distance(self, place, other):
-        return self.distances(place, range(len(self.names))).get(other, len(self.names))
+    def distance(self, place, other, places=None):
+        return self.distances(place, range(len(self.names)) if places is None else places).get(other, len(self.names))
 
 
 class Setting:

@@ -86,6 +86,7 @@ class Trigger(NamedTuple):
     event: str
     item: Term
     owner: Term
+    args: tuple[Term, ...] = ()
 
 
 class Transfer(NamedTuple):
@@ -237,7 +238,7 @@ def terms_of(statement: Statement) -> list[Term]:
         case Run():
             terms = list(statement.args)
         case Trigger():
-            terms = [statement.item, statement.owner]
+            terms = [statement.item, statement.owner, *statement.args]
         case Transfer():
             terms = [statement.what, statement.number, statement.source, statement.target, statement.into]
         case Shuffle():

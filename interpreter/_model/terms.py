@@ -15,7 +15,7 @@ Ranker: TypeAlias = Literal["sorted", "best", "sole_best"]
 BuiltInName: TypeAlias = Literal[
     "count", "sum", "min", "max", "abs", "any", "all", "first", "last", "reversed", "distinct", "copies", "position",
     "next", "starting_with", "descending", "step", "ray", "line", "group", "distance", "offset", "fits", "region",
-    "is_closed",
+    "is_closed", "around",
 ]  # fmt: skip
 
 

@@ -94,6 +94,8 @@ def _mend_keys(mapping: Mapping, known: list[str], parent: Scalar, report: Repor
         hint = suggest(key.text, known)
         if not parent.text and key.text in mapping.mapping("params"):
             hint = f"`{key.text}` is a parameter: write it under `params:`, indented."
+        elif " " in key.text and isinstance(value, Scalar) and value.is_empty and not closest(key.text, known):
+            hint = "Inside `{ }` a comma ends a value. Put quotes round the whole text that this is part of."
         elif re.fullmatch(r"\w+:\S+", key.text):
             hint = f"Put a space after the colon: `{key.text.replace(':', ': ', 1)}`."
             report.excused.add(key.text.partition(":")[0])

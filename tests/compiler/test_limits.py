@@ -116,6 +116,7 @@ EXACT = {
     ),
     "legal_moves": lambda n: f"play: |\n  p1 chooses:\n    bid(n in 1..{n})",
     "steps": lambda n: f"play: 'while p1.coins < {n - 1}: p1.coins += 1'",
+    "chain": lambda n: f"procedures:\n  go(int n): if n > 1 then go(n - 1)\nplay: go({n})",
     "game_length": lambda n: f"play: |\n  repeat {n}:\n    p1 chooses:\n      wait",
 }
 ROUGH = {"program_size": (written_out(10), written_out(25)), "state_size": (lists(99), lists(100))}

@@ -53,6 +53,37 @@ def at_the_end(game, seed):
 
 
 SPELLINGS = {
+    "drafted at once": rules(
+        DECK.replace("a, b, c, d, e, f, g, h", "a, b, c, d, e"),
+        "for p in players: deal 2 from deck to p.hand",
+        "each p in players at once:",
+        "  p chooses:",
+        "    drop(secret x in p.hand): remove x from p.hand",
+        "each p in players at once: p.hand = next(p).hand",
+    ),
+    "rolled at once": rules(
+        DICE,
+        "each p in players at once:",
+        "  roll d from 1..3",
+        "  p chooses:",
+        "    add(n in 1..d): one += d",
+        "    pass",
+        "p1.coins = one % 2",
+    ),
+    "a chain of draws": rules(
+        "    procedures:\n      dig(int n): |\n        draw x from deck\n        if n > 0 and x > d then dig(n - 1)\n"
+        "        if x < c: add x to row\n        else: add x to p2.hand" + DECK,
+        "dig(2)",
+    ),
+    "a deck for each": rules(
+        """
+    kinds: {card: {pieces: true, items: {a: {copies: 2}, b: {copies: 2}}}}
+    state:
+      game: {deck: {type: set of card, for_each: card_design, start: card_design.pieces, seen_by: nobody}}
+      player: {coins: int, hand: {type: set of card, for_each: card_design, seen_by: owner}}
+""",
+        "for k in card_design: deal 1 from deck[k] to p2.hand[k]",
+    ),
     "taken in the open": rules(
         DECK, "deal 2 from deck to row", "p2 chooses:", "  take(x in row): move x from row to p2.hand"
     ),
@@ -146,6 +177,13 @@ def test_samples_are_real_and_fair_however_the_rules_spell_it(name):
     assert {sample.key() for sample in samples} <= set(odds)
     # Chance alone gives about 0.4 times this root.
     assert total_variation(odds, [sample.key() for sample in samples]) <= 0.65 * (len(odds) / len(samples)) ** 0.5
+
+
+@pytest.mark.parametrize("name", ["drafted at once", "rolled at once"])
+def test_a_seat_that_is_kept_waiting_has_real_samples(name):
+    for seed in range(6):
+        for state in random_states(game_of(SPELLINGS[name]), seed):
+            assert all(is_real(seen.sample(seed), seen) for seen in map(state.observe, (0, 1)))
 
 
 def test_a_move_is_likelier_from_a_hand_that_had_few():

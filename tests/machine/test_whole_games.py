@@ -18,6 +18,8 @@ CONSTRUCTS = [
     *(f"{power} on {amount}" for power in ("event", "hooks", "modifiers") for amount in ("few", "many")),
     *("holders changed by an earlier effect", "secret choice", "pick of several", "draw", "deal", "roll", "shuffle"),
     *("grid", "track", "graph", "step on a board", "ray", "line", "group", "distance"),
+    *("distance through places", "would", "ensuring", "chain", "early return", "return in a function"),
+    *("changed argument", "instead"),
     *("5 cards", "70 cards", "300 cards", "2 players", "3 players"),
 ]
 

@@ -85,7 +85,7 @@ class _Conflicts:
                 self._routine(statement.routine, [_is_own(arg, own) for arg in statement.args])
             case s.Trigger():
                 for effect in self.rules.effects_of(statement):
-                    self._routine(effect.routine, [_is_own(statement.owner, own)])
+                    self._routine(effect.routine, [_is_own(arg, own) for arg in (statement.owner, *statement.args)])
             case s.Choice():
                 self._choice(statement, own)
             case s.Let() | s.Draw() | s.Show() | s.Leave() | s.Return():

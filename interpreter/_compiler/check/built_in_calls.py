@@ -203,7 +203,7 @@ def _board_needed(function: str, kind: Kind) -> str:
         return "" if topology or kind.ends else "a board whose places are fixed" if grows else "a board"
     if function == "offset":
         return "" if topology and topology.shape == "grid" or grows else "a grid"
-    if topology and topology.steps or grows and function == "step":
+    if topology and topology.steps or grows and function in ("step", "around"):
         return ""
     return "a grid, hex board or track" if topology or grows else "a board"
 

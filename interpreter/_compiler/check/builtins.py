@@ -64,6 +64,7 @@ BUILT_INS = {
         "offset(place, columns, rows)",
         "The place on a grid whose `column` and `row` are so much greater, or `none`.",
     ),
+    "around": _entry("P -> set", "around(place)", "The places one step away in any direction, diagonals too."),
     "ray": _entry(
         "P direction -> list", "ray(place, direction)", "The places that way, nearest first, up to the edge."
     ),

@@ -68,6 +68,9 @@ class Names:
             check()
             self._chain.pop()
 
+    def first_trigger(self, kind: Kind, event: str) -> Trigger | None:
+        return next((one for one in self.triggers if (one.item.type.kind, one.event) == (kind, event)), None)
+
     def refer(self, use: Span, declaration: Span, what: str, doc: str = "") -> None:
         self.references.append((use, declaration, what, doc))
 

@@ -1,6 +1,7 @@
 """The three ways in which an item changes the game: `modifies`, `moves` and `effects`."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -19,6 +20,8 @@ from .state import holder_scope
 from .statements import Statements
 
 _MOMENTS = ("before", "after", "on")
+_OnEvent = tuple[Holding, Scalar, Scalar, Scalar]
+"""The item; the key, and what follows `on` in it; and the text."""
 
 
 class Powers:
@@ -29,7 +32,7 @@ class Powers:
         self.kinds = kinds
         self.statements = statements
         self.expressions = statements.expressions
-        self.modifications: dict[Function | Param, list[tuple[Holding, Scalar]]] = {}
+        self.modifications: dict[Function | Param, list[tuple[Holding, Scalar, Scalar]]] = {}
         self.routines: list[Routine] = []
 
     def written(self, section: str) -> Iterator[tuple[Holding, Scalar, Node]]:
@@ -71,10 +74,10 @@ class Powers:
         functions = {name: f for name, f in self.rules.functions.items() if f.params and f.params[0].type == player}
         targets: dict[str, Function | Param] = {**self.rules.params, **functions}
         for holding, key, text in self.written("modifies"):
-            if target := targets.get(key.text):
+            if target := targets.get(_bare(key)):
                 assert isinstance(text, Scalar)
                 self.names.refer(key.span, target.span, key.text)
-                self.modifications.setdefault(target, []).append((holding, text))
+                self.modifications.setdefault(target, []).append((holding, key, text))
             else:
                 message = f"`{key.text}` is neither a parameter nor a function whose first argument is a player"
                 self.report.unknown("unknown-name", key.span, key.text, message, targets)
@@ -83,12 +86,13 @@ class Powers:
         type_ = target.body.type if isinstance(target, Function) else target.type
         modifiers = target.modifiers if isinstance(target, Function) else self.rules.modifiers.setdefault(target, [])
         params = target.params if isinstance(target, Function) else []
-        for holding, text in self.modifications.get(target, []):
+        for holding, key, text in self.modifications.get(target, []):
             self.needs_holder(holding, text)
             if not type_.is_scalar and isinstance(target, Function):
                 mismatch(target.body, "a number, a condition or an item", self.report, "Only those can be modified.")
             scope, owner = self.scope(holding, text.span)
-            scope.names |= {param.name: read(param) for param in params}
+            named = self.named_arguments(params, key) or params
+            scope.names |= {own.name: read(param, own.span) for own, param in zip(named, params, strict=True)}
             value = self.names.bind(scope, "value", type_, text.span)
             term = self.expressions.text(text, scope, type_)
             modifiers += [Modifier(copy, owner, value, term, _subject(scope)) for copy in _copies(holding)]
@@ -148,7 +152,7 @@ class Powers:
                 self.report.error("duplicate", option.span, message, "Rename one.", [(twin.span, "the other")])
 
     def check_effects(self) -> None:
-        on_moves, events = [], []
+        on_moves, events, with_arguments = [], [], []
         for holding, key, text in self.written("effects"):
             found = re.match(r"\s*(\S*)\s*", key.text)
             assert found and isinstance(text, Scalar)
@@ -162,28 +166,51 @@ class Powers:
                 )
             elif moment == "on":
                 self.names.used.add((holding.kind, holding.item))
-                self.rules.events.setdefault((holding.kind, subject.text), []).extend(
-                    self.effects(holding, key, text, [])
-                )
+                if _bare(subject) == subject.text:
+                    self.add_to_event(holding, key, subject, text, [])
+                else:
+                    with_arguments.append((holding, key, subject, text))
                 events.append((holding, subject))
             elif routine := self.hooked_routine(subject):
                 self.needs_holder(holding, key)
-                if (params := self.named_arguments(routine, subject)) is not None:
+                if (params := self.named_arguments(routine.params, subject)) is not None:
                     hooks = routine.before if moment == "before" else routine.after
                     hooks += self.effects(holding, key, text, params, is_before=moment == "before")
             else:
                 self.needs_holder(holding, key)
                 on_moves.append((holding, moment, key, subject, text))
+        with_arguments = self.check_event_effects(with_arguments)
         self.check_move_effects(on_moves)
+        self.check_event_effects(with_arguments)
         events_of: dict[Kind, list[str]] = {}
         for kind, event in dict.fromkeys((trigger.item.type.kind, trigger.event) for trigger in self.names.triggers):
             events_of.setdefault(kind, []).append(event)
         for holding, subject in events:
             triggered = events_of.get(holding.kind, [])
-            if subject.text not in triggered:
+            if _bare(subject) not in triggered:
                 hint = "" if triggered else f"Set it off in the rules, with `trigger {subject.text} on x for p`."
                 message = f"nothing triggers `{subject.text}` on {a(holding.kind.name)}"
                 self.report.unknown("unknown-hook", subject.span, subject.text, message, triggered, hint)
+
+    def add_to_event(self, holding: Holding, key: Scalar, subject: Scalar, text: Scalar, params: list[Local]) -> None:
+        effects = self.rules.events.setdefault((holding.kind, _bare(subject)), [])
+        at = bisect_left(effects, holding.item, key=lambda effect: effect.holding.item)
+        if effects[at : at + 1] and effects[at].holding == holding:
+            message = f"this has two effects `on {_bare(subject)}`"
+            self.report.error("duplicate", key.span, message, "Join them.", [(effects[at].routine.span, "the other")])
+        effects[at:at] = self.effects(holding, key, text, params)
+
+    def check_event_effects(self, waiting: list[_OnEvent]) -> list[_OnEvent]:
+        """Their arguments get their types from a `trigger`, which may be in another. Gives those that have none yet."""
+        left = []
+        for holding, key, subject, text in waiting:
+            if (trigger := self.names.first_trigger(holding.kind, _bare(subject))) is None:
+                left.append((holding, key, subject, text))
+                continue
+            declared = [Local(f"x{at}", arg.type, arg.span) for at, arg in enumerate(trigger.args, 1)]
+            if (params := self.named_arguments(declared, subject)) is not None:
+                self.add_to_event(holding, key, subject, text, params)
+        return left if len(left) == len(waiting) else self.check_event_effects(left)
 
     def hooked_routine(self, subject: Scalar) -> Routine | None:
         """With arguments named, a move of that name comes first."""
@@ -195,15 +222,16 @@ class Powers:
             return None
         return self.statements.routine(name, subject.part(0, len(name)))
 
-    def named_arguments(self, routine: Routine, subject: Scalar) -> list[Local] | None:
+    def named_arguments(self, declared: list[Local], subject: Scalar) -> list[Local] | None:
+        """The locals of `hurt(p, n)`."""
         signature = self.names.signature(subject, typed=False) if "(" in subject.text else (subject, [])
-        if signature and len(signature[1]) in (0, len(routine.params)):
-            pairs = zip(signature[1], routine.params, strict=False)
+        if signature and len(signature[1]) in (0, len(declared)):
+            pairs = zip(signature[1], declared, strict=False)
             return [Local(span.text, param.type, span) for (span, _), param in pairs]
         if signature:
-            form = ", ".join(param.name for param in routine.params)
-            message = f"`{routine.name}` has {counted(len(routine.params), 'argument')}, not {len(signature[1])}"
-            self.report.error("argument-count", subject.span, message, f"Write `{routine.name}({form})`.")
+            name, form = _bare(subject), ", ".join(param.name for param in declared)
+            message = f"`{name}` has {counted(len(declared), 'argument')}, not {len(signature[1])}"
+            self.report.error("argument-count", subject.span, message, f"Write `{name}{f'({form})' * bool(form)}`.")
         return None
 
     def check_move_effects(self, waiting: list[tuple[Holding, str, Scalar, Scalar, Scalar]]) -> None:

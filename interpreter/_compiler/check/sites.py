@@ -65,12 +65,18 @@ class _Surface:
         return sum(x / 2 for x in xs) / len(cells), sum(y * self.height for y in ys) / len(cells)
 
     def name(self, cells: tuple[int, ...], base: Kind) -> str:
-        """By the cells round it; or, at the board's edge, by a cell and the way from there."""
-        if cells[-1] < self.real:
+        """By the cells round it. With a rim, by the innermost, which is the surest to be in play, and a way."""
+        if self.real == len(self.points) or len(cells) == 1:
             return "_".join(base.items[cell].name for cell in (cells if len(cells) < 4 else (cells[0], cells[-1])))
-        sums = (sum(self.points[cell][axis] - self.points[cells[0]][axis] for cell in cells) for axis in (0, 1))
+        own = min((cell for cell in cells if cell < self.real), key=self._from_the_middle)
+        sums = (sum(self.points[cell][axis] - self.points[own][axis] for cell in cells) for axis in (0, 1))
         way = tuple((total > 0) - (total < 0) for total in sums)
-        return f"{base.items[cells[0]].name}_{next(name for name, own in self.compass.items() if own == way)}"
+        return f"{base.items[own].name}_{next(name for name, offset in self.compass.items() if offset == way)}"
+
+    def _from_the_middle(self, cell: int) -> int:
+        """Squared, and scaled so that it is a whole number."""
+        (x, y), (last_x, last_y) = self.points[cell], self.points[self.real - 1]
+        return (2 * x - last_x) ** 2 + (3 if self.is_hex else 4) * (2 * y - last_y) ** 2
 
 
 def make_sites(names: Names, kind: Kind, key: Scalar, details: Mapping, compass: _Compass) -> list[list[int]]:

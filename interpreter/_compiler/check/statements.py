@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from ..._base.source import Span
+from ..._base.wording import counted
 from ..._model import statements as model
 from ..._model import terms as t
 from ..._model.statements import Argument, Block, Option, Routine
@@ -11,7 +12,7 @@ from ..._model.types import BOOL, ERROR, INT, RANGE, ItemType, ListType, SetType
 from ..._source.parse.syntax import Syntax
 from ..._source.read.nodes import Scalar
 from .builtins import BUILT_INS
-from .conversions import coerce, mismatch, present
+from .conversions import coerce, mismatch, present, stored
 from .expressions import Expressions
 from .names import Names, Scope
 from .positions import Positions
@@ -448,12 +449,33 @@ class Statements:
         return [model.Show(node.span, what, audience)]
 
     def _trigger(self, node: Syntax, scope: Scope) -> Block:
-        event, subject, owner = node.children
+        event, values, subject, owner = node.children
         item = present(self.expressions.check(subject, scope))
         player = self.expressions.typed(owner, scope, self.rules.player.type)
         if not isinstance(item.type, ItemType):
             mismatch(item, "an item", self.report)
             self.report.excused.add(event.text)
             return []
-        self.names.triggers.append(trigger := model.Trigger(node.span, event.text, item, player))
+        args = self._event_arguments(event, item, values.children, scope)
+        self.names.triggers.append(trigger := model.Trigger(node.span, event.text, item, player, args))
         return [trigger]
+
+    def _event_arguments(self, event: Syntax, item: Term, nodes: list[Syntax], scope: Scope) -> tuple[Term, ...]:
+        """The first `trigger` of an event settles their types."""
+        if (first := self.names.first_trigger(item.type.kind, event.text)) is None:
+            terms = [self.expressions.check(node, scope) for node in nodes]
+            hint = "Name it first, with its type, as in `let nobody: optional player = none`."
+            return tuple(
+                coerce(term, stored(term.type), self.report)
+                if term.type.is_scalar or term.type.is_collection
+                else mismatch(term, "a value of a known type", self.report, hint)
+                for term in terms
+            )
+        if len(nodes) != len(first.args):
+            message = f"`{event.text}` has {counted(len(first.args), 'argument')}, not {len(nodes)}"
+            self.report.error(
+                "argument-count", event.span, message, "Give it the same each time.", [(first.span, "here")]
+            )
+        return tuple(
+            self.expressions.typed(node, scope, arg.type) for node, arg in zip(nodes, first.args, strict=False)
+        )

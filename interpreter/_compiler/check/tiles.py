@@ -112,7 +112,8 @@ def _make_parts(names: Names, kind: Kind, places: Kind, span: Span) -> None:
         for part, sort in enumerate(terrains):
             so_far[sort] += 1
             number = f"_{so_far[sort]}" if terrains.count(sort) > 1 else ""
-            kind.add(Item(f"{tile.name}_{terrain.items[sort].name}{number}", tile.span))
+            label = tile.label and f"{tile.label}'s {terrain.items[sort].name}{number.replace('_', ' ')}"
+            kind.add(Item(f"{tile.name}_{terrain.items[sort].name}{number}", tile.span, label))
             beside.append(tuple(sorted(first + other for one, other in pairs if one == part != other)))
     kind.tiling, tiling.parts = tiling, kind
     tiles = [tile for tile, terrains in enumerate(tiling.terrains) for _ in terrains]

@@ -31,6 +31,15 @@ class Boards:
         index = self.scope.scalar(place) * len(DIRECTIONS) + self.scope.scalar(direction)
         return self.containers.look_up(self._steps(place.type.kind), index)
 
+    def around(self, place: Term) -> Value:
+        kind = place.type.kind
+        if (table := self.constants.tables.get(key := (kind, "around"))) is None:
+            assert kind.topology
+            present = self.constants.in_play(kind)
+            sets = [sum(1 << to for to in set(ways) - {NO_ITEM}) & present for ways in kind.topology.steps]
+            table = self.constants.tables[key] = self.containers.table(sets)
+        return self.containers.look_up(table, self.scope.scalar(place))
+
     def offset(self, place: Term, columns: Term, rows: Term) -> Value:
         b, kind, start = self.b, place.type.kind, self.scope.held(place)
         assert kind.topology

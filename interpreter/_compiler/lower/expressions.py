@@ -183,6 +183,8 @@ class Expressions:
                 return self.orders.descending(*args)
             case "step":
                 return (self.tiles if args[0].type.kind.tiling else self.boards).step(*args)
+            case "around":
+                return (self.tiles if args[0].type.kind.tiling else self.boards).around(*args)
             case "offset":
                 return (self.tiles if args[0].type.kind.tiling else self.boards).offset(*args)
             case "fits":

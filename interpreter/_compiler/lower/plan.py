@@ -247,9 +247,9 @@ class Plan:
                 return True, [*steering, statement.chooser] if is_personal else steering
             case s.Run() | s.Trigger():
                 started = self._started(statement)
-                given = statement.args if isinstance(statement, s.Run) else [statement.owner]
+                given = statement.args if isinstance(statement, s.Run) else [statement.owner, *statement.args]
                 flags = [self.steering_arguments(routine) for routine in started]
-                steering = [term for at, term in enumerate(given) if any(own[at] for own in flags)]
+                steering = [term for at, term in enumerate(given) if any(True in own[at : at + 1] for own in flags)]
                 asks = any(map(self.asks, started))
                 return asks, [*steering, statement.item] if asks and isinstance(statement, s.Trigger) else steering
             case s.If() | s.For() | s.While() | s.AtOnce():

@@ -134,17 +134,18 @@ class Routines:
     def trigger(self, statement: s.Trigger) -> None:
         with self.scope.steering(self.plan.steers(statement)):
             item, owner = self.scope.held(statement.item), self.scope.held(statement.owner)
+            args = [owner, *map(self.scope.snapshot, statement.args)]
         effects = self.places.rules.effects_of(statement)
         is_long = self.may_call and self.plan.is_long(effects) and not item.is_const
         if not is_long or self.plan.steers(statement) and self.scope.has_room_for_exactness:
             effects = [effect for effect in effects if item.lo <= effect.holding.item <= item.hi]
         if is_long and effects:
             has_an_effect = x.has(x.const(sum(1 << effect.holding.item for effect in effects)), item)
-            self.b.branch(has_an_effect, lambda: self._call_one_of(effects, item, [owner]))
+            self.b.branch(has_an_effect, lambda: self._call_one_of(effects, item, args))
             return
 
         def consider(effect: Effect) -> None:
             own = x.const(effect.holding.item)
-            self.b.branch(x.eq(item, own), lambda: self.run(effect.routine, [owner], own))
+            self.b.branch(x.eq(item, own), lambda: self.run(effect.routine, args, own))
 
         self.b.switch(item, [(effect.holding.item, partial(consider, effect)) for effect in effects])

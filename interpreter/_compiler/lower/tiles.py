@@ -12,6 +12,7 @@ from ..._program.expr import Area, Expr
 from ..._program.values import Value
 from ..check.boards import COMPASS, DIRECTIONS
 from .constants import Constants
+from .masks import at_most_one
 
 _ROW_STRIDE = 23
 
@@ -104,7 +105,19 @@ class Tiles:
         return self._shifted(tiling_of(place), start, across, down)
 
     def step(self, place: Term, towards: Term) -> Value:
-        tiling, start, direction = tiling_of(place), self.scope.held(place), self.scope.held(towards)
+        return self._step(tiling_of(place), self.scope.held(place), self.scope.held(towards))
+
+    def around(self, place: Term) -> Value:
+        b, tiling, start = self.b, tiling_of(place), self.scope.held(place)
+        places = b.variable(0, 0, (1 << len(tiling.places.items)) - 1)
+
+        def add(direction: Expr) -> None:
+            b.assign(places, places | at_most_one(b.hold(self._step(tiling, start, direction))))
+
+        b.count(0, x.const(len(COMPASS) - 1), add)
+        return places
+
+    def _step(self, tiling: Tiling, start: Expr, direction: Expr) -> Expr:
         is_hex, nowhere = len(tiling.offsets) == 6, self.b.largest
         ways = [(2 * dx if is_hex and not dy else dx, dy) for dx, dy in COMPASS.values()]
         ways += [(nowhere, 0)] * (len(DIRECTIONS) - len(ways))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ _LETTER = r"[^\s\x00-/:-@\[-^`{-\xa9\xab-\xb4\xb6-\xb9\xbb-\xbf×÷\u2000-\u2bff
 _WORD = re.compile(
     rf"(?P<skip>[ ]+|#[^\n]*)|(?P<end>\n)|(?P<word>{_LETTER}+)"
     r"|(?P<wrong>&&|\|\||=>|=<|<>|===|\+\+|\*=|//|\.\.\.|(?<=\d)\.\d+)"
-    r"|(?P<sign>\.\.|[-+=!<>]=|[-+*/%=<>()\[\],.:])|(?P<other>[\s\S])"
+    r"|(?P<sign>\.\.|[-+=!<>]=|[-+*/%=<>()\[\],.:;])|(?P<other>[\s\S])"
 )
 _INSTEAD = {
     **dict.fromkeys(("&&", "&"), "and"),
@@ -65,7 +66,26 @@ def split_lines(effect: Scalar, report: Report) -> list[Line]:
                 line.broken = True
                 code, message, hint = _complaint(text)
                 report.error(code, effect.part(*found.span()), message, hint)
-    return lines
+    return [part for whole in lines for part in _at_semicolons(whole, effect, report)]
+
+
+def _at_semicolons(line: Line, effect: Scalar, report: Report) -> Iterator[Line]:
+    """`if c: a; b` becomes three lines, of which the last two are deeper."""
+    if line.broken or all(word.text != ";" for word in line.words):
+        yield line
+        return
+    part = Line(line.indent)
+    for word in line.words:
+        texts = [earlier.text for earlier in part.words] if word.text in (";", ":") else []
+        if word.text == ";" and "then" in texts:
+            hint = "For all of them under the `if`, write `if condition: a; b`. Otherwise start a new line."
+            report.error("syntax", effect.part(word.start, word.end), "it is not clear where this `if` ends", hint)
+            part.broken = True
+        part.words += [word] * (word.text != ";")
+        if word.text == ";" or word.text == ":" and texts[-2:-1] != ["let"]:
+            yield from [part] * bool(part.words)
+            part = Line(part.indent + (word.text == ":"))
+    yield from [part] * bool(part.words)
 
 
 def _complaint(text: str) -> tuple[str, str, str]:
@@ -79,8 +99,6 @@ def _complaint(text: str) -> tuple[str, str, str]:
         what = "quotes" if text.isascii() else "curly quotes"
         hint = "Write names bare, as in `wood`. Only YAML's own straight quotes may stand round a whole effect."
         return "odd-character", f"{what} have no meaning in an effect", hint
-    if text == ";":
-        return "syntax", "`;` is not part of the language", "Put each statement on a line of its own, under a `|`."
     if text[0] == ".":
         return "syntax", "numbers are whole", "Count in a smaller unit, such as halves or hundredths."
     if text[0].isdigit():

@@ -12,9 +12,10 @@ from ..._api import (
     rules_of,
     run_of,
 )
-from ..._knowledge.sight import WAITING, Seen, Viewer
-from ..._model.types import NO_ITEM, Field, Kind, Tiling
+from ..._knowledge.sight import WAITING, Hidden, Seen, Viewer
+from ..._model.types import NO_ITEM, Field, Kind, Tiling, entry_type
 from ..._program.evaluate import members
+from ..._program.values import entries
 
 HEX_HEIGHT = 0.866
 Holdings = list[tuple[Field, Seen]]
@@ -77,6 +78,17 @@ class Scene:
         """The kinds that have state and lie on no board."""
         drawn = (None, self.rules.player, *(tiling.places for tiling in self.maps))
         return [kind for kind in self.held if kind and kind not in drawn and not kind.topology]
+
+    def seats_on(self, kind: Kind) -> dict[int, int]:
+        """For each item that a seat's state names, or whose state names a seat: one such seat."""
+        found, player = dict[int, int](), self.rules.player
+        for holder, named in ((player, kind), (kind, player)):
+            for own, holdings in self.held.get(holder, {}).items():
+                for field, seen in holdings:
+                    if entry_type(field.type) == named.type and not isinstance(seen, Hidden):
+                        others = [seen] if isinstance(seen, int) and field.type.is_scalar else entries(field.type, seen)
+                        found |= dict((at, own) if holder is player else (own, at) for at in others if at != NO_ITEM)
+        return found
 
     def number(self, kind: Kind, name: str, item: int) -> int:
         """Of what `lay` sets, which everyone sees."""

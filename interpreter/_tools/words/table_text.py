@@ -51,21 +51,28 @@ def _graph_lines(scene: Scene, kind: Kind, links: list[Kind]) -> list[str]:
 
 
 def map_lines(scene: Scene, tiling: Tiling) -> list[str]:
-    """An open place shows its number. A tile shows the initial of what is in the middle of each side."""
+    """An open place shows its number. A tile shows the initial of what is in the middle of each side, and of itself.
+
+    Where a seat has a part, the initial is a capital, and the seat stands in the middle.
+    """
     kind, count, labels = tiling.places, len(tiling.offsets), list[tuple[int, int, str]]()
-    terrain = tiling.tiles.fields["parts"].type.kind if tiling.rims else None
+    seats = scene.seats_on(tiling.parts) if tiling.parts else {}
     for place in scene.places(kind):
         tile, turn, column, row = (scene.number(kind, name, place.item) for name in ("tile", "turn", "column", "row"))
-        x, y = column * (4 if count == 6 else 7), row * 3
-        if tile == NO_ITEM or not terrain:
-            labels.append((x, y, str(place.item + 1) if tile == NO_ITEM else item_words(tiling.tiles, tile)[:6]))
+        x, y = column * (4 if count == 6 else 8), row * 3
+        if tile == NO_ITEM or not tiling.rims:
+            labels.append((x, y, str(place.item + 1) if tile == NO_ITEM else item_words(tiling.tiles, tile)[:7]))
             continue
-        labels.append((x, y, "#"))
-        width = len(tiling.rims[tile]) // count
+        rim, terrain = tiling.rims[tile], tiling.tiles.fields["parts"].type.kind
+        first, width = sum(map(len, tiling.terrains[:tile])), len(rim) // count
+        letters = [item_words(terrain, sort)[0].lower() for sort in tiling.terrains[tile]]
+        taken = {part: seats[first + part] for part in range(len(letters)) if first + part in seats}
+        letters = [letter.upper() if part in taken else letter for part, letter in enumerate(letters)]
+        inside = "".join(letter for part, letter in enumerate(letters) if part not in rim)[:1]
+        labels.append((x, y, inside + "".join(f"p{seat + 1}" for seat in taken.values())[:2] or "#"))
         for side, (dx, dy) in enumerate(tiling.offsets):
-            part = tiling.rims[tile][(side - turn) % count * width + width // 2]
-            initial = item_words(terrain, tiling.terrains[tile][part])[0]
-            labels.append((x + dx * (1 if count == 6 else 2), y + dy, initial))
+            letter = letters[rim[(side - turn) % count * width + width // 2]]
+            labels.append((x + dx * (1 if count == 6 else 3), y + dy, letter))
     return _drawn(labels)
 
 
