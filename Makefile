@@ -26,7 +26,7 @@ docs: $(VENV)/.dev
 	$(BIN)/python docs/generate.py
 
 bench: $(VENV)/.dev
-	status=0; for name in speed scaling calls samples strength; do $(BIN)/python benchmarks/$$name.py || status=1; done; exit $$status
+	status=0; for name in speed scaling calls modern samples strength; do $(BIN)/python benchmarks/$$name.py || status=1; done; exit $$status
 
 # SARIF's schema is not ours to keep in the repository, so it comes from one of Microsoft's packages.
 sarif-schema:

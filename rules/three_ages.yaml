@@ -189,24 +189,12 @@ functions:
   for_sale(player p): "[c for c in output(p) where c.colour in [raw, craft, site]]"
   rate(player p, player seller, card x): |              # the fine goods are those from dye on
     p.fine_price if first(x.makes) >= dye else p.left_price if seller == left(p) else p.right_price
-  # How many goods are lacking. Plain producers go first. With the either-or ones used at their best, the lack is
-  # that of the worst-supplied group of goods, so this goes through every group, as in counting in binary.
-  missing(card c, list of card units): |
-    let need = c.cost - [first(x.makes) for x in units where count(x.makes) == 1]
-    let choices = [x for x in units where count(x.makes) > 1 and any(g in x.makes where g in need)]
-    if not any(choices) then return count(need)
-    let worst = 0
-    let some: set of good = []
-    while some != distinct(need):
-      let g = first(distinct(need) - some)
-      some = [h for h in some where h > g] + [g]
-      worst = max(worst, sum(need[h] for h in some) - count(x in choices where any(h in x.makes where h in some)))
-    worst
-  helps(card x, card c, list of card have): |
-    any(g in x.makes where g in c.cost) and missing(c, have + [x]) < missing(c, have)
+  missing(card c, list of card units): shortfall(c.cost, x in units by x.makes)
+  helps(card x, card c, list of card have): missing(c, have + [x]) < missing(c, have)
   # The least that the neighbours must be paid: a coin for each good that is lacking, another for each that cannot be
   # had for 1, and so on. 999 is for what cannot be had at all.
   bill(player p, card c, list of card have, list of card lefts, list of card rights): |
+    if missing(c, have) == 0 then return 0
     if missing(c, have + lefts + rights) > 0 then return 999
     missing(c, have) + sum(missing(c, have + [x for x in lefts where rate(p, left(p), x) <= n]
                                            + [x for x in rights where rate(p, right(p), x) <= n])

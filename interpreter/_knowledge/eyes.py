@@ -38,7 +38,9 @@ class Eyes:
         return self._sight.program.layout.is_kept_waiting(self._memory, self._viewer)
 
     def touch(self, field: Field, holder: int) -> None:
-        if not self.are_shut:
+        # Who sees everything is told what an `at once` block has changed when all of it is joined.
+        layout = self._sight.program.layout
+        if not layout.apart or layout.seat_apart(self._memory) in (None, self._viewer):
             self._touched.append((field, holder))
 
     def changes(self) -> tuple[Change, ...]:

@@ -319,6 +319,19 @@ class LongestPath(_Binder):
 
 
 @dataclass(eq=False)
+class Shortfall(_Binder):
+    """`key` is the set of items of which an entry of `source` can supply any one."""
+
+    cost: Term
+    source: Term
+    key: Term
+
+    @property
+    def children(self) -> tuple[Term, ...]:
+        return (self.cost, self.source, self.key)
+
+
+@dataclass(eq=False)
 class _Statements(_Term):
     """`block` is a `Block`, which is made of terms in its turn. `args` are all of those, and `own` what it names."""
 
@@ -368,7 +381,8 @@ Term: TypeAlias = (
     Const | Read | ParamValue | PlayerCount | Whole | FieldOf | StateOf | ModifiedParam | Call
     | Widen | Unwrap | Convert | AtMostOne | Not
     | And | Or | In | Amount | Entry | Pair | Between | Join | Without | Compare | Arithmetic
-    | Choose | ListOf | TupleOf | BuiltIn | LetIn | Each | Ranked | LongestPath | Does | Would | TimesSeen
+    | Choose | ListOf | TupleOf | BuiltIn | LetIn | Each | Ranked | LongestPath | Shortfall
+    | Does | Would | TimesSeen
 )  # fmt: skip
 
 

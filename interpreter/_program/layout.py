@@ -208,6 +208,16 @@ class Layout:
             own[start : start + size] = memory[row : row + size]
         return own
 
+    def share_changes(self, before: Sequence[int], memory: list[int]) -> None:
+        """Makes what was changed from outside, amid an `at once` block, count for every seat."""
+        for field, rows in self.apart.rows.items() if self.apart and self.seat_apart(memory) is not None else ():
+            start, size = self.address(field, 0), self.slots[field].area.size * rows.words
+            stride = self.slots[field].stride * rows.words
+            for at in range(0, size, stride):
+                if (cells := memory[start + at : start + at + stride]) != before[start + at : start + at + stride]:
+                    for row in range(rows.address or 0, (rows.address or 0) + rows.size * rows.words, size):
+                        memory[row + at : row + at + stride] = cells
+
     def read(self, memory: Sequence[int], field: Field, holder: int, seat: int | None = None) -> Any:
         """An integer, or the cells of a bag or a list. With a seat, it is `as_left_by` that."""
         address, (area, stride, _) = self.address(field, holder), self.slots[field]

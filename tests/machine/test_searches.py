@@ -1,7 +1,7 @@
 """Paths and regions on generated maps, against NetworkX."""
 
 import random
-from itertools import combinations
+from itertools import combinations, product
 
 import networkx as nx
 import pytest
@@ -42,7 +42,8 @@ def test_paths_along_links(seed):
           town: {{items: [{", ".join(f"t{at}" for at in range(count))}]}}
           route: {{links: town, fields: {{a: town, b: town, length: int}}, items: {{{rows}}}}}
         state:
-          game: {{own: set of route, barred: set of town, free: int, blocked: int, near: set of town, steps: list of int}}
+          game: {{own: set of route, barred: set of town, free: int, blocked: int, near: set of town,
+                 steps: list of int}}
         play: |
           repeat 10:
             roll r from route
@@ -117,7 +118,9 @@ def test_regions_of_laid_tiles(seed):
     for number in range(6):
         terrains = [stream.choice("aab") for _ in range(stream.randint(2, 4))]
         designs[f"d{number}"] = terrains, [stream.randrange(len(terrains)) for _ in range(len(sides) * width)]
-    rows = (f"{name}: {{copies: 5, parts: {parts}, rim: {[n + 1 for n in rim]}}}" for name, (parts, rim) in designs.items())
+    rows = (
+        f"{name}: {{copies: 5, parts: {parts}, rim: {[n + 1 for n in rim]}}}" for name, (parts, rim) in designs.items()
+    )
     text = f"""
         kinds:
           terrain: {{items: [a, b]}}
@@ -159,3 +162,26 @@ def test_regions_of_laid_tiles(seed):
         for state in states:
             state.apply(f"put {points[point]} {turn}" if fitting else "pass")
     assert len(table.laid) > 15 and (closed or seed)
+
+
+@pytest.mark.parametrize("engine", ["python", "native"])
+def test_shortfall_is_what_the_best_matching_leaves(engine):
+    sets = [names for size in (1, 2, 3) for names in combinations("abcd", size)]
+    rows = ", ".join(f"{''.join(names)}_maker: {{makes: [{', '.join(names)}]}}" for names in sets)
+    text = f"""
+        kinds:
+          good: {{items: [a, b, c, d]}}
+          maker: {{fields: {{makes: set of good}}, items: {{{rows}}}}}
+        state: {{game: {{cost: {{type: list of good, size: 6}}, own: list of maker}}}}
+        play: |
+          roll n from 0..6
+          repeat n: roll g from good; add g to cost
+          repeat 4: roll m from maker; add m to own
+        result: {{score: "shortfall(cost, x in own by x.makes)"}}
+    """
+    game = checking(game_of(text, engine=engine))
+    for seed in range(200):
+        table = (state := game.start(seed)).snapshot()["game"]
+        pairs = product(enumerate(table["cost"]), enumerate(table["own"], 10))
+        graph = nx.Graph((unit, maker) for (unit, good), (maker, name) in pairs if good in name.partition("_")[0])
+        assert state.result.scores[0] == len(table["cost"]) - len(nx.max_weight_matching(graph))

@@ -11,6 +11,7 @@ from ..._model.types import (
     ERROR,
     INT,
     SHAPES,
+    BagType,
     DescendingType,
     ItemType,
     Kind,
@@ -25,6 +26,7 @@ from .builtins import BUILT_INS
 from .conversions import coerce, converted, mismatch, present, ranking_key, stored
 from .names import Names, Scope
 
+_MOST_SORTS_IN_A_COST = 60
 _RANKERS: dict[str, t.Ranker] = {name: name for name in get_args(t.Ranker)}
 _BUILT_IN_NAMES: dict[str, t.BuiltInName] = {name: name for name in get_args(t.BuiltInName)}
 
@@ -57,7 +59,7 @@ class BuiltInCalls:
             self.report.error("argument-count", name.span, message, f"Write `{built_in.usage}`.")
             return failed(span)
         own_checks = {"would": self._would, "times_seen": self._times_seen, "longest_path": self._longest_path}
-        if check := (own_checks | {"fits": self._fits}).get(name.text):
+        if check := (own_checks | {"fits": self._fits, "shortfall": self._shortfall}).get(name.text):
             return check(args, span, scope)
         if wanted == ["key"]:
             return self._ranked(_RANKERS[name.text], result, args[0], span, scope)
@@ -130,6 +132,23 @@ class BuiltInCalls:
         places = kind.ends.type
         through = self.expressions.typed(args[1], scope, places) if args[1:] else t.Whole(places, span)
         return t.LongestPath(INT, span, local, coerce(links, SetType(kind.type), self.report), length, through)
+
+    def _shortfall(self, args: list[Syntax], span: Span, scope: Scope) -> Term:
+        cost = self._argument("shortfall", "K", args[0], scope, ERROR)
+        if cost.type == ERROR:
+            return failed(span)
+        if args[1].rule != "ranking":
+            hint = f"Write `{BUILT_INS['shortfall'].usage}`."
+            self.report.error("syntax", args[1].span, "this does not say what each can pay", hint)
+            return failed(span)
+        if len(cost.type.kind.items) > _MOST_SORTS_IN_A_COST:
+            return mismatch(cost, f"a cost in a kind of at most {_MOST_SORTS_IN_A_COST} items", self.report)
+        self.names.scopes.append((args[1].span, inner := Scope(scope)))
+        subject, condition, key = args[1].children
+        if not (found := self.expressions.selecting(subject, condition, inner)):
+            return failed(span)
+        items = self.expressions.typed(key, inner, SetType(cost.type.element))
+        return t.Shortfall(INT, span, found[0], coerce(cost, BagType(cost.type.element), self.report), found[1], items)
 
     def tile_on_place(self, tile: Syntax, place: Syntax, scope: Scope) -> tuple[Term, Term] | None:
         where = present(self.expressions.check(place, scope))

@@ -53,6 +53,11 @@ BUILT_INS = {
     "sole_best": _entry(
         "key -> T?", "sole_best(x in things by key)", "The one with the highest key, or `none` on a tie."
     ),
+    "shortfall": _entry(
+        "_ _ -> int",
+        "shortfall(cost, x in things by items)",
+        "How many items of the cost are left unpaid at best, if each x pays any one of its items.",
+    ),
     "descending": _entry(
         "ints -> descending",
         "descending(numbers)",

@@ -404,6 +404,9 @@ class Expressions:
         return t.ListOf(collection(ListType, first.type), node.span, entries)
 
     def _entry(self, term: Term) -> Term:
+        if term.type == NONE:
+            self.report.error("wrong-type", term.span, "a list cannot hold `none`", "Write `x == none or ...`.")
+            return failed(term.span)
         return present(term) if term.type.is_scalar else mismatch(term, "a number, a condition or an item", self.report)
 
     def _comprehension(self, node: Syntax, scope: Scope, hoped: Type | None) -> Term:

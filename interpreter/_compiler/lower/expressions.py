@@ -124,6 +124,8 @@ class Expressions:
                 return things.entry(self.checked_position(things, term))
             case t.Pair():
                 return scope.scalar(term.left) * len(term.right.type.kind.items) + scope.scalar(term.right)
+            case t.Shortfall():
+                return self.sums.shortfall(term)
             case t.LongestPath():
                 return self.searches.longest_path(term)
             case t.Does() | t.Would():

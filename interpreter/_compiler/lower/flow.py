@@ -31,6 +31,8 @@ class Flow:
         """Whether this is one seat's own turn of an `at once` block."""
         self.breaks: list[Action] = []
         self.returns: list[Exit] = []
+        self.openings: dict[int, Action] = {}
+        """What to write at the start of a block, by its `id`."""
         self.stops: list[Stop] = []
 
     @property

@@ -12,6 +12,7 @@ from ..._model import statements as s
 from ..._model.statements import Block, Effect, Routine
 from ..._program import code as ir
 from ..._program import expr as x
+from ..._program.builder import Action
 from ..._program.expr import Expr, Var
 from ..._program.notes import Enters
 from ..._program.values import Value
@@ -58,16 +59,22 @@ class Routines:
 
         def write() -> None:
             owner = [arg for arg in args[:1] if routine.role == "effect" and isinstance(arg, Expr)]
-            b.note(Enters(routine, is_nested), *owner)
+            announce = partial(b.note, Enters(routine, is_nested), *owner)
             with self.scope.binding([*bound.items(), *([(routine.subject, item)] if routine.subject else [])]):
-                self._body(routine, Exit(lambda: None, result, cancels))
+                self._body(routine, announce, Exit(lambda: None, result, cancels))
             self.effects(routine.after, args)
 
         b.branch(x.not_(is_cancelled), write)
         self.flow.within = outer
         return [cancels, *bound.values()] if cancels else [result.value] if result else []
 
-    def _body(self, routine: Routine, way_out: Exit) -> None:
+    def _body(self, routine: Routine, announce: Action, way_out: Exit) -> None:
+        """An effect that is one `if` is announced only when that holds, since otherwise it does nothing."""
+        match routine.body:
+            case [s.If(otherwise=[]) as only] if routine.role == "effect":
+                self.flow.openings[id(only.then)] = announce
+            case _:
+                announce()
         if not routine.returns:
             self.block(routine.body)
             return

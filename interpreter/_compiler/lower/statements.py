@@ -34,6 +34,8 @@ class Statements:
 
     def block(self, block: s.Block) -> None:
         outer = self.b.span
+        if opening := self.flow.openings.pop(id(block), None):
+            opening()
         with self.scope.binding(()):
             for statement in block:
                 self.b.span = statement.span

@@ -9,8 +9,10 @@ from ..._program import code as ir
 from ..._program import expr as x
 from ..._program.builder import Found
 from ..._program.expr import Expr
+from ..._program.values import Bag
 from .streams import Streams
 
+_MOST_CHOICES = 100
 _LARGEST_SUM = 1 << 60
 """The step limit allows too few numbers for a sum to get further."""
 
@@ -70,6 +72,48 @@ class Sums:
                 for leave, _ in exits:
                     leave.blocks[0].clear()
         return holds
+
+    def shortfall(self, term: t.Shortfall) -> Expr:
+        """By Hall's theorem it is that of the worst-supplied group of items. What has only one use is paid first."""
+        b, containers, cost = self.b, self.containers, self.scope.value(term.cost)
+        assert isinstance(cost, Bag)
+        containers.copy(need := containers.new_bag(term.cost.type), cost)
+        wanted, items = b.hold(containers.bits_of(need, term.cost.type)), len(term.cost.type.kind.items)
+        b.emit(ir.Clear(choices := containers.area(_MOST_CHOICES), 0))
+        count, worst = b.variable(0, 0, _MOST_CHOICES), b.variable(0, 0, b.largest)
+
+        def pay(item: Expr) -> None:
+            b.branch(x.lt(0, need.amount(item)), lambda: containers.change_amount(need, item, x.const(-1)))
+
+        def keep(uses: Expr) -> None:
+            message = f"more than {_MOST_CHOICES} of these could each pay in several ways"
+            b.fail_if(x.eq(count, _MOST_CHOICES), "limit", message, "Count those that are alike with arithmetic.")
+            b.store(choices, x.within(count, 0, _MOST_CHOICES - 1), uses)
+            b.assign(count, count + 1)
+
+        def sort_out(entry: Expr) -> None:
+            with self.scope.binding([(term.local, entry)]):
+                uses = b.hold(self.scope.scalar(term.key) & wanted)
+            only = x.within(x.end_member(uses, "lowest"), 0, items - 1)
+            b.branch(
+                x.ne(uses, 0), lambda: b.branch(x.eq(x.size(uses), 1), lambda: pay(b.hold(only)), lambda: keep(uses))
+            )
+
+        def try_groups() -> None:
+            group = b.variable(left := b.hold(containers.bits_of(need, term.cost.type)), 0, (1 << items) - 1)
+            with b.loop(ir.Loop("ever"), None) as loop:
+                b.leave(loop, x.eq(group, 0))
+                lack = b.variable(0, -_MOST_CHOICES, b.largest)
+                b.members(group, lambda item: b.assign(lack, lack + need.amount(item)))
+                b.count(
+                    0, count - 1, lambda at: b.assign(lack, lack - x.ne(x.load(choices, at, 0, group.hi) & group, 0))
+                )
+                b.assign(worst, x.greatest(worst, lack))
+                b.assign(group, x.within(group - 1, 0, group.hi) & left)
+
+        self.streams.each(term.source, sort_out, unroll=False)
+        b.branch(x.eq(count, 0), lambda: b.assign(worst, need.total), try_groups)
+        return worst
 
     def extreme(self, term: t.BuiltIn) -> Expr:
         """`min` or `max`."""

@@ -29,12 +29,14 @@ class Mixing:
         """So many changes leave little trace of where it began."""
 
     def wander(self, changes: int, stream: Stream) -> Course:
-        for _ in range(changes if self._anywhere else 0):
+        for _ in range(changes):
             self.change(stream)
         return self.course
 
     def change(self, stream: Stream, is_fair: bool = True) -> bool:
         """Gives whether the course is another now."""
+        if not self._anywhere:
+            return False
         first, is_exchange = self._step(stream), stream.below(3) > 0
         more = 1 if is_exchange else (0, 0, 0, 1, 1, 2)[stream.below(6)]
         steps = sorted({first, *(self._step_near(first, stream) for _ in range(more))})

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..._base import limits
@@ -164,7 +165,11 @@ class Sampler:
         trail = fit.following.trail
         return Mixing(self._replay, fit.course, trail.tokens(), trail.loose)
 
-    def other_moves(self, answers: list[int], changes: int, stream: Stream) -> tuple[int, ...] | None:
+    @property
+    def work(self) -> int:
+        return self._replay.work
+
+    def other_moves(self, answers: list[int], changes: int, most_work: float, stream: Stream) -> tuple[int, ...] | None:
         """A game with the history of the true one, whose `answers` these are, in which the seat has other moves."""
         with self._timed():
             replay, fit, legal = self._replay, self._unplayed(), self._legal()
@@ -173,7 +178,8 @@ class Sampler:
                 return None
             trail = fit.following.reach(true.course, true.course.steps)
             mixing = Mixing(replay, true.course, trail.tokens(), trail.loose)
-            for tried in range(changes):
+            limit = replay.work + most_work
+            for tried in takewhile(lambda _: replay.work < limit, range(changes)):
                 if tried < changes // 2:  # one change makes the plainest witness
                     mixing.course = true.course
                 if mixing.change(stream, is_fair=False) and replay.legal_at_the_end(mixing.course) != legal:

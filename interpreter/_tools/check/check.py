@@ -1,5 +1,6 @@
 """`charon check`: every mistake in some files and folders, each once."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -18,6 +19,8 @@ from .finding import games_near, named, role, yaml_files
 from .playing import copies_lost_in_play, mistakes_in_play
 
 USUAL_GAMES = 2
+_WORK_OF_A_QUICK_LOOK = 3_000
+"""For `peeking` in one game, in steps replayed and answers weighed."""
 
 
 @dataclass
@@ -31,12 +34,16 @@ class Request:
     games: int = USUAL_GAMES
     seed: int = 1
 
+    @property
+    def is_quick(self) -> bool:
+        return self.games <= USUAL_GAMES
+
     def command(self, path: Path, players: int, subcommand: str, seed: int) -> str:
         words = ["charon", subcommand, shown(path), "--players", str(players), "--seed", str(seed)]
         words += [word for variant in self.variants for word in ("--with", shown(variant))]
         words += [word for name, value in self.params.items() for word in ("--set", f"{name}={value}")]
         words += [word for folder in self.allowed for word in ("--allow", shown(folder))]
-        return command_line(words + ["--games", "1"] * (subcommand == "check"))
+        return command_line(words + ["--games", str(1 if self.is_quick else USUAL_GAMES + 1)] * (subcommand == "check"))
 
 
 def check_game(path: Path, request: Request, files: Files) -> list[Diagnostic]:
@@ -51,7 +58,9 @@ def check_game(path: Path, request: Request, files: Files) -> list[Diagnostic]:
         except RulesError as error:
             return error.diagnostics + found
         seeds = range(request.seed, request.seed + request.games)
-        mistakes += mistakes_in_play(game, seeds, partial(request.command, path, players))
+        is_looked_at = players in (rules.players[0], rules.players[-1], request.players)
+        allowance = _WORK_OF_A_QUICK_LOOK * is_looked_at if request.is_quick else math.inf
+        mistakes += mistakes_in_play(game, seeds, partial(request.command, path, players), allowance)
         if any(mistake.code in ("endless-loop", "endless-game") for mistake in mistakes):
             break  # finding it again for each player count would take as long each time
     if checker.rules.risky and request.games and not mistakes:

@@ -10,6 +10,7 @@ from ..._api import (
     Game,
     knowledge_of,
     machine_of,
+    run_of,
 )
 from ..._base.chance import MASK, Stream, derive
 from ..._base.diagnostics import Diagnostic, RulesError, refuse
@@ -20,15 +21,19 @@ from ..._machine.run import Run
 from ..._program import code as ir
 
 _CHANGES_A_LOOK = 120
-_GAMES_FOR_A_RARE_LOSS, _CELLS_FOR_A_RARE_LOSS = 50, 150_000
+_WORK_A_MOVE = 6
+"""To get ready for a look, each move so far is played several times."""
+_GAMES_FOR_A_RARE_LOSS, _CELLS_FOR_A_RARE_LOSS, _MOVES_FOR_A_RARE_LOSS = 50, 150_000, 2_500
 
 
-def mistakes_in_play(game: Game, seeds: range, command: Callable[[str, int], str]) -> list[Diagnostic]:
+def mistakes_in_play(
+    game: Game, seeds: range, command: Callable[[str, int], str], allowance: float
+) -> list[Diagnostic]:
     """The first mistake met. `command` gives the command line, for a subcommand and a seed, that repeats it."""
     offers_read = cache(lambda stop: knowledge_of(game).secrets.offers_read(stop))
     for seed in seeds:
         try:
-            _play(game, seed, offers_read)
+            _play(game, seed, offers_read, allowance)
         except RulesError as error:
             return [
                 replace(
@@ -43,16 +48,22 @@ def mistakes_in_play(game: Game, seeds: range, command: Callable[[str, int], str
 def copies_lost_in_play(game: Game, seed: int, games: int) -> list[Diagnostic]:
     """Two copies meet only in some games, so it plays more of them than the other checks do, unless they are large."""
     more = max(1, min(_GAMES_FOR_A_RARE_LOSS, _CELLS_FOR_A_RARE_LOSS // machine_of(game).program.layout.size))
+    moves = 0
     try:
         for other in range(seed, seed + more * games):
-            game.start(other).playouts(1, other)
+            memory, game_seed = run_of(game.start(other)).values()[:], derive(other, 0)
+            memory[ir.RANDOM] = game_seed
+            machine_of(game).python.play(memory, game_seed, [None] * game.players)
+            if (moves := moves + memory[ir.MOVES]) > _MOVES_FOR_A_RARE_LOSS * games:
+                break
     except RulesError as error:
         return [found for found in error.diagnostics if found.code == "lost-copies"]
     return []
 
 
-def _play(game: Game, seed: int, offers_read: Callable[[int], str | None]) -> None:
-    """The game that `charon run` plays with this seed. Each choice is looked at the 1st, 2nd, 4th... time it comes."""
+def _play(game: Game, seed: int, offers_read: Callable[[int], str | None], allowance: float) -> None:
+    """The game that `charon run` plays with this seed. Each choice is looked at the 1st, 2nd, 4th... time it comes,
+    for as long as the `allowance` of work lasts."""
     machine, knowledge = machine_of(game), knowledge_of(game)
     streams = [derive(seed, seat) for seat in range(game.players)]
     run, looks = machine.start((seed & MASK, False)), Counter[tuple[int, ...]]()
@@ -63,8 +74,9 @@ def _play(game: Game, seed: int, offers_read: Callable[[int], str | None]) -> No
         looks[position := machine.program.position(run.memory)] += 1
         # A question that a secret guards may have been asked in place of any other.
         may_be_another = looks[position] == 1 and bool(knowledge.secrets.guarded_questions)
-        if may_be_another or looks[position].bit_count() == 1 and _may_peek(knowledge, run, run.player, offers_read):
-            _refuse_peeking(knowledge, run, run.player, Stream(seed + looks[position]))
+        is_due = looks[position].bit_count() == 1 and allowance > _WORK_A_MOVE * run.memory[ir.MOVES]
+        if is_due and (may_be_another or _may_peek(knowledge, run, run.player, offers_read)):
+            allowance -= _refuse_peeking(knowledge, run, run.player, allowance / 3, Stream(seed + looks[position]))
         run.answer(any_of(run.offered(), streams, run.player))
 
 
@@ -76,14 +88,15 @@ def _may_peek(knowledge: Knowledge, run: Run, seat: int, offers_read: Callable[[
     return bool(read) and knowledge.sight.reads_the_unseen(run.values(), seat, knowledge.machine.python.offers)
 
 
-def _refuse_peeking(knowledge: Knowledge, run: Run, seat: int, stream: Stream) -> None:
-    """Only with a witness: another game, with the same history, in which the seat has other moves."""
+def _refuse_peeking(knowledge: Knowledge, run: Run, seat: int, most_work: float, stream: Stream) -> int:
+    """Only with a witness: another game, with the same history, in which the seat has other moves. Gives its work."""
     machine = knowledge.machine
     ours = machine.answers(run)
     with knowledge.sampler(run, seat) as sampler:
-        answers = sampler.other_moves([answer for answer, _ in ours], _CHANGES_A_LOOK, stream)
-    if answers is None:
-        return
+        before = sampler.work
+        answers = sampler.other_moves([answer for answer, _ in ours], _CHANGES_A_LOOK, most_work, stream)
+        if answers is None:
+            return sampler.work - before + _WORK_A_MOVE * len(ours)
     other = machine.start((0, True))
     for answer in answers:
         other.answer(answer)

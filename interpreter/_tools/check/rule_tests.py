@@ -100,7 +100,7 @@ class TestRun:
             for span in _countable(checker_of(document, {})):
                 source, line, column = span.position
                 if source.name in own or not is_variant:
-                    self._lines[source.name, line, column] = source.line(line).strip()
+                    self._lines[source.name, line, column] = source.line(line).strip() or span.text.partition("\n")[0]
         for title, test in tests:
             began, script, mistakes = time.perf_counter(), None, []
             try:

@@ -166,4 +166,5 @@ class Script:
         code = queries.action(self.machine.program, block, text.span)
         self.note_coverage()
         self.machine.ask(code, memory := self.state.values()[:])
+        self.machine.program.layout.share_changes(self.state.values(), memory)
         self.state, self.holding = self.machine.start(Resumed(memory)), set()

@@ -113,7 +113,10 @@ class _Table:
         values: dict[Key, int] = defaultdict(int)
         for name, measure in program.queries.measures.items():
             values["measure", name] = sum(self.machine.by_seat(measure, memory))
-        winners, places = sum(won), self.tally.order
+        winners, places = sum(won), list(self.tally.order)
+        # Where most is decided at once, a seat may decide in the open only by some rare power, which is no turn.
+        if not all(places[:players]) and any(stop.apart for stop in self.machine.program.stops):
+            places = [1] * players
         order = sorted(range(players), key=lambda seat: places[seat] or players + 1)
         total, share = self.unit * bool(winners), self.unit // (winners or 1)
         for position, seat in enumerate(order):

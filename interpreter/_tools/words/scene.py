@@ -41,16 +41,27 @@ def _is_one_of_many(field: Field) -> bool:
     return bool(field.each or field.holder and (field.holder.designs or field.holder.tiling))
 
 
+def _is_a_grid(kind: Kind) -> bool:
+    return bool(kind.topology and kind.topology.columns)
+
+
 class Scene:
     def __init__(self, game: Game, memory: list[int], viewer: Viewer) -> None:
         self.game = game
         self.rules = rules_of(game)
         self.held: dict[Kind | None, dict[int, Holdings]] = {}
+        self.own_boards: dict[Kind, dict[int, dict[int, Holdings]]] = {}
+        """For each board that every seat has a copy of: by seat, what is on each place."""
         sight = knowledge_of(game).sight
         self.read = partial(sight.read, memory, viewer)
         first = list(sight.program.memory)
         for field, holder in sight.places([field for field in self.rules.state if self.rules.is_displayed(field)]):
             seen = self.read(field, holder)
+            if field.each and field.owner is self.rules.player and _is_a_grid(field.each):
+                seat, place = divmod(holder, field.places_an_owner)
+                self.own_boards.setdefault(field.each, {}).setdefault(seat, {}).setdefault(place, []).append(
+                    (field, seen)
+                )
             if _is_one_of_many(field) and seen == sight.read(first, viewer, field, holder):
                 continue
             shown = replace(field, name=field.own_name(holder)) if field.each else field

@@ -1,12 +1,14 @@
 """Boards and holdings as plain text."""
 
+from textwrap import wrap
+
 from ..._base.wording import display_width
 from ..._model.rules import Rules
 from ..._model.types import NO_ITEM, BoolType, Kind, Tiling
-from .scene import HEX_HEIGHT, Holdings, Scene
-from .words import columns, is_blank, item_words, seat_words, value_words
+from .scene import HEX_HEIGHT, Holdings, Placed, Scene
+from .words import columns, facts, is_blank, item_words, seat_words, value_words
 
-_WIDEST_LABEL = 18
+_WIDEST_LABEL, _WIDEST_ROW = 18, 96
 
 
 def _short(holdings: Holdings, rules: Rules) -> str:
@@ -39,7 +41,8 @@ def _graph_lines(scene: Scene, kind: Kind, links: list[Kind]) -> list[str]:
     for layer in links:
         for link in scene.places(layer):
             one, other = layer.ends.groups[link.item] if layer.ends else ()
-            state = _short(link.holdings, scene.rules)
+            known = [pair for pair in facts(layer, link.item) if pair[0] not in layer.parts]
+            state = _short(link.holdings, scene.rules) or _short(known, scene.rules)
             for here, there in ((one, other), (other, one)):
                 ways[here].append(item_words(kind, there) + f" ({state})" * bool(state))
     rows = []
@@ -47,7 +50,14 @@ def _graph_lines(scene: Scene, kind: Kind, links: list[Kind]) -> list[str]:
         near = ways[place.item] or [item_words(kind, other) for other in kind.fields["neighbours"].groups[place.item]]
         linked = f"to {', '.join(near)}" if near else ""
         rows.append([item_words(kind, place.item), holdings_words(place.holdings, scene.rules), linked])
-    return columns(rows, left=3)
+    if not links:
+        return columns(rows, left=3)
+    heads = columns([[*row[:2], "|"] for row in rows], left=3)
+    wrapped = (
+        wrap(head[:-1] + row[2], _WIDEST_ROW, subsequent_indent=" " * (len(head) + 2))
+        for head, row in zip(heads, rows, strict=True)
+    )
+    return [line for lines in wrapped for line in lines]
 
 
 def map_lines(scene: Scene, tiling: Tiling) -> list[str]:
@@ -76,8 +86,21 @@ def map_lines(scene: Scene, tiling: Tiling) -> list[str]:
     return _drawn(labels)
 
 
-def board_lines(scene: Scene, kind: Kind, sites: list[Kind]) -> list[str]:
-    topology, rules, places = kind.topology, scene.rules, scene.places(kind)
+def own_boards_lines(scene: Scene, kind: Kind) -> list[str]:
+    """Side by side, as many as fit."""
+    drawings = []
+    for seat, held in scene.own_boards[kind].items():
+        places = [place._replace(holdings=held[place.item]) for place in scene.places(kind)]
+        drawings.append([seat_words(scene.rules, seat), *board_lines(scene, kind, [], places)])
+    in_a_row = max(1, _WIDEST_ROW // (4 + max(display_width(line) for drawing in drawings for line in drawing)))
+    rows = (zip(*drawings[at : at + in_a_row], strict=True) for at in range(0, len(drawings), in_a_row))
+    return columns(
+        [[*(f"{part}  " for part in parts), *[""] * (in_a_row - len(parts))] for row in rows for parts in row], in_a_row
+    )
+
+
+def board_lines(scene: Scene, kind: Kind, sites: list[Kind], places: list[Placed]) -> list[str]:
+    topology, rules = kind.topology, scene.rules
     assert topology
     if not places:
         return []
@@ -108,15 +131,21 @@ def board_lines(scene: Scene, kind: Kind, sites: list[Kind]) -> list[str]:
 
 
 def boards_lines(scene: Scene) -> list[str]:
-    drawings = [board_lines(scene, kind, sites) for kind, sites in scene.boards]
+    shared = [(kind, sites) for kind, sites in scene.boards if sites or kind.state or kind not in scene.own_boards]
+    drawings = [board_lines(scene, kind, sites, scene.places(kind)) for kind, sites in shared]
+    drawings += [own_boards_lines(scene, kind) for kind in scene.own_boards]
     drawings += [map_lines(scene, tiling) for tiling in scene.maps]
     return [line for drawing in drawings for line in (*drawing, "")]
 
 
 def holdings_lines(scene: Scene) -> list[str]:
     rules = scene.rules
+
+    def undrawn(seat: int) -> Holdings:
+        return [pair for pair in scene.holdings(rules.player, seat) if pair[0].each not in scene.own_boards]
+
     rows = [("table", scene.holdings(None))]
     rows += [(item_words(kind, item), held) for kind in scene.others for item, held in scene.held[kind].items()]
-    rows += [(seat_words(rules, seat), scene.holdings(rules.player, seat)) for seat in range(scene.game.players)]
+    rows += [(seat_words(rules, seat), undrawn(seat)) for seat in range(scene.game.players)]
     shown = [[name, text] for name, held in rows if (text := holdings_words(held, rules))]
     return columns(shown, left=2) if shown else []

@@ -86,7 +86,8 @@ def item_summary(rules: Rules, kind_name: str, name: str) -> str:
     parts = [kind.items[item].label]
     for field, value in facts(kind, item):
         if isinstance(field.type, ItemType) and isinstance(value, int):
-            parts.append(_numbers_and_doc(rules, field.type.kind.name, value) if field.type.kind is not kind else "")
+            details = _numbers_and_doc(rules, field.type.kind.name, value) if field.type.kind is not kind else ""
+            parts.append(details or f"{rules.label(field.name)} {value_words(field.type, value)}")
         elif value:
             parts.append(
                 rules.label(field.name) + f" {value_words(field.type, value)}" * (not isinstance(field.type, BoolType))

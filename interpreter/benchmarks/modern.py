@@ -1,0 +1,54 @@
+"""What the full-size games cost to check and to play."""
+
+import tempfile
+from pathlib import Path
+
+from measuring import Work, command, finish, heading, rates, report
+
+import charon
+
+GAMES = ("mosaic", "coach_roads", "countryside", "trade_isle", "three_ages", "spell_duel", "chess")
+DRAFTS = Path(__file__).resolve().parent.parent / "tests" / "drafts"
+_MARCH = """
+players: 2
+board: {cell: {hex: {columns: 20, rows: 20}}}
+state: {player: {at: {type: cell, start: A1}}}
+play: |
+  repeat 20:
+    for p in players:
+      p chooses:
+        march(c in cell where %s): p.at = c
+result: {score: 0}
+"""
+
+
+def playouts(game: charon.Game) -> Work:
+    return lambda n: game.start(1).playouts(n, 1)
+
+
+def marching(folder: str, condition: str) -> Work:
+    (path := Path(folder) / "march.yaml").write_text(_MARCH % condition)
+    return playouts(charon.load(path, engine="native"))
+
+
+def main() -> None:
+    heading("cost", "measured")
+    for name in GAMES:
+        own, usual = rates(*(command("-m", "charon", "check", game) for game in (name, "charon")), rounds=3)
+        report([f"`check {name}`, against `check charon`", f"{usual / own:.2f}×"], usual / own, most=3)
+    for name, draft in (("coach_roads", "routes"), ("countryside", "tiles")):
+        ours, theirs = rates(
+            *(playouts(charon.load(one, 4, engine="native")) for one in (name, DRAFTS / draft / "game.yaml"))
+        )
+        title = f"speed of native playouts of {name} for 4, against `tests/drafts/{draft}`"
+        report([title, f"{ours / theirs:.2f}×"], ours / theirs, least=1)
+    with tempfile.TemporaryDirectory() as folder:
+        # `group` goes over the whole board once, and the test beside it is asked of each candidate.
+        conditions = ("distance(p.at, c) <= 3", "c in group(p.at, cell) and abs(c.row - p.at.row) <= 3")
+        many, one = rates(*(marching(folder, condition) for condition in conditions))
+    report(["`distance` to each of 400 hexes, against one search of them", f"{one / many:.2f}×"], one / many, most=3)
+    finish()
+
+
+if __name__ == "__main__":
+    main()
