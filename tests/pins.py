@@ -47,6 +47,11 @@ def seeded_games(game):
     }
 
 
+def without_views(games):
+    """For rules that combine a kind with `player`: the release also showed the items of seats that were not in play."""
+    return [[{**one, "views": None} for one in (*games["seeded"], games["manual"])], games["playouts"]]
+
+
 def through_pettingzoo(game):
     env = pettingzoo.env(game, max_moves=60)
     env.reset(seed=5)

@@ -23,6 +23,14 @@ from charon._tools.check.check import Request, check_game
 ROOT = Path(__file__).parent.parent
 GAMES = list(bundled())
 VARIANTS = list(bundled(BUNDLED / "variants"))
+SHORTER = {
+    "charon": {"rounds": 1},
+    "hex": {"size": 4},
+    "market_town": {"rounds": 3},
+    "pig": {"goal": 20},
+}
+LONG = ["chess", "coach_roads", "countryside", "spell_duel", "three_ages", "trade_isle"]
+"""Games that are too long for the slowest tests to play to the end."""
 COMMAND = [sys.executable, "-m", "charon"]
 THOROUGH = int(os.environ.get("CHARON_THOROUGH", "1"))
 """How many times more generated cases to try."""

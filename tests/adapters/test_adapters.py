@@ -3,7 +3,7 @@ import pyspiel
 import pytest
 from open_spiel.python.algorithms import cfr, expected_game_score, mcts
 from pettingzoo.test import api_test, seed_test
-from support import GAMES, after, game_of, loaded
+from support import GAMES, LONG, SHORTER, after, game_of, loaded
 
 import charon
 from charon.adapters import openspiel, pettingzoo
@@ -54,10 +54,19 @@ def test_a_number_past_the_action_space_says_what_to_raise():
     assert env.last()[0]["action_mask"].sum() == 300
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", LONG)
+def test_a_long_game_plays_to_its_end_through_openspiel(name):
+    state, stream = openspiel.game(loaded(name, engine="native")).new_initial_state(), np.random.RandomState(1)
+    while not state.is_terminal():
+        if len(state.history()) % 100 == 0:
+            assert len(state.observation_tensor(0)) == state.get_game().observation_tensor_size()
+        state.apply_action(stream.choice(state.legal_actions()))
+    assert len(state.returns()) == loaded(name).players
+
+
+@pytest.mark.parametrize("name", [name for name in GAMES if name not in LONG])
 def test_openspiels_own_test(name):
-    shorter = {"charon": {"rounds": 2}, "hex": {"size": 5}, "market_town": {"rounds": 3}, "pig": {"goal": 20}}
-    game = openspiel.game(charon.load(name, params=shorter.get(name)))
+    game = openspiel.game(charon.load(name, params=(SHORTER | {"charon": {"rounds": 2}, "hex": {"size": 5}}).get(name)))
     pyspiel.random_sim_test(game, num_sims=2, serialize=False, verbose=False)
     assert game.num_players() == loaded(name).players
 

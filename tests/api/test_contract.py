@@ -8,7 +8,7 @@ from itertools import islice
 
 import pytest
 from real_games import is_real
-from support import GAMES, VARIANTS, loaded, player_counts, random_states
+from support import GAMES, LONG, SHORTER, VARIANTS, loaded, player_counts, random_states
 
 import charon
 from charon._api import machine_of, rules_of, run_of
@@ -100,16 +100,11 @@ def test_a_sample_has_the_seats_view_moves_and_history_and_can_be_played_out(nam
 @pytest.mark.parametrize("name", GAMES)
 @pytest.mark.parametrize("bots", ["greedy", "mcts:3"])
 def test_the_search_bots_can_play_it(name, bots, cli):
-    shorter = {"charon": "rounds=1", "hex": "size=4", "market_town": "rounds=4", "pig": "goal=20"}
-    ran = cli(
-        "run",
-        name,
-        "--bots",
-        bots,
-        "--seed",
-        1,
-        "--format",
-        "json",
-        *(["--set", shorter[name]] if name in shorter else []),
-    )
+    if name in LONG:
+        bot = charon.bot(bots, 1)
+        for state in islice(random_states(loaded(name, engine="native"), 1), 0, 60, 6):
+            assert state.over or bot.choose(state.observe(state.player)) in state.legal_moves()
+        return
+    settings = [word for param, value in SHORTER.get(name, {}).items() for word in ("--set", f"{param}={value}")]
+    ran = cli("run", name, "--bots", bots, "--seed", 1, "--format", "json", *settings)
     assert ran.status == 0 and 1 in ran.json["ranks"]

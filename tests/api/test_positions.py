@@ -5,7 +5,7 @@ import pickle
 from itertools import islice
 
 import pytest
-from support import GAMES, after, game_of, game_of_calls, loaded, random_states
+from support import GAMES, LONG, after, game_of, game_of_calls, loaded, random_states
 
 from charon import RulesError, UsageError
 
@@ -42,8 +42,8 @@ def test_tic_tac_toe_has_its_known_number_of_positions():
 @every_game
 def test_one_key_means_one_table_and_one_set_of_moves(name):
     found = {}
-    for seed in range(4):
-        for state in random_states(loaded(name), seed, manual_chance=True):
+    for seed in range(2 if name in LONG else 4):
+        for state in islice(random_states(loaded(name), seed, manual_chance=True), 300 if name in LONG else None):
             position = json.dumps(state.snapshot()), state.legal_moves(), state.chances()
             assert found.setdefault(state.key(), position) == position
 

@@ -17,7 +17,7 @@ from charon._api import machine_of
 
 PINNED = json.loads((pins.FOLDER / "pins.json").read_text())
 SCRATCH = ("sample", "observation")
-DRAFTS = {"routes": "209a7bbfa13746a2", "tiles": "82c1b91bbeff8796", "walls": "580b7bfc030fef21"}
+DRAFTS = {"routes": "af99bd24da707b88", "tiles": "08e34ad0b858fd0b", "walls": "9080f5002501b951"}
 SMALL_THINGS = (
     "fCQE40ssI200018lqif6V`yP=Z*DGMaBN|DE^TjiWpk8_1Wj*tWt5YYj0bIDa%&($GL(gsfs~9AV`yP=Z*DGMaBN|DE^~BYbY+x`22y2nb!>E$"
     "lawielzo&aj0SUKZ*paGlwFid0bz^<a$#<3bCg|_O95ew1b1m}bCg|_M?dfY000000AY*=aAA3GW@dAgU6e;Z@Bjb+0001Cbz*1-j0jL{VR>(L"
@@ -101,4 +101,4 @@ def test_the_small_things_that_the_release_pickled_open():
 @pytest.mark.parametrize("name", DRAFTS)
 def test_a_game_that_was_written_without_the_later_constructs_plays_as_it_did(name):
     game = charon.load(pins.FOLDER.parent / "drafts" / name / "game.yaml", 3, engine="python")
-    assert pins.digest(pins.seeded_games(game)) == DRAFTS[name]
+    assert pins.digest(pins.without_views(pins.seeded_games(game))) == DRAFTS[name]

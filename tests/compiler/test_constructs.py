@@ -44,6 +44,17 @@ def test_boards(condition):
     assert coins(game_of(ISLAND.replace("CONDITION", condition)).start(1))[0] == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "codes"),
+    [
+        ("extends: countryside\nkinds: {tile: {items: {home_farm: {copies: 0}}}}", {"not-there"}),
+        ("extends: coach_roads\nremove: [kinds.town.items.zealby]", {"removed"}),
+    ],
+)
+def test_taking_away_what_the_rules_name_gives_only_true_errors(text, codes):
+    assert {found.code for found in mistakes(text) if found.severity == "error"} == codes
+
+
 def test_a_link_that_is_out_of_play_makes_no_neighbours():
     text = """
         players: 2-3

@@ -95,7 +95,13 @@ async def test_completion_in_half_typed_text(client):
     assert {"p", "prize", "count", "well", "if"} <= set(await offered(client, GAME.replace("prize + well.cost", "pr¦")))
     assert await offered(client, GAME.replace("run income", "run ¦")) == ["income"]
     assert {"board", "invariants"} <= set(await offered(client, GAME + "inv¦"))
-    assert await offered(client, GAME + "board:\n  cell:\n    grid:\n      ¦") == ["columns", "rows", "diagonals"]
+    assert await offered(client, GAME + "board:\n  cell:\n    grid:\n      ¦") == [
+        "columns",
+        "rows",
+        "first_row",
+        "letters",
+        "diagonals",
+    ]
     assert await offered(client, "services:\n  web:\n    image: x\n¦", "compose.yaml") == []
     await typed(client, "game.yaml", GAME)
     await typed(client, "variants/rich.yaml")

@@ -162,6 +162,9 @@ class Expressions:
 
     def item(self, kind: Kind, name: str, span: Span) -> Term:
         item = kind.items[kind.index[name]]
+        if kind.designs and not any(kind.copies(players)[kind.index[name]] for players in self.rules.players):
+            hint = "Give it a copy, or name another piece."
+            self.report.error("not-there", span, f"there is no `{name}`: its design has no copies", hint)
         self.names.used.add((kind, kind.index[name]))
         self.names.refer(span, item.span, f"{kind.name} {name}", item.doc or item.label)
         return t.Const(kind.type, span, kind.index[name])

@@ -11,18 +11,22 @@ from .names import Names
 def link_places(names: Names, kind: Kind, name: Scalar) -> None:
     """The first two fields that name a place are the ends."""
     report, places = names.report, names.kind(name.text, name.span)
-    if not places or report.error_count:
+    if not places or len(places.items) < 2 and report.error_count:
         return
+    is_sound = not report.error_count
     fields = [field for field in kind.fields.values() if field.type == places.type and not field.generated][:2]
     if len(fields) < 2 or places is kind or places.tiling or places is names.rules.player:
         hint = (
             f"Name a kind of place, and give the link two fields of it: `fields: {{a: {name.text}, b: {name.text}}}`."
         )
-        report.error("missing-key", name.span, f"{a(kind.name)} does not say which two places it joins", hint)
+        if is_sound:
+            report.error("missing-key", name.span, f"{a(kind.name)} does not say which two places it joins", hint)
         return
     for taken in filter(None, map(kind.fields.get, ("ends", "neighbours", "parallel"))):
         report.error("duplicate", taken.span, f"every link already has `{taken.name}`", "Use another name.")
-    ends = [tuple(sorted(pair)) for pair in zip(fields[0].numbers, fields[1].numbers, strict=True)]
+    ends: list[tuple[int, ...]] = [(0, 1)] * len(kind.items)  # after a mistake, any will do to check the rest with
+    if is_sound:
+        ends = [tuple(sorted(pair)) for pair in zip(fields[0].numbers, fields[1].numbers, strict=True)]
     at_place: list[set[int]] = [set() for _ in places.items]
     for link, (one, other) in enumerate(ends):
         if one == other:

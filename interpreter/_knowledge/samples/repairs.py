@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from ..._base.chance import Stream
@@ -73,6 +74,7 @@ class Repairs:
                 [slip.move] if slip.move else []
             )
             wanted = [thing for move in told for thing in things_in(move)]
+            wanted += [thing for thing in self._brought_to_light(slip) if thing not in wanted]
             instead = sorted(legal - (goal.legal or set()), key=lambda move: move.words)
             unwanted = [thing for move in instead for thing in things_in(move) if thing not in wanted]
             there = {token.thing for token in self.near}
@@ -82,6 +84,17 @@ class Repairs:
             if wanted or found:
                 return wanted, found
         return [], []
+
+    def _brought_to_light(self, slip: Slip) -> list[Thing]:
+        """By a move, straight away: the cards that paid for it, which it need not name."""
+        lines = self.replay.clues.between(slip.when // PICKS_A_LINE, self.replay.goal.end, 3 * _LINES_AHEAD)
+        things = list[Thing]()
+        for line in islice(lines, 1, None) if slip.move else ():
+            if isinstance(line, Moved):
+                break
+            if isinstance(line, Change):
+                things += differences(line.field.type, line.after, line.before)[0]
+        return [thing for thing in dict.fromkeys(things) if thing[0] and thing[0] in self.kinds]
 
     def _in_line(self, line: Line) -> tuple[list[Thing], list[Thing]]:
         if isinstance(line, Moved):

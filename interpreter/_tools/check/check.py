@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..._api import (
     Game,
+    machine_of,
 )
 from ..._base.diagnostics import Diagnostic, Report, RulesError, UsageError, diagnostic
 from ..._base.shell import command_line
@@ -19,8 +20,8 @@ from .finding import games_near, named, role, yaml_files
 from .playing import copies_lost_in_play, mistakes_in_play
 
 USUAL_GAMES = 2
-_WORK_OF_A_QUICK_LOOK = 3_000
-"""For `peeking` in one game, in steps replayed and answers weighed."""
+_WORK_OF_A_QUICK_LOOK, _WORK_IN_A_SMALL_GAME, _CELLS_OF_A_SMALL_GAME = 3_000, 12_000, 300
+"""For `peeking` in one game, in steps replayed and answers weighed. A small game's steps are quick."""
 
 
 @dataclass
@@ -59,7 +60,9 @@ def check_game(path: Path, request: Request, files: Files) -> list[Diagnostic]:
             return error.diagnostics + found
         seeds = range(request.seed, request.seed + request.games)
         is_looked_at = players in (rules.players[0], rules.players[-1], request.players)
-        allowance = _WORK_OF_A_QUICK_LOOK * is_looked_at if request.is_quick else math.inf
+        is_small = machine_of(game).program.layout.size <= _CELLS_OF_A_SMALL_GAME
+        work = _WORK_IN_A_SMALL_GAME if is_small else _WORK_OF_A_QUICK_LOOK
+        allowance = work * is_looked_at if request.is_quick else math.inf
         mistakes += mistakes_in_play(game, seeds, partial(request.command, path, players), allowance)
         if any(mistake.code in ("endless-loop", "endless-game") for mistake in mistakes):
             break  # finding it again for each player count would take as long each time

@@ -83,16 +83,17 @@ function site(place) {
 
 // Spreads a graph or a track out until its closest two places have room.
 function spread(board) {
-  if (!board.links.length) return board.places;
+  if (!board.links.length) return board;
   const gaps = board.places.flatMap((a, at) => board.places.slice(0, at).map((b) => Math.hypot(a.x - b.x, a.y - b.y)));
   const scale = (board.shape === "graph" ? 1.1 : 1) / Math.max(0.2, gaps.reduce((a, b) => Math.min(a, b), Infinity));
-  return board.places.map((place) => ({ ...place, x: place.x * scale, y: place.y * scale }));
+  const moved = (place) => ({ ...place, x: place.x * scale, y: place.y * scale });
+  return { places: board.places.map(moved), sites: board.sites.map(moved) };
 }
 
 export function drawBoard(board) {
-  const places = spread(board), named = new Map(places.map((place) => [place.name, place]));
+  const { places, sites } = spread(board), named = new Map(places.map((place) => [place.name, place]));
   if (!places.length) return null;
-  const all = [...places, ...board.sites], margin = board.shape === "hex" ? 0.68 : 0.6;
+  const all = [...places, ...sites], margin = board.shape === "hex" ? 0.68 : 0.6;
   const [left, top] = ["x", "y"].map((axis) => Math.min(...all.map((place) => place[axis] - (place.touches ? 0.2 : margin))));
   const [right, bottom] = ["x", "y"].map((axis) => Math.max(...all.map((place) => place[axis] + (place.touches ? 0.2 : margin))));
   const links = board.links.map((ends) => {
@@ -105,5 +106,5 @@ export function drawBoard(board) {
     return group(place, [land, contents(place, board)]);
   });
   const box = [left, top, right - left, bottom - top].map((part) => part * UNIT).join(" ");
-  return svg("svg", { viewBox: box, role: "group", "aria-label": board.name }, links, cells, board.sites.map(site));
+  return svg("svg", { viewBox: box, role: "group", "aria-label": board.name }, links, cells, sites.map(site));
 }
