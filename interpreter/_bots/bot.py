@@ -39,7 +39,7 @@ def policy_of(game: Game, name: str) -> ir.Code | None:
         return None
     if name not in rules_of(game).strategies:
         known = [*BUILT_IN_BOTS[:3], *rules_of(game).strategies]
-        choices = f"The bots are {listed(known, most=50)}, or FILE.py:Class for one of your own."
+        choices = f"The bots are {listed([*known, 'learned', 'FILE.bot'], most=50)}, or FILE.py:Class for your own."
         raise UsageError(
             f"{game.name} has no bot or strategy `{name}`. {suggest(name, known, ' ')} {choices}".replace("   ", " ")
         )

@@ -13,30 +13,42 @@ from typing import Any, NamedTuple
 from .._api import (
     Game,
     Observation,
+    rules_of,
 )
 from .._base import inputs
 from .._base.diagnostics import RulesError, UsageError
 from .._base.wording import counted, suggest
 from .._program.moves import Move, why_not
 from .bot import Bot, policy_of
-from .named import bot, names_a_policy
+from .learning.bot_file import BotFile, bytes_of, parsed
+from .learning.kept import LEARNED, kept_or_learned
+from .learning.learned import check_fit
+from .named import bot, guide_in, is_a_bot_file, learned_bot, names_a_policy
 
 HUMAN = "human"
 
 
 class Entrant(NamedTuple):
-    """A bot by name. A user's own carries its source, so that it reaches workers that share no disk."""
+    """A bot by name. One from a file carries its source, so that it reaches workers that share no disk."""
 
     name: str
     source: bytes | None = None
 
     def make(self, seed: int) -> Bot:
+        if file := self.learned:
+            return learned_bot(self.name, seed, file)
         return bot(self.name, seed) if self.source is None else _Own(self, seed)
+
+    @property
+    def learned(self) -> BotFile | None:
+        guide = guide_in(self.name)
+        is_learned = guide == LEARNED or is_a_bot_file(guide)
+        return parsed(guide, self.source) if self.source is not None and is_learned else None
 
     @property
     def is_policy(self) -> bool:
         """Whether an engine can play for it without returning to Python."""
-        return self.name != HUMAN and names_a_policy(self.name)
+        return self.name != HUMAN and self.source is None and names_a_policy(self.name)
 
 
 def entrants(names: list[str], game: Game, people: bool = False) -> list[Entrant]:
@@ -45,13 +57,16 @@ def entrants(names: list[str], game: Game, people: bool = False) -> list[Entrant
         raise UsageError(
             f"--bots names {len(names)} for {counted(game.players, 'player')}. Name one for each seat, or one for all."
         )
-    found = [_entrant(name) for name in names]
+    found = [_entrant(name, game) for name in names]
     for entrant in found:
         if entrant.name == HUMAN and not people:
             raise UsageError("A `human` takes a seat in `charon play` or `charon serve`.")
         if entrant.name != HUMAN:
             policy_of(game, getattr(entrant.make(0), "name", "random"))
-        if entrant.source is not None:
+        if file := entrant.learned:
+            check_fit(file, game)
+            inputs.add(Path(guide_in(entrant.name)))
+        elif entrant.source is not None:
             _add_to_inputs(Path(entrant.name.rpartition(":")[0]))
     return found * (game.players // len(found))
 
@@ -66,7 +81,11 @@ def _add_to_inputs(file: Path) -> None:
             inputs.add(Path(origin))
 
 
-def _entrant(name: str) -> Entrant:
+def _entrant(name: str, game: Game) -> Entrant:
+    if is_a_bot_file(guide := guide_in(name)):
+        return Entrant(name, bytes_of(guide))
+    if guide == LEARNED and LEARNED not in rules_of(game).strategies:
+        return Entrant(name, kept_or_learned(game))
     file = name.rpartition(":")[0]
     if name.endswith(".py"):
         raise UsageError(f"Say which class in {name} is the bot, as in {name}:MyBot.")

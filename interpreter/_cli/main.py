@@ -18,6 +18,7 @@ _MODULES = {
     "playing": ("run", "play", "replay", "serve"),
     "verifying": ("check", "test", "explain", "schema", "lsp"),
     "studying": ("simulate", "compare"),
+    "teaching": ("learn",),
     "authoring": ("new", "show", "diff", "export", "games"),
 }
 WRONG, MISUSED, INTERRUPTED = 1, 2, 130

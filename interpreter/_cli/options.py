@@ -18,6 +18,7 @@ examples:
   charon new longer --from charon           start a variant
   charon check my_game                      find mistakes
   charon simulate charon --players 4        see who wins, and what gets chosen
+  charon learn charon --output strong.bot   make a bot that has taught itself
   charon serve charon                       play and edit in the browser
 
 exit status: 0 all is well, 1 the rules or their tests are wrong, 2 the command was misused"""
@@ -73,7 +74,8 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "--bots": {
         "type": _names,
         "metavar": "A,B,...",
-        "help": f"one for each seat, or one for all: {', '.join(EXAMPLES)}, a strategy or FILE.py:Class",
+        "help": f"one for each seat, or one for all: {', '.join(EXAMPLES)}, a strategy, learned, FILE.bot "
+        "or FILE.py:Class",
     },
     "--quiet": {"action": "store_true", "help": "print only the result"},
     "--seat": {"type": str, "metavar": "SEAT", "help": "tell only what this seat saw, such as p2"},
@@ -170,6 +172,22 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
     sub.add_argument(
         "--sweep", metavar="NAME=A..B", help="compare a parameter's values: a range, or a list with commas"
     )
+    sub = command(
+        "learn",
+        "make a bot that teaches itself the game",
+        "charon --players 4 --output strong.bot",
+        f"--players --seed {_RULES} --overwrite",
+        "json",
+    )
+    sub.add_argument("game", **_GAME)
+    sub.add_argument("--output", type=Path, required=True, metavar="FILE.bot", help="where to write the bot")
+    length = sub.add_mutually_exclusive_group()
+    length.add_argument("--seconds", type=_count(1), metavar="N", help="how long to practise (default: 60)")
+    length.add_argument(
+        "--games", type=_count(1), metavar="N", help="games to practise, for a run that can be repeated"
+    )
+    sub.add_argument("--from", dest="start", metavar="FILE.bot", help="go on from this bot")
+    sub.add_argument("--jobs", type=_count(1), metavar="N", help="cores to use (default: all, up to 16)")
     sub = command("new", "start a game or a variant", "longer --from charon")
     sub.add_argument("name", metavar="NAME", help="the folder to make")
     sub.add_argument("--from", dest="base", metavar="GAME", help="start a variant of this game")

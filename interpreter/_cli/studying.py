@@ -14,6 +14,7 @@ from .._api import (
     rules_of,
 )
 from .._base import output
+from .._base.cores import local_cores
 from .._base.diagnostics import UsageError, as_data
 from .._base.shell import command_line
 from .._base.termination import tidying_when_terminated
@@ -21,7 +22,7 @@ from .._bots.own import entrants
 from .._tools.lab import comparison, report, tables
 from .._tools.lab.batch import Batch, Study
 from .._tools.lab.game_sheet import GameSheet
-from .._tools.lab.running import Run, local_cores
+from .._tools.lab.running import Run
 from .._tools.lab.summary import Data, summarise
 from .._tools.terminal.screen import say, say_lines, say_strongly, say_wrapped
 from .._tools.words.words import columns

@@ -20,6 +20,7 @@ from .._program.program import Program
 from .batch import Totals
 from .log import Origin, Resumed, answers_since
 from .native import prospects
+from .play import Play, PythonPlay, Questions
 from .python.engine import PythonEngine
 from .python.run import PythonRun
 from .run import Run
@@ -94,6 +95,13 @@ class Machine:
             return self._native_run(origin)
         return PythonRun(self.python, self.moves, origin)
 
+    def kernel_play(self, questions: Questions, room: int, native: bool) -> Play:
+        if not native:
+            return PythonPlay(self.python, questions, room)
+        from .native.play import NativePlay
+
+        return NativePlay.of(self.native, questions, room)
+
     def steps(self, run: Run) -> list[Move]:
         return [step for _, step in self.answers(run)]
 
@@ -158,3 +166,12 @@ class Machine:
                 self.seconds_in_python += each * len(games)
             done = games.stop
         return totals
+
+
+def runner_of(record: object, native: bool) -> Callable[..., int]:
+    """Takes a kernel of the record, and its arguments."""
+    if not native:
+        return lambda method, *args: method(*args)
+    from .native.play import Compiled
+
+    return Compiled(record).run

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from .._base.source import Span
 from .._model.rules import Rules
 from .._model.statements import Routine
+from .._model.terms import Local
 from .._model.types import Field, Kind, Type
 from .code import STOP, Code, Enter
 from .expr import Area, Var
@@ -55,6 +56,8 @@ class Stop(NamedTuple):
     continues: bool = False
     options: tuple[str, ...] = ()
     apart: bool = False
+    named: tuple[tuple[Local, Var], ...] = ()
+    """The local names in sight that are single values."""
 
 
 @dataclass(frozen=True, eq=False)

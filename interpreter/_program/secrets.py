@@ -204,6 +204,9 @@ class Secrets:
             self._on_entry[block] |= new
             self._stale.add(block)
 
+    def is_secret(self, local: Var | Area) -> bool:
+        return local.secret or local in self._tainted
+
     def offers_read(self, stop: int) -> Literal["locals", "state"] | None:
         """Whether a stop's offers read secret locals, or only secret state."""
         code = list(ir.walk(self._code[self._blocks.offers[stop]]))

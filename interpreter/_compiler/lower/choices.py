@@ -11,7 +11,7 @@ from ..._model.statements import Choice, Option
 from ..._model.types import ListType, SetType
 from ..._program import code as ir
 from ..._program import expr as x
-from ..._program.expr import Expr
+from ..._program.expr import Expr, Var
 from ..._program.notes import Line, Reveals
 from ..._program.program import Signature, Stop
 from ..._program.values import List, Value, describe
@@ -123,6 +123,8 @@ class Choices:
         b.fail_if(is_absent, "not-there", lambda at: f"{names[at].name} is not in this game", hint, [seat])
         stop = Stop(choice.span, self.flow.within, choice.name, secret=bool(choice.each) or self.flow.is_apart)
         stop = stop._replace(options=tuple(option.name for option in options), apart=self.flow.is_apart)
+        bound = ((local, value) for local, value in self.scope.bound.items() if local.name and local.type.is_scalar)
+        stop = stop._replace(named=tuple((local, value) for local, value in bound if isinstance(value, Var)))
         number = self.flow.new_stop(stop)
         b.note_questions({choice.span: list(stop.options)})
         offered = Offers(self.expressions, self.numbering, seat, self.explaining).write(options)

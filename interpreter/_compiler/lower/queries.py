@@ -45,13 +45,13 @@ def lower_queries(expressions: Expressions, signatures: Sequence[Signature]) -> 
 def assertion(program: Program, term: Term, code: str, opening: str, hint: str) -> ir.Code:
     """A further query, such as a rule test's `expect`. It fails, with the values involved, unless the term holds."""
     with limits.deep_stack():
-        return _assertion(_expressions_of(program), term, code, opening, hint)
+        return _assertion(expressions_of(program), term, code, opening, hint)
 
 
 def action(program: Program, block: Block, span: Span) -> ir.Code:
     """Statements without a stop, which a rule test runs between moves."""
     with limits.deep_stack():
-        expressions = _expressions_of(program)
+        expressions = expressions_of(program)
         statements = Statements(expressions, Numbering(None), explaining=False, may_call=False)
 
         def write() -> None:
@@ -68,14 +68,14 @@ def action(program: Program, block: Block, span: Span) -> ir.Code:
                 hint = "Put that under `given` or `run`."
                 raise refuse("syntax", span, "a `do` step cannot draw, ask or end the game", hint)
 
-        return _query(expressions, span, write)
+        return query(expressions, span, write)
 
 
-def _expressions_of(program: Program) -> Expressions:
+def expressions_of(program: Program) -> Expressions:
     return Expressions(program.rules, program.layout, program.in_play, with_statements)
 
 
-def _query(expressions: Expressions, span: Span, write: Callable[[], Expr | None]) -> ir.Code:
+def query(expressions: Expressions, span: Span, write: Callable[[], Expr | None]) -> ir.Code:
     """One that cannot be lowered fails when it is asked, since the game itself can do without it."""
     b = expressions.b
     b.span, b.size = span, 0
@@ -101,7 +101,7 @@ def _assertion(expressions: Expressions, term: Term, code: str, opening: str, hi
 
         expressions.b.emit(ir.Fail(explain, [piece.value for piece in evidence]))
 
-    return _query(expressions, term.span, lambda: demand(expressions, term, fail))
+    return query(expressions, term.span, lambda: demand(expressions, term, fail))
 
 
 def _measure(expressions: Expressions, term: Term) -> ir.Code:
@@ -112,7 +112,7 @@ def _measure(expressions: Expressions, term: Term) -> ir.Code:
         with scope.binding([(expressions.rules.outcome.player, seat)]):
             return b.limited(scope.scalar(term))
 
-    return _query(expressions, term.span, write)
+    return query(expressions, term.span, write)
 
 
 def _visibility(expressions: Expressions, field: Field, seen_by: Visibility) -> ir.Code:
@@ -123,7 +123,7 @@ def _visibility(expressions: Expressions, field: Field, seen_by: Visibility) -> 
         with scope.binding([(seen_by.holder, b.hold(number // players)), (seen_by.viewer, b.hold(number % players))]):
             return scope.scalar(seen_by.condition)
 
-    return _query(expressions, seen_by.condition.span, write)
+    return query(expressions, seen_by.condition.span, write)
 
 
 def _strategy(expressions: Expressions, strategy: Strategy, signatures: Sequence[Signature]) -> ir.Code:
@@ -143,4 +143,4 @@ def _strategy(expressions: Expressions, strategy: Strategy, signatures: Sequence
         b.switch(number, [(signature.first, partial(case, signature)) for signature in signatures])
         return worth
 
-    return _query(expressions, strategy.span, write)
+    return query(expressions, strategy.span, write)

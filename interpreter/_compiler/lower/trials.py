@@ -1,13 +1,14 @@
 """Lowers the terms that hold statements: the lines of a function, and moves that are tried and taken back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from ..._model import terms as t
+from ..._model.statements import Block
 from ..._program import code as ir
 from ..._program import expr as x
 from ..._program.builder import Builder
-from ..._program.expr import Area, Expr
+from ..._program.expr import Area, Expr, Var
 from ..._program.values import Bag, List, Value
 from .expressions import Expressions
 from .flow import Exit
@@ -38,25 +39,42 @@ def _given(statements: Statements, term: t.Does) -> Value:
     return place.value
 
 
-def _tried(statements: Statements, term: t.Would) -> Value:
-    b, scope, flow = statements.b, statements.scope, statements.flow
-    known = {local: value for local, value in scope.bound.items() if local in term.free}
-    pairs = [(local, _own_copy(statements, local, value)) for local, value in known.items()]
-    with b.into([]) as code, scope.binding(pairs):
-        with b.once() as whole:
-            flow.game = whole
-            flow.breaks.append(lambda: b.leave(whole))
-            flow.returns.append(Exit(lambda: b.leave(whole)))
-            statements.block(list(term.block))
-        changed = ir.state_written(code)
-        holds = b.variable(scope.scalar(term.condition), 0, 1)
-    copies = [scope.containers.area(area.size, area.words) for area in changed]
+def taken_back(statements: Statements, write: Callable[[], object]) -> ir.Code:
+    """Writes code that leaves the state as it was, and gives what `write` wrote."""
+    b = statements.b
+    with b.into([]) as code, _quietly(b):
+        write()
+    changed = [area for area in ir.state_written(code) if (area.address or 0) < statements.places.layout.size]
+    copies = [statements.scope.containers.area(area.size, area.words) for area in changed]
     for area, copy in zip(changed, copies, strict=True):
         b.emit(ir.Clear(copy, 0))
         _copy(b, copy, area)
     b.code += code
     for area, copy in zip(changed, copies, strict=True):
         _copy(b, area, copy)
+    return code
+
+
+def try_out(statements: Statements, block: Block) -> None:
+    """Whatever would leave the statements only ends them."""
+    b, flow = statements.b, statements.flow
+    with b.once() as whole:
+        flow.game = whole
+        flow.breaks.append(lambda: b.leave(whole))
+        flow.returns.append(Exit(lambda: b.leave(whole)))
+        statements.block(block)
+
+
+def _tried(statements: Statements, term: t.Would) -> Value:
+    b, scope, holds = statements.b, statements.scope, Var(0, 1)
+    known = {local: value for local, value in scope.bound.items() if local in term.free}
+
+    def write() -> None:
+        try_out(statements, list(term.block))
+        b.assign(holds, scope.scalar(term.condition))
+
+    with scope.binding([(local, _own_copy(statements, local, value)) for local, value in known.items()]):
+        code = taken_back(statements, write)
     # A secret may get to the answer by way of public state, where `Secrets` does not follow it.
     bodies = [code, *(case for callee in ir.callees_of(code) for case in callee.cases.values())]
     holds.secret = any(read.secret for body in bodies for one in ir.walk(body) for read in ir.inputs(one, True))

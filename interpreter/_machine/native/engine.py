@@ -15,10 +15,11 @@ from ..._base.chance import MASK
 from ..._program import code as ir
 from ..._program.program import Program
 from ..batch import Offers, Tally, Totals, win_unit
+from ..kernel import FAILED
 from ..python.engine import PythonEngine
 from .functions import Functions
 from .linker import Linker, filled
-from .text import FAILED, OFFERS, Constants, Symbol
+from .text import OFFERS, Constants, Symbol
 
 Memory: TypeAlias = "array[int]"
 ILLEGAL = FAILED + 1
@@ -107,7 +108,7 @@ class NativeEngine:
             linker.add(_runtime(program, self._functions))
         self.first_memory = self.load(program.memory)
         self._own = threading.local()
-        shared = self._new_context()
+        shared = self.new_context()
         self.step, self.moves = (linker.built_in(name, address_of(shared), shared) for name in ("step", "moves"))
         self._begin = linker.function("begin", c_void_p, c_void_p)
         self._resume = linker.function("resume", c_void_p, c_void_p, c_int64)
@@ -120,13 +121,13 @@ class NativeEngine:
         self._queries: dict[int, _Query] = {}
         self._policies: dict[tuple[int, ...], Memory] = {}
 
-    def _new_context(self) -> Memory:
+    def new_context(self) -> Memory:
         return array("q", [0]) * self._functions.constants.context_size
 
     def _context(self) -> int:
         """The address of this thread's. A query that was compiled since the last call may need a larger one."""
         if len(getattr(self._own, "context", ())) < self._functions.constants.context_size:
-            self._own.context = self._new_context()
+            self._own.context = self.new_context()
         return address_of(self._own.context)
 
     def begin(self, memory: Memory) -> int:
@@ -166,11 +167,18 @@ class NativeEngine:
                 self._queries[id(code)] = _Query(function, self._linker.address(symbol.name), code)
         return self._queries[id(code)]
 
+    def entry(self, name: str) -> int:
+        """The address of a function of runtime.ll."""
+        return self._linker.address(name)
+
+    def query_address(self, code: ir.Code) -> int:
+        return self._query(code).address
+
     def ask(self, code: ir.Code, memory: Memory, argument: int) -> int:
         """Gives the query's answer, or FAILED."""
         return int(self._query(code).function(address_of(memory), self._context(), argument))
 
-    def _pointers(self, policies: Sequence[ir.Code | None]) -> int:
+    def pointers(self, policies: Sequence[ir.Code | None]) -> int:
         """The address of a function pointer, or null, for each seat."""
         key = tuple(map(id, policies))
         if key not in self._policies:
@@ -178,14 +186,14 @@ class NativeEngine:
         return address_of(self._policies[key])
 
     def play(self, memory: Memory, seed: int, policies: Sequence[ir.Code | None], tally: Tally | None = None) -> None:
-        before, pointers = memory[:], self._pointers(policies)
+        before, pointers = memory[:], self.pointers(policies)
         buffers = (address_of(tally.flags), address_of(tally.order)) if tally else (None, None)
         if self._play(address_of(memory), self._context(), seed & MASK, pointers, *buffers) == FAILED:
             self.explainer().play(self.dump(before), seed, policies)
             disagree()
 
     def playouts(self, start: Memory, seed: int, games: range, policies: Sequence[ir.Code | None]) -> Totals:
-        players, work, pointers = self.program.players, start[:], self._pointers(policies)
+        players, work, pointers = self.program.players, start[:], self.pointers(policies)
         sums, first, size, taken = [0] * (2 * players), games.start, 16, 0.0
         addresses = address_of(start), address_of(work), self._context()
         while first < games.stop:

@@ -6,10 +6,11 @@ from typing import Self
 from ..._program import code as ir
 from ..._program.moves import Move, MoveTable
 from ..batch import Offers, Tally, Totals
+from ..kernel import FAILED
 from ..log import Origin, Resumed
 from ..run import Run
 from .engine import ILLEGAL, NativeEngine, address_of, disagree
-from .text import FAILED, signed
+from .text import signed
 
 _new = object.__new__
 

@@ -71,7 +71,7 @@ none:
   ret i64 -1
 }
 
-define private i64 @reoffer(ptr %m, ptr %c) {
+define i64 @reoffer(ptr %m, ptr %c) {
   %stop = call i64 @at(ptr %m, i64 $STOP)
   %is_over = icmp slt i64 %stop, 0
   br i1 %is_over, label %over, label %offer

@@ -5,8 +5,9 @@ from typing import NamedTuple, assert_never
 
 from ..._program import code as ir
 from ..._program.expr import WORDS_IN_A_CHUNK, Area, Expr, Var, words_for
+from ..kernel import FAILED
 from .expressions import Expressions, width_of
-from .text import FAILED, Symbol, Text
+from .text import Symbol, Text
 from .wide import Words, is_wide
 
 STOPPED = 0

@@ -7,9 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..._program.expr import WORDS_IN_A_CHUNK, Area, Var, words_for
+from ..kernel import FAILED
 
-FAILED = -(1 << 63)
-"""What a function gives when a check fails or the user interrupts. The Python engine then says why."""
 OFFER_COUNT, FUEL, OFFERS = 0, 1, 2
 """The words of a context. After the offers comes scratch space, for what is too large for the stack."""
 _LARGEST_STACK_AREA, _STACK_CELLS = 64, 2_048

@@ -26,10 +26,6 @@ Submit = Callable[[int, int, bool], Any]
 _forked: list[Study] = []
 
 
-def local_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _play_forked(first: int, end: int, native: bool) -> Batch:
     return play_batch(_forked[0], range(first, end), native)
 

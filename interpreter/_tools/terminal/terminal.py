@@ -15,7 +15,7 @@ from ..._base import console, streams
 from ..._base.diagnostics import RulesError, UsageError
 from ..._base.shell import command_line
 from ..._base.wording import printable
-from ..._bots.named import bot
+from ..._bots.own import Entrant, entrants
 from ..._knowledge.sight import ONLOOKER
 from ..words.words import columns, item_summary, seat_words
 from .match import Match, for_a_seat
@@ -28,7 +28,7 @@ _HELP = """\
 Type a choice's number or name, or a whole move at once. Tab completes a name.
   back         start this move again
   undo         take back your last move
-  hint         ask a bot what it would do
+  hint [BOT]   ask a bot what it would do
   table        show the table again
   help NAME    tell what a card or any other item is
   save [FILE]  save the game
@@ -139,8 +139,10 @@ class Terminal:
             say_table(self.match, seat)
         elif name == "hint":
             seen = self.match.state.observe(seat)  # even the seed must come from what the seat knows
-            adviser = bot(":".join(["mcts:300", *list(self.rules.strategies)[:1]]), len(seen.history))
-            say(f"A bot would play: {adviser.choose(seen)}")
+            try:
+                say(f"A bot would play: {self._adviser(rest).make(len(seen.history)).choose(seen)}")
+            except UsageError as error:
+                say(str(error))
         elif name == "save":
             try:
                 self.save(Path(rest) if rest else None)
@@ -202,3 +204,10 @@ class Terminal:
             completer=Names(), complete_while_typing=False, reserve_space_for_menu=4
         )
         return session.prompt(printable(prompt))
+
+    def _adviser(self, name: str) -> Entrant:
+        """The bot that was named; or else a learned one at the table; or else a search."""
+        if name:
+            return entrants([name], self.match.state.game)[0]
+        learned = (seat for seat in self.match.seats if seat.learned)
+        return next(learned, Entrant(":".join(["mcts:300", *list(self.rules.strategies)[:1]])))

@@ -3,10 +3,11 @@
 import threading
 from typing import Any
 
+from ..._base.cores import local_cores
 from ..._base.diagnostics import RulesError, UsageError, as_data
 from ..lab import comparison, report
 from ..lab.batch import Batch, Study
-from ..lab.running import Run, local_cores
+from ..lab.running import Run
 
 
 class _Cancelled(Exception):

@@ -1,0 +1,1 @@
+"""Bots that learn a game by playing it against themselves."""

@@ -1,0 +1,184 @@
+"""A bot while it learns: its weights, and the threads that play its games."""
+
+import math
+import random
+from array import array
+from collections.abc import Callable
+from concurrent.futures import Executor, wait
+from queue import SimpleQueue
+from typing import NamedTuple
+
+from ..._api import Game, machine_of
+from ..._base.chance import derive
+from ..._machine.kernel import LANES, cells
+from ..._machine.machine import runner_of
+from ..._machine.play import Questions
+from ..ending import ONE, POINT, Ending, Reward
+from . import self_play
+from .adam import SHARDS, Adam
+from .bot_file import BotFile, Weights
+from .network import NAT, WEIGHT_UNIT, FloatNetwork
+from .self_play import MOST_DECISIONS, TAPE, TOTALS, SelfPlay
+from .shape import most_moves, shape_of
+
+_FIRST_WEIGHT = 0.1
+_RATE, _RATE_FOR_THE_POSITION = 0.01, 0.3
+"""A position has many features that move together, so each moves less."""
+_VARIETY = 0.03
+_DECISIONS_A_STEP = 1_500
+_LEAST_LONGEST_GAME = 1_000
+_FOR_POINTS, _FOR_WINNING = 0.7, 1.0
+
+
+def _floats(count: int) -> "array[float]":
+    return array("f", bytes(4 * count))
+
+
+class Showing(NamedTuple):
+    """The means of some games, for one seat in each."""
+
+    wins: float
+    score: float
+    reward: float
+
+
+class Learner:
+    def __init__(self, game: Game, seed: int, start: BotFile | None, threads: Executor, jobs: int) -> None:
+        self.game, self.seed, self.threads = game, seed, threads
+        self.shape = shape = shape_of(game)
+        self.games = self.unfinished = self._steps = 0
+        self.batch = SHARDS
+        self.reward = start.reward if start else Reward()
+        self._variance = 0.0
+        self._start = start
+        self.weights = self._first_weights()
+        self.earlier = self.weights[:]
+        rates = array("f", [1]) * shape.size
+        for first in shape.starts:
+            rates[first + 1 : first + 1 + len(shape.features.shared)] = array("f", [_RATE_FOR_THE_POSITION]) * len(
+                shape.features.shared
+            )
+        gradient, is_touched = _floats(SHARDS * LANES * shape.size), cells(SHARDS * shape.size)
+        moments = _floats(LANES * shape.size), _floats(LANES * shape.size)
+        self._adam = Adam(self.weights, *moments, gradient, is_touched, _floats(shape.size), rates, shape.size)
+        self._run_adam = runner_of(self._adam, True)
+        self._longest_game = self._measure_games()
+        self._workers = [self._worker() for _ in range(min(jobs, SHARDS))]
+        self._runners = [runner_of(worker, True) for worker in self._workers]
+
+    def _first_weights(self) -> "array[float]":
+        stream, count = random.Random(self.seed), LANES * self.shape.size
+        some = array("f", [_FIRST_WEIGHT * (2 * stream.random() - 1) for _ in range(min(count, 65_537))])
+        weights = (some * (count // len(some) + 1))[:count]
+        if self._start:  # what is new to it must not disturb what it knows
+            for (network, names), first in zip(self.shape.names.items(), self.shape.starts, strict=True):
+                if network in self._start.weights:
+                    weights[first * LANES : (first + len(names)) * LANES] = _floats(LANES * len(names))
+            for row, lanes in self.shape.known(self._start.weights):
+                weights[row * LANES : (row + 1) * LANES] = array("f", [lane / WEIGHT_UNIT for lane in lanes])
+        return weights
+
+    def _measure_games(self) -> int:
+        """Gives the length at which a game is given up. Rules that fail in random play say why here."""
+        machine, longest = machine_of(self.game), 0
+        for index in range(8):
+            run, stream = machine.start((derive(self.seed, index), False), True), random.Random(index)
+            length = 0
+            while run.player is not None:
+                run.apply(stream.choice(run.legal_moves()))
+                length += 1
+            longest = max(longest, length)
+        return max(_LEAST_LONGEST_GAME, 4 * longest)
+
+    def _worker(self) -> SelfPlay:
+        shape, machine, adam = self.shape, machine_of(self.game), self._adam
+        play = shape.play(Questions(team=machine.program.queries.team), True)
+        play.take([machine.native.first_memory])
+        by_network = LANES * len(shape.starts)
+        now, earlier = (
+            shape.network(FloatNetwork, one, _floats(by_network), 1) for one in (self.weights, self.earlier)
+        )
+        lists = cells(TAPE), cells(MOST_DECISIONS), cells(most_moves(self.game)), cells(1)
+        sums = _floats(TOTALS), _floats(self.game.players)
+        ending, learning = (
+            Ending.of(machine.program, self.reward),
+            (adam.gradient, adam.is_touched, _floats(by_network)),
+        )
+        return SelfPlay(play, ending, now, earlier, *learning, *lists, *sums, shape.size, self._longest_game)
+
+    def _in_shards(
+        self, games: range, work: Callable[[SelfPlay, Callable[..., int], int, int, int], object]
+    ) -> list[float]:
+        waiting, totals = SimpleQueue[int | None](), [_floats(TOTALS) for _ in range(SHARDS)]
+        for shard in (*range(SHARDS), *(None for _ in self._workers)):
+            waiting.put(shard)
+
+        def take_shards(worker: SelfPlay, run: Callable[..., int]) -> None:
+            worker.ending.usual, worker.ending.per_point, worker.ending.per_win = self.reward
+            while (shard := waiting.get()) is not None:
+                first, end = (games.start + len(games) * part // SHARDS for part in (shard, shard + 1))
+                worker.totals = totals[shard]
+                work(worker, run, first, end, shard)
+
+        running = [self.threads.submit(take_shards, *pair) for pair in zip(self._workers, self._runners, strict=True)]
+        try:
+            for one in running:
+                one.result()
+        finally:
+            wait(running)
+        return [math.fsum(column) for column in zip(*totals, strict=True)]
+
+    def step(self, count: int, progress: float) -> None:
+        """Plays so many games, and learns from them; less, as `progress` nears 1."""
+        seed = derive(self.seed, 100) >> 1
+
+        def practise(worker: SelfPlay, run: Callable[..., int], first: int, end: int, shard: int) -> None:
+            worker.variety, worker.now.sharpness, worker.earlier.sharpness = _VARIETY, 1, 1
+            run(worker.practise, seed, first, end, shard, lets_go=True)
+
+        totals = self._in_shards(range(self.games, self.games + count), practise)
+        self._adam.rate = _RATE * max(0.02, 1 - progress)
+        self._run_adam(self._adam.step)
+        self.games += count
+        self._steps += 1
+        self.unfinished += int(totals[self_play.UNFINISHED]) // self.game.players
+        self.batch = SHARDS * max(
+            1, min(64, int(_DECISIONS_A_STEP * count / (totals[self_play.DECISIONS] + 1)) // SHARDS)
+        )
+        if endings := totals[self_play.ENDINGS]:
+            self._rescale(totals[self_play.POINTS] / endings, totals[self_play.SQUARES] / endings)
+
+    def _rescale(self, above: float, square: float) -> None:
+        """Keeps rewards near 0, with a spread near 1, as the scores grow."""
+        weight = max(0.02, 1 / self._steps)
+        self._variance += weight * (square - above * above - self._variance)
+        has_payoffs = self._workers[0].ending.has_payoffs
+        per_point = NAT * ONE * (1 if has_payoffs else _FOR_POINTS) / max(POINT / 2, math.sqrt(max(0, self._variance)))
+        usual = self.reward.usual + round(weight * above)
+        self.reward = Reward(usual, round(per_point), 0 if has_payoffs else round(NAT * _FOR_WINNING))
+
+    def compare(self, count: int, sharpness: int, earlier_sharpness: int) -> tuple[Showing, Showing]:
+        """How it fares in one seat among `earlier` ones, and how `earlier` does there, in the same deals."""
+        seed = derive(self.seed, 101 + self.games) >> 1
+
+        def showing(takes_part: bool) -> Showing:
+            def compete(worker: SelfPlay, run: Callable[..., int], first: int, end: int, shard: int) -> None:
+                worker.now.sharpness, worker.earlier.sharpness = sharpness, earlier_sharpness
+                run(worker.compete, seed, first, end, takes_part, lets_go=True)
+
+            totals = self._in_shards(range(count), compete)
+            score = totals[self_play.SCORES] / max(1, totals[self_play.ENDINGS])
+            return Showing(totals[self_play.WINS] / ONE / count, score, totals[self_play.REWARDS] / NAT / count)
+
+        return showing(True), showing(False)
+
+    def bot_file(self, sharpness: int) -> BotFile:
+        """Features that it never met are left out."""
+        weights: Weights = {}
+        inherited = self._start.weights if self._start else {}
+        for network, name, row in self.shape.places():
+            if self._adam.experience[row] or name in inherited.get(network, ()):
+                lanes = self.weights[row * LANES : (row + 1) * LANES]
+                weights.setdefault(network, {})[name] = [round(lane * WEIGHT_UNIT) for lane in lanes]
+        games = self.games + (self._start.games if self._start else 0)
+        return BotFile(self.game.name, self.game.players, games, sharpness, self.reward, weights)

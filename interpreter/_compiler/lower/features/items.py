@@ -1,0 +1,163 @@
+"""The features of an item, those of two together, and which items are related to one."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from ...._model import terms as t
+from ...._model.types import BOOL, INT, BagType, Field, ItemType, Kind, SetType, Type, entry_type
+from ...._program import expr as x
+from ...._program.expr import Expr
+from ...._program.values import Bag, Value
+from .values import Thing, Values, own_fields, small_kind
+from .writer import Part
+
+_MOST_WITH_A_FEATURE_EACH = 200
+DEAREST_FOR_AN_ITEM = 1_500
+
+
+class Relation(NamedTuple):
+    name: str
+    type: Type
+    read: Callable[[], Value]
+
+
+class Items:
+    def __init__(self, values: Values) -> None:
+        self.values = values
+        self.writer = values.writer
+        self.rules = values.rules
+        self.b = values.b
+        self._parts: dict[Kind, Part] = {}
+
+    def describe(self, thing: Thing) -> None:
+        kind = thing.type.item_kind
+        if not kind:
+            self.writer.number(thing.name, thing.value)
+            self.writer.one_of([f"{thing.name}={number}" for number in range(12)], thing.value)
+            return
+        if kind not in self._parts:
+            self._parts[kind] = self.writer.part([(0, len(kind.items) - 1)], partial(self._write, kind))
+        self.values.if_there(thing.value, partial(self.writer.use, self._parts[kind], f"{thing.name}: "))
+
+    def piles(self) -> Iterator[tuple[str, Field, Expr]]:
+        """The state of the game, of the seat and of its rival."""
+        yield from ((field.name, field, x.ZERO) for field in self.rules.game_state.values())
+        seats = (("me", self.writer.seat), ("rival", self.writer.rival))[: self.values.expressions.players]
+        for who, seat in seats:
+            yield from ((f"{who}.{field.name}", field, seat) for field in self.rules.player.state.values())
+
+    def _write(self, kind: Kind, item: Expr) -> None:
+        values = self.values
+        if kind is self.rules.player:
+            values.brief("it", kind.type, item)
+        elif len(kind.as_written.items) <= _MOST_WITH_A_FEATURE_EACH and not kind.tiling:
+            values.which("it", kind, item)
+        for field in (*own_fields(kind), *(field for field in kind.state.values() if not field.each)):
+            values.brief(f"it.{field.name}", field.type, own := values.read(field, item))
+            if isinstance(own, Bag) and small_kind(field.type):
+                self._against_own_bags(f"it.{field.name}", field.type, own)
+            if kind.topology and field.type == ItemType(self.rules.player, True) and field.name in kind.state:
+                self._on_the_board(kind, field, item)
+        for name, field, holder in self.piles():
+            if field.each is kind:
+                values.brief(f"{name}[it]", field.type, values.read(field, holder * len(kind.items) + item))
+            elif not field.each and entry_type(field.type) == kind.type and field.secrecy != "nobody":
+                self._where_it_lies(name, field.type, values.read(field, holder), item)
+        values.functions([Thing("it", kind.type, item)], 1, DEAREST_FOR_AN_ITEM)
+
+    def _where_it_lies(self, name: str, type_: Type, pile: Value, item: Expr) -> None:
+        values, kind = self.values, type_.kind
+        if type_.is_collection:
+            self.writer.number(f"it in {name}", values.place_in(item, type_, pile))
+        elif isinstance(pile, Expr):
+            values.if_there(
+                pile, lambda other: self.together(Thing("it", kind.type, item), Thing(name, kind.type, other))
+            )
+
+    def _against_own_bags(self, name: str, type_: Type, bag: Bag) -> None:
+        for field in self.rules.player.state.values():
+            if field.type == type_ and not field.each:
+                own = self.values.read(field, self.writer.seat)
+                assert isinstance(own, Bag)
+                pairs = [(bag.amount(x.const(at)), own.amount(x.const(at))) for at in range(bag.items)]
+                limited = [[x.least(side, x.const(100)) for side in pair] for pair in pairs]
+                self.writer.number(f"{name} · me.{field.name}", sum((a * b for a, b in limited), x.ZERO))
+                self.writer.number(
+                    f"{name} - me.{field.name}", sum((x.greatest(a - b, x.ZERO) for a, b in limited), x.ZERO)
+                )
+
+    def _on_the_board(self, kind: Kind, field: Field, item: Expr) -> None:
+        """The line and the group that the place would be part of, if it were the seat's or its rival's."""
+        values, span, places = self.values, self.b.span, SetType(kind.type)
+
+        def write(who: str, seat: Expr) -> None:
+            local = t.Local("", kind.type, span)
+            owner = t.StateOf(field.type, span, field, t.read(local))
+            is_theirs = t.Compare(BOOL, span, owner, values.term(field.type, seat), "==")
+            theirs = values.scope.scalar(t.Each(places, span, local, t.Whole(places, span), is_theirs, t.read(local)))
+            args = (values.term(kind.type, item), values.term(places, theirs | x.bit(item)))
+            if kind.topology and kind.topology.steps:
+                length = values.scope.scalar(t.BuiltIn(INT, span, args, "line"))
+                self.writer.one_of(
+                    [f"line({who}.{field.name})={n}" for n in range(2, 7)], x.least(length, x.const(6)) - 2
+                )
+            near = values.number(kind.fields["neighbours"], item)
+            self.writer.number(f"neighbours({who}.{field.name})", x.size(near & theirs))
+
+        for who, seat in (("me", self.writer.seat), ("rival", self.writer.rival)):
+            self.writer.unless_it_fails(partial(write, who, seat))
+
+    def together(self, one: Thing, other: Thing) -> None:
+        """What the fields and state of each say of the other."""
+        values, writer = self.values, self.writer
+        for holder, named in ((one, other), (other, one)):
+            kind = holder.type.item_kind
+            for field in (*own_fields(kind), *kind.state.values()) if kind and named.type.item_kind else ():
+                if not field.each and entry_type(field.type) == named.type and field.name != "neighbours":
+                    own = values.read(field, holder.value)
+                    found = x.eq(own, named.value) if field.type.is_scalar and isinstance(own, Expr) else None
+                    writer.number(
+                        f"{named.name} in {holder.name}.{field.name}",
+                        found or values.place_in(named.value, field.type, own),
+                    )
+        if (kind := one.type.item_kind) and one.type == other.type:
+            writer.one_of(
+                [f"{one.name} {sign} {other.name}" for sign in "<=>"],
+                x.le(other.value, one.value) + x.lt(other.value, one.value),
+            )
+            for field in (field for field in own_fields(kind) if field.type.is_scalar and field.type != BOOL):
+                ours, theirs = (values.number(field, thing.value) for thing in (one, other))
+                writer.number(
+                    f"{one.name}.{field.name} - {other.name}'s",
+                    ours - theirs if field.type == INT else x.eq(ours, theirs),
+                )
+
+    def relations(self, thing: Thing) -> Iterator[Relation]:
+        """Where its own fields lead; and the things in sight that have a field of its kind, or are of it."""
+        values, kind = self.values, thing.type.item_kind
+        if not kind or kind is self.rules.player:
+            return
+        for field in (*own_fields(kind), *kind.state.values()):
+            other = entry_type(field.type).item_kind
+            is_worth_a_row = (
+                other and other is not self.rules.player and (other.state or other.topology or other.tiling)
+            )
+            if is_worth_a_row and not field.each:
+                yield Relation(f"{thing.name}.{field.name}", field.type, partial(values.read, field, thing.value))
+        for name, field, holder in self.piles():
+            other = entry_type(field.type).item_kind
+            if (
+                not other
+                or field.each
+                or field.secrecy == "nobody"
+                or name.startswith("rival")
+                or other is self.rules.player
+            ):
+                continue
+            names_it = any(entry_type(own.type) == kind.type and not own.generated for own in own_fields(other))
+            is_a_trick = (
+                other is kind and kind.parts and not isinstance(field.type, BagType) and field.type.is_collection
+            )
+            if names_it and other is not kind or is_a_trick:
+                yield Relation(f"{thing.name} with {name}", field.type, partial(values.read, field, holder))

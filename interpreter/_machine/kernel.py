@@ -1,0 +1,92 @@
+"""What a kernel may use besides numbers. A kernel is plain Python that `native/kernels.py` can also compile.
+
+It is a method of a dataclass, and has only assignments, `if`, `while`, `for ... in range`, and calls of other kernels
+and of the functions here. A whole number must stay within 64 bits. Then both engines give the same result.
+"""
+
+import math
+import struct
+from array import array
+from collections.abc import MutableSequence, Sequence
+from typing import Annotated, TypeAlias
+
+from .._base import chance
+
+LANES = 16
+Cells: TypeAlias = MutableSequence[int]
+Floats: TypeAlias = MutableSequence[float]
+Rows: TypeAlias = Annotated[MutableSequence[int], "rows"]
+"""Each entry is 16 numbers of 32 bits, which are added and scaled together. Python keeps them in one integer."""
+FloatRows: TypeAlias = Annotated[MutableSequence[float], "rows"]
+"""The same with fractions. Python takes them for a single number, so only compiled code has all the lanes."""
+FAILED = -(1 << 63)
+"""What native code gives when a check fails or the user interrupts. The Python engine then says why."""
+_ROW = struct.Struct(f"<{LANES}i")
+_SIGNS = sum(1 << 32 * lane + 31 for lane in range(LANES))
+
+
+def cells(count: int) -> "array[int]":
+    return array("q", bytes(8 * count))
+
+
+def rows(numbers: Sequence[int], is_native: bool) -> Rows:
+    if is_native:
+        return array("i", numbers)
+    packed = (_ROW.pack(*numbers[at : at + LANES]) for at in range(0, len(numbers), LANES))
+    return [(int.from_bytes(row, "little") ^ _SIGNS) - _SIGNS for row in packed]
+
+
+def _lanes(row: int) -> tuple[int, ...]:
+    return _ROW.unpack((row + _SIGNS ^ _SIGNS).to_bytes(_ROW.size, "little"))
+
+
+def positive_dot(one: int, other: int) -> int:
+    """The sum of the products of two rows' lanes, where those of the first are above 0."""
+    return sum(a * b for a, b in zip(_lanes(one), _lanes(other), strict=True) if a > 0)
+
+
+def float_positive_dot(one: float, other: float) -> float:
+    return max(one, 0) * other
+
+
+def where_positive(test: float, value: float) -> float:
+    return value if test > 0 else 0
+
+
+def root(value: float) -> float:
+    return math.sqrt(value)
+
+
+def whole(value: float) -> int:
+    return int(value)
+
+
+def whole_root(value: int) -> int:
+    """For less than 2**52."""
+    return math.isqrt(value)
+
+
+def bit_length(value: int) -> int:
+    return value.bit_length()
+
+
+def lowest_bit(value: int) -> int:
+    return (value & -value).bit_length() - 1
+
+
+def below(stream: Cells, bound: int) -> int:
+    """As `chance.below`, from a stream that is kept with a sign."""
+    state = [stream[0] & chance.MASK]
+    number = chance.below(state, 0, bound)
+    stream[0] = state[0] - (state[0] >> 63 << 64)
+    return number
+
+
+def derive(seed: int, index: int) -> int:
+    """It has 63 bits."""
+    return chance.derive(seed, index) >> 1
+
+
+def copy_cells(target: Cells, start: int, source: Cells, source_start: int, count: int) -> None:
+    for offset in range(count):
+        target[start + offset] = source[source_start + offset]
