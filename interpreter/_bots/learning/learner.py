@@ -10,24 +10,26 @@ from typing import NamedTuple
 
 from ..._api import Game, machine_of
 from ..._base.chance import derive
+from ..._compiler.lower.features.writer import IN_EVERY_LIST
 from ..._machine.kernel import LANES, cells
 from ..._machine.machine import runner_of
 from ..._machine.play import Questions
 from ..ending import ONE, POINT, Ending, Reward
 from . import self_play
 from .adam import SHARDS, Adam
-from .bot_file import BotFile, Weights
+from .bot_file import OUTPUT, BotFile, Weights
 from .network import NAT, WEIGHT_UNIT, FloatNetwork
 from .self_play import MOST_DECISIONS, TAPE, TOTALS, SelfPlay
 from .shape import most_moves, shape_of
 
 _FIRST_WEIGHT = 0.1
-_RATE, _RATE_FOR_THE_POSITION = 0.01, 0.3
+_RATE, _RATE_FOR_THE_POSITION = 0.05, 0.05
 """A position has many features that move together, so each moves less."""
-_VARIETY = 0.03
+_RATE_FOR_THE_BASELINE, _RATE_FOR_THE_BIAS, _RATE_FOR_THE_OUTPUT = 0.2, 0.15, 0.5
+_LOVE_OF_VARIETY = 0.01
 _DECISIONS_A_STEP = 1_500
 _LEAST_LONGEST_GAME = 1_000
-_FOR_POINTS, _FOR_WINNING = 0.7, 1.0
+_FOR_POINTS, _FOR_WINNING = 1.0, 0.0
 
 
 def _floats(count: int) -> "array[float]":
@@ -45,7 +47,7 @@ class Showing(NamedTuple):
 class Learner:
     def __init__(self, game: Game, seed: int, start: BotFile | None, threads: Executor, jobs: int) -> None:
         self.game, self.seed, self.threads = game, seed, threads
-        self.shape = shape = shape_of(game)
+        self.shape = shape_of(game)
         self.games = self.unfinished = self._steps = 0
         self.batch = SHARDS
         self.reward = start.reward if start else Reward()
@@ -53,18 +55,26 @@ class Learner:
         self._start = start
         self.weights = self._first_weights()
         self.earlier = self.weights[:]
-        rates = array("f", [1]) * shape.size
-        for first in shape.starts:
-            rates[first + 1 : first + 1 + len(shape.features.shared)] = array("f", [_RATE_FOR_THE_POSITION]) * len(
-                shape.features.shared
-            )
-        gradient, is_touched = _floats(SHARDS * LANES * shape.size), cells(SHARDS * shape.size)
-        moments = _floats(LANES * shape.size), _floats(LANES * shape.size)
-        self._adam = Adam(self.weights, *moments, gradient, is_touched, _floats(shape.size), rates, shape.size)
+        self._adam = self._new_adam()
         self._run_adam = runner_of(self._adam, True)
         self._longest_game = self._measure_games()
         self._workers = [self._worker() for _ in range(min(jobs, SHARDS))]
         self._runners = [runner_of(worker, True) for worker in self._workers]
+
+    def _new_adam(self) -> Adam:
+        shape, rates, companions = self.shape, array("f"), array("q")
+        for network, (first, names) in enumerate(zip(shape.starts, shape.names.values(), strict=True)):
+            of_position = _RATE_FOR_THE_POSITION if network else _RATE_FOR_THE_BASELINE
+            rates.extend([_RATE_FOR_THE_OUTPUT, _RATE_FOR_THE_BIAS, *[of_position] * (len(shape.features.shared) - 1)])
+            rates.extend([1] * (len(names) - len(shape.features.shared) - 1))
+            for row, name in enumerate(names, first):
+                companions.append(row if name in (OUTPUT, *IN_EVERY_LIST) else companions[-1])
+        stride, starts = shape.size + len(shape.starts), array("q", [*shape.starts, shape.size])
+        moments = _floats(LANES * shape.size), _floats(LANES * shape.size)
+        shards = _floats(SHARDS * LANES * stride), cells(SHARDS * stride)
+        return Adam(
+            self.weights, *moments, *shards, _floats(shape.size), rates, companions, starts, len(shape.starts), stride
+        )
 
     def _first_weights(self) -> "array[float]":
         stream, count = random.Random(self.seed), LANES * self.shape.size
@@ -102,9 +112,9 @@ class Learner:
         sums = _floats(TOTALS), _floats(self.game.players)
         ending, learning = (
             Ending.of(machine.program, self.reward),
-            (adam.gradient, adam.is_touched, _floats(by_network)),
+            (adam.gradient, adam.uses, _floats(by_network)),
         )
-        return SelfPlay(play, ending, now, earlier, *learning, *lists, *sums, shape.size, self._longest_game)
+        return SelfPlay(play, ending, now, earlier, *learning, *lists, *sums, adam.stride, self._longest_game)
 
     def _in_shards(
         self, games: range, work: Callable[[SelfPlay, Callable[..., int], int, int, int], object]
@@ -133,7 +143,7 @@ class Learner:
         seed = derive(self.seed, 100) >> 1
 
         def practise(worker: SelfPlay, run: Callable[..., int], first: int, end: int, shard: int) -> None:
-            worker.variety, worker.now.sharpness, worker.earlier.sharpness = _VARIETY, 1, 1
+            worker.variety, worker.now.sharpness, worker.earlier.sharpness = _LOVE_OF_VARIETY, 1, 1
             run(worker.practise, seed, first, end, shard, lets_go=True)
 
         totals = self._in_shards(range(self.games, self.games + count), practise)

@@ -11,6 +11,7 @@ from ..._compiler.lower.features.writer import MOST_FEATURES
 from ..._machine.kernel import FAILED, Cells, FloatRows, Floats, below, copy_cells, derive, where_positive
 from ..._machine.play import Play
 from ..ending import ONE, Ending
+from .adam import USE
 from .network import NAT, FloatNetwork
 
 TAPE, MOST_DECISIONS = 3 << 20, 20_000
@@ -23,6 +24,8 @@ _SIZE, _PUSH, _VARIETY, _ROWS = range(4)
 _LEAST_SHARE = ONE // 16
 """A rarer move is kept by chance, as if it had this share."""
 _LAMBDA = 0.9
+_CURIOSITY = NAT // 2
+"""Entropy no longer pulls at a move that is never made. So one move, picked blindly, is also pushed a little."""
 _UNFINISHED_REWARD = -2 * NAT
 
 
@@ -33,8 +36,8 @@ class SelfPlay:
     now: FloatNetwork
     earlier: FloatNetwork
     gradient: FloatRows
-    """Each shard has its own stretch of it, and of `is_touched`."""
-    is_touched: Cells
+    """Each shard has its own stretch of it, and of `uses`."""
+    uses: Cells
     pulls: FloatRows
     """By network: the gradient at its hidden units, which is yet to be passed on to the position's features."""
     tape: Cells
@@ -44,7 +47,7 @@ class SelfPlay:
     totals: Floats
     later: Floats
     """By seat: the return from its next decision on."""
-    size: int
+    stride: int
     longest_game: int
     variety: float = 0.0
     shard_start: int = 0
@@ -53,7 +56,7 @@ class SelfPlay:
 
     def practise(self, seed: int, first: int, end: int, shard: int) -> None:
         """One game in five has earlier selves in some seats."""
-        self.shard_start = shard * self.size
+        self.shard_start = shard * self.stride
         for game in range(first, end):
             self.stream[0] = derive(seed, 2 * game)
             learners = ALL_SEATS
@@ -143,14 +146,16 @@ class SelfPlay:
         for move in range(count):
             mean += now.odds[move] * now.values[move]
         mean //= now.total_odds
-        at, kept, self.tape_end = first, 0, first
+        at, kept, self.tape_end, overlooked = first, 0, first, below(self.stream, count)
         for move in range(count):
             share, size = now.odds[move] * ONE // now.total_odds, tape[at + _SIZE]
             if share < _LEAST_SHARE:
                 share = _LEAST_SHARE if below(self.stream, _LEAST_SHARE) < share else 0
-            if share or move == chosen:
+            if share or move == chosen or move == overlooked:
                 tape[at + _PUSH] = (ONE if move == chosen else 0) - share
-                tape[at + _VARIETY] = share * (mean - now.values[move])
+                tape[at + _VARIETY] = share * (mean - now.values[move]) + _CURIOSITY * (
+                    (ONE if move == overlooked else 0) - share
+                )
                 copy_cells(tape, self.tape_end, tape, at, size)
                 self.tape_end += size
                 kept += 1
@@ -195,14 +200,17 @@ class SelfPlay:
         """Moves a network's output, and gives the gradient at its hidden units."""
         output = self.now.starts[network]
         self.gradient[self.shard_start + output] += where_positive(hidden, hidden * push)
-        self.is_touched[self.shard_start + output] = 1
+        self.uses[self.shard_start + output] = USE
+        activity = self.shard_start + self.stride - self.now.count + network
+        self.gradient[activity] += where_positive(hidden, hidden * 0.0 + 1)
+        self.uses[activity] += 1
         pull = where_positive(hidden, self.now.weights[output] * push)
         self.pulls[network] += pull
         return pull
 
     def _spread(self, pull: float, first_row: int, cells: Cells, start: int, end: int) -> None:
-        gradient, is_touched, first = self.gradient, self.is_touched, self.shard_start + first_row
+        gradient, uses, first = self.gradient, self.uses, self.shard_start + first_row
         for at in range(start, end):
             cell = cells[at]
             gradient[first + (cell >> 8)] += pull * ((cell & 255) - 128)
-            is_touched[first + (cell >> 8)] = 1
+            uses[first + (cell >> 8)] += USE + (cell & 255) - 128

@@ -38,7 +38,7 @@ class Context:
         b, writer, values, players = self.b, self.writer, self.values, self.program.players
         b.store(writer.area, SEAT, x.load(ir.HEADER, ir.SEAT, 0, players - 1))
         b.store(writer.area, RIVAL, (writer.seat + 1) % players)
-        writer.number("always", x.ONE)
+        writer.number("always", x.const(100))
         writer.one_of([f"me=p{seat + 1}" for seat in range(players)], writer.seat)
         for name, field, holder in self.items.piles():
             if field.secrecy != "everyone" and not field.each:
@@ -100,6 +100,8 @@ class Context:
                 before = x.load(writer.area, cell, -b.largest, b.largest)
                 writer.number(name, x.choose(is_a_change, value - before, value))
                 b.branch(x.not_(is_a_change), lambda: b.store(writer.area, cell, value))
+                if value.hi > 2:
+                    writer.in_proportion(f"all of {name}", x.choose(is_a_change, x.ZERO, value * 2))
 
             b.branch(x.not_(is_a_change), lambda: b.store(writer.area, cell, 0))
             writer.unless_it_fails(write)

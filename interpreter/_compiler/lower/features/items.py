@@ -64,7 +64,25 @@ class Items:
                 values.brief(f"{name}[it]", field.type, values.read(field, holder * len(kind.items) + item))
             elif not field.each and entry_type(field.type) == kind.type and field.secrecy != "nobody":
                 self._where_it_lies(name, field.type, values.read(field, holder), item)
+        for field in self.rules.player.state.values():
+            if (
+                not field.each
+                and field.type.is_collection
+                and field.type.element == kind.type
+                and field.secrecy == "everyone"
+            ):
+                self._among_rivals(field, item)
         values.functions([Thing("it", kind.type, item)], 1, DEAREST_FOR_AN_ITEM)
+
+    def _among_rivals(self, field: Field, item: Expr) -> None:
+        values, rivals = self.values, self.b.variable(0, 0, self.values.expressions.players)
+
+        def count(rival: Expr) -> None:
+            has_it = x.lt(0, values.place_in(item, field.type, values.read(field, rival)))
+            self.b.assign(rivals, x.within(rivals + has_it, 0, rivals.hi))
+
+        values.for_each_rival(count)
+        self.writer.number(f"rivals with it in {field.name}", rivals)
 
     def _where_it_lies(self, name: str, type_: Type, pile: Value, item: Expr) -> None:
         values, kind = self.values, type_.kind
@@ -143,7 +161,8 @@ class Items:
             is_worth_a_row = (
                 other and other is not self.rules.player and (other.state or other.topology or other.tiling)
             )
-            if is_worth_a_row and not field.each:
+            is_beside_the_point = field.name == "neighbours" and kind.topology and kind.topology.base
+            if is_worth_a_row and not field.each and not is_beside_the_point:
                 yield Relation(f"{thing.name}.{field.name}", field.type, partial(values.read, field, thing.value))
         for name, field, holder in self.piles():
             other = entry_type(field.type).item_kind

@@ -206,9 +206,31 @@ class Values:
         terms = tuple(self.term(param.type, arg) for param, arg in zip(function.params, args, strict=True))
         return self.scope.value(t.Call(function.body.type, function.span, function, terms))
 
+    def for_each_rival(self, write: Callable[[Expr], object]) -> None:
+        players = self.expressions.players
+        self.b.count(
+            1, x.const(players - 1), lambda further: write(self.b.hold((self.writer.seat + further) % players))
+        )
+
+    def _most_of_a_rival(self, function: Function, args: list[Expr]) -> Value:
+        """An item is contested by whoever has the most of it, and not by whoever leads the game."""
+        b = self.b
+        most = b.variable(-b.largest, -b.largest, b.largest)
+
+        def consider(rival: Expr) -> None:
+            value = self.result(function, [rival if arg is self.writer.rival else arg for arg in args])
+            assert isinstance(value, Expr)
+            b.assign(most, x.greatest(most, b.limited(value)))
+
+        self.for_each_rival(consider)
+        return most
+
     def functions(self, things: Sequence[Thing], least: int, dearest: float) -> None:
         def write(name: str, function: Function, args: list[Expr]) -> None:
-            self.brief(name, function.body.type, self.result(function, args))
+            is_of_rivals = any(arg is self.writer.rival for arg in args) and function.body.type in (INT, BOOL)
+            self.brief(
+                name, function.body.type, (self._most_of_a_rival if is_of_rivals else self.result)(function, args)
+            )
 
         for call in self.calls(things, least, dearest):
             self.writer.unless_it_fails(partial(write, *call))

@@ -18,6 +18,8 @@ MOST_FEATURES = 3_000
 """In one list. With the context's, their sum then fits the 32 bits of a lane."""
 MOST_IN_A_CONTEXT = 1_000
 MOST_NUMBERS = 200
+IN_EVERY_LIST = ("always", "this", "copies")
+"""The first feature of a position, of a move, and of a related item."""
 CURSOR, SEAT, RIVAL, NUMBERS = range(4)
 LIST = NUMBERS + MOST_NUMBERS
 ROOM = LIST + MOST_FEATURES + 1
@@ -70,6 +72,14 @@ class Writer:
 
     def number(self, name: str, value: Expr) -> None:
         self.put(self.named([name]), value)
+
+    def in_proportion(self, name: str, value: Expr) -> None:
+        """Not squashed, so that a point counts as much at 30 as at 3."""
+        index, value = (
+            self.named([name]),
+            self.b.hold(x.greatest(x.least(value, x.const(_LARGEST)), x.const(-_LARGEST))),
+        )
+        self.b.branch(x.lt(4, value * value), lambda: self.append(index * 256 + value + 128))
 
     def one_of(self, names: Sequence[str], which: Expr) -> None:
         """None of them, if `which` lies outside."""

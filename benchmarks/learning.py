@@ -1,0 +1,128 @@
+"""How well and how fast bots learn, with 95% intervals. Name parts to run only those: charon, games, kuhn, search.
+
+A bot learns from rules without their strategies, and without the functions that only those use.
+"""
+
+import re
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+import pyspiel
+from measuring import finish, heading, rates, report
+from open_spiel.python import policy
+from open_spiel.python.algorithms import exploitability
+from strength import share, simulated
+
+import charon
+from charon._api import rules_of
+from charon._base.cores import local_cores
+from charon._bots.learning.course import Plan, learn
+from charon._bots.learning.learner import Learner
+from charon._compiler.checked import checked
+from charon._source.merge.files import Files, bundled, find
+from charon._tools.lab.statistics import rate
+
+FOLDER = Path(tempfile.mkdtemp(prefix="charon-bots-"))
+DRAWN_BY_GOOD_PLAY = ("tic_tac_toe", "chess")
+
+
+@cache
+def without_strategies(name: str, players: int | None = None) -> charon.Game:
+    path, removed = FOLDER / f"{name}.yaml", [f"strategies.{one}" for one in rules_of(charon.load(name)).strategies]
+    while True:
+        path.write_text(f"extends: {name}\n" + f"remove: [{', '.join(removed)}]\n" * bool(removed))
+        source = checked(find(str(path)), [], {}, Files())
+        unused = [re.search("`(.*?)`", found.message)[1] for found in source.warnings if found.code == "unused"]
+        if not (functions := [f"functions.{one}" for one in unused if one in source.rules.functions]):
+            return charon.load(path, players, engine="native")
+        removed += functions
+
+
+@cache
+def learned(name: str, players: int | None = None, games: int | None = None, seed: int = 1) -> str:
+    path = FOLDER / f"{name}_{players}_{seed}.bot"
+    path.write_text(learn(without_strategies(name, players), Plan(games, seed=seed, jobs=local_cores())).bot.text())
+    return str(path)
+
+
+def points(name: str, bot: str, rival: str, players: int, games: int) -> float:
+    bots = simulated(name, ",".join([bot] + [rival] * (players - 1)), games)["bots"]
+    return next(row["win_rate"] for row in bots if bot in row.values()) * games
+
+
+def of_charon() -> None:
+    for players, least in ((4, 60), (2, 75)):
+        for seed in (1, 2, 3):
+            won = points("charon", learned("charon", players, 40_000, seed), "steady", players, 600)
+            share(f"Charon for {players}, 40,000 games, seed {seed}: against `steady`", won, 600, least)
+    with ThreadPoolExecutor(1) as thread:
+        learner, start = (
+            Learner(without_strategies("charon", 4), 1, None, thread, 1),
+            without_strategies("charon", 4).start(1),
+        )
+        for _ in range(100):
+            learner.step(learner.batch, 0)
+        steps, playouts = rates(lambda n: [learner.step(16, 0) for _ in range(n)], lambda n: start.playouts(n, 1))
+    text = f"{16 * steps:,.0f} against {playouts:,.0f}: 1/{playouts / steps / 16:.0f}"
+    report(
+        ["Charon for 4: games of learning a second on a core, against playouts", "", text], 16 * steps / playouts, 0.005
+    )
+
+
+def of_every_game() -> None:
+    for name in [name for name in sys.argv[2:] if name in bundled()] or bundled():
+        game = charon.load(name)
+        if name == "wildfire":  # it has one side
+            continue
+        rivals = [("mcts:200", 40), *((one, 400) for one in list(rules_of(game).strategies)[:1])]
+        for rival, games in rivals:
+            games -= games % game.players
+            won = points(name, learned(name), rival, game.players, games)
+            value, low, high = rate(won, games)
+            cells = [
+                f"{name} for {game.players}, a minute: against `{rival}`",
+                str(games),
+                f"{value:.1%} ({low:.1%} to {high:.1%})",
+            ]
+            report(cells, 100 * value, round(100 / game.players + 0.1 * (name not in DRAWN_BY_GOOD_PLAY), 1), unit="%")
+
+
+def of_kuhn() -> None:
+    ours, theirs, bot = charon.load("kuhn_poker"), pyspiel.load_game("kuhn_poker"), charon.bot(learned("kuhn_poker"))
+    table, cards = policy.TabularPolicy(theirs), ("jack", "queen", "king")
+    for key in table.state_lookup:
+        card, actions = int(key[0]), key[1:]
+        state, seat = ours.start(1, manual_chance=True), len(actions) % 2
+        for dealt in (card, (card + 1) % 3)[:: 1 - 2 * seat]:
+            state.apply(f"chance {cards[dealt]}")
+        for action in actions:
+            state.apply("bet" if action == "b" else "check")
+        odds = bot.odds(state.observe(seat))
+        bets = sum(odds.get(move, 0) for move in ("bet", "call"))
+        table.policy_for_key(key)[:] = [1 - bets, bets]
+    ratio = exploitability.exploitability(theirs, table) / exploitability.exploitability(
+        theirs, policy.UniformRandomPolicy(theirs)
+    )
+    report(["Kuhn poker: exploitability, against uniform play's", "", f"{ratio:.3f}×"], ratio, most=0.25)
+
+
+def of_search() -> None:
+    bot = learned("charon", 2, 40_000, 1)
+    share(
+        "Charon for 2: `mcts:200` with the learner, against the learner",
+        points("charon", f"mcts:200:{bot}", bot, 2, 100),
+        100,
+        60,
+    )
+
+
+PARTS = {"charon": of_charon, "games": of_every_game, "kuhn": of_kuhn, "search": of_search}
+
+if __name__ == "__main__":
+    heading("match", "games", "result")
+    for part in [name for name in sys.argv[1:2] if name in PARTS] or PARTS:
+        PARTS[part]()
+    finish()
