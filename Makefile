@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 JOBS ?= auto
+PARTS ?= speed scaling calls modern samples strength learning
 
 .PHONY: run test lint tables docs bench sarif-schema extension
 
@@ -26,7 +27,7 @@ docs: $(VENV)/.dev
 	$(BIN)/python docs/generate.py
 
 bench: $(VENV)/.dev
-	status=0; for name in speed scaling calls modern samples strength; do $(BIN)/python benchmarks/$$name.py || status=1; done; exit $$status
+	status=0; for name in $(PARTS); do $(BIN)/python benchmarks/$$name.py $(ONLY) || status=1; done; exit $$status
 
 # SARIF's schema is not ours to keep in the repository, so it comes from one of Microsoft's packages.
 sarif-schema:

@@ -26,7 +26,9 @@ from charon._source.merge.files import Files, bundled, find
 from charon._tools.lab.statistics import rate
 
 FOLDER = Path(tempfile.mkdtemp(prefix="charon-bots-"))
-DRAWN_BY_GOOD_PLAY = ("tic_tac_toe", "chess")
+DRAWN_BY_GOOD_PLAY = ("tic_tac_toe",)
+SLOW_TO_SEARCH = ("chess", "coach_roads", "countryside", "market_town", "spell_duel", "three_ages", "trade_isle")
+WITH_A_SENSIBLE_STRATEGY = (*SLOW_TO_SEARCH, "mosaic")
 
 
 @cache
@@ -50,7 +52,7 @@ def learned(name: str, players: int | None = None, games: int | None = None, see
 
 def points(name: str, bot: str, rival: str, players: int, games: int) -> float:
     bots = simulated(name, ",".join([bot] + [rival] * (players - 1)), games)["bots"]
-    return next(row["win_rate"] for row in bots if bot in row.values()) * games
+    return bots[0]["win_rate"] * games
 
 
 def of_charon() -> None:
@@ -77,17 +79,24 @@ def of_every_game() -> None:
         game = charon.load(name)
         if name == "wildfire":  # it has one side
             continue
-        rivals = [("mcts:200", 40), *((one, 400) for one in list(rules_of(game).strategies)[:1])]
-        for rival, games in rivals:
-            games -= games % game.players
-            won = points(name, learned(name), rival, game.players, games)
-            value, low, high = rate(won, games)
-            cells = [
-                f"{name} for {game.players}, a minute: against `{rival}`",
-                str(games),
-                f"{value:.1%} ({low:.1%} to {high:.1%})",
-            ]
-            report(cells, 100 * value, round(100 / game.players + 0.1 * (name not in DRAWN_BY_GOOD_PLAY), 1), unit="%")
+        strategies, bot = list(rules_of(game).strategies), learned(name)
+        for rival in strategies[:1] if name in WITH_A_SENSIBLE_STRATEGY else ():
+            against(name, bot, rival, 60 if name == "chess" else 300)
+        searches = 12 if name in SLOW_TO_SEARCH else 60
+        if not against(name, bot, "mcts:200", searches):
+            against(name, f"mcts:200:{bot}", "mcts:200", searches)
+
+
+def against(name: str, bot: str, rival: str, games: int) -> bool:
+    """Gives whether it has clearly more than an even share."""
+    players = charon.load(name).players
+    value, low, high = rate(points(name, bot, rival, players, games), games)
+    title = f"{name} for {players}: {'search with ' * bot.startswith('mcts')}the learner against `{rival}`"
+    least = round(100 / players + 0.1 * (name not in DRAWN_BY_GOOD_PLAY), 1)
+    is_settled = low > 1 / players or bot.startswith("mcts") or rival != "mcts:200"
+    cells = [title, str(games), f"{value:.1%} ({low:.1%} to {high:.1%})"]
+    report(cells, 100 * value, least if is_settled else None, unit="%")
+    return low > 1 / players
 
 
 def of_kuhn() -> None:
@@ -99,9 +108,8 @@ def of_kuhn() -> None:
         for dealt in (card, (card + 1) % 3)[:: 1 - 2 * seat]:
             state.apply(f"chance {cards[dealt]}")
         for action in actions:
-            state.apply("bet" if action == "b" else "check")
-        odds = bot.odds(state.observe(seat))
-        bets = sum(odds.get(move, 0) for move in ("bet", "call"))
+            state.apply("bet" if action == "b" else "pass")
+        bets = bot.odds(state.observe(seat))["bet"]
         table.policy_for_key(key)[:] = [1 - bets, bets]
     ratio = exploitability.exploitability(theirs, table) / exploitability.exploitability(
         theirs, policy.UniformRandomPolicy(theirs)

@@ -68,12 +68,38 @@ def losses_at_tic_tac_toe(games: int) -> int:
     return losses
 
 
+def pace_of_the_search(name: str) -> None:
+    """At every fifth decision of a game between random players, each with its samples."""
+    game, states, chooser = charon.load(name, engine="native"), [], charon.bot("random", 1)
+    state, searches = game.start(1), 0
+    while not state.over:
+        if len(state.legal_moves()) > 1 and (searches := searches + 1) % 5 == 1:
+            states.append(state.copy())
+        state.apply(chooser.choose(state.observe(state.player)))
+    # A search that proves its position stops early, so only those that run to the end are timed.
+    states = [state for state in states if descents(state) == 5_000]
+    ours, raw = rates(
+        lambda n: [descents(state) for _ in range(n) for state in states],
+        lambda n: [state.playouts(5_000, 1) for _ in range(n) for state in states],
+    )
+    report(
+        [f"{name}: iterations a second of `mcts:5000`, against raw playouts", "", f"{ours / raw:.2f}×"], ours / raw, 0.5
+    )
+
+
+def descents(state: charon.State) -> int:
+    (bot := charon.bot("mcts:5000", 1)).choose(state.observe(state.player))
+    return bot.descents
+
+
 def main() -> None:
     heading("match", "games", "result")
     share("connect_four: `mcts:1000` against `MCTSBot` with 1,000", against_openspiel(200, 1000, False), 200, 45)
     share(
-        "connect_four: `mcts` against `MCTSBot` with 2,000, at equal time", against_openspiel(200, 2000, True), 200, 45
+        "connect_four: `mcts` against `MCTSBot` with 2,000, at equal time", against_openspiel(200, 2000, True), 200, 70
     )
+    for name in ("connect_four", "charon"):
+        pace_of_the_search(name)
     report(
         ["tic_tac_toe: games that `mcts:2000` loses", "200", str(losses := losses_at_tic_tac_toe(200))],
         losses,

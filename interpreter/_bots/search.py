@@ -26,7 +26,7 @@ from .tree import BUCKETS, DEEPEST, EDGE, NODE, Tree
 MOST_SAMPLES, MOST_CHANGES, _PLAYOUTS_A_SAMPLE = 32, 160, 4
 _SECONDS_A_PYTHON_PLAYOUT, _SECONDS_A_CALL = 0.000_3, 0.01
 _MOST_CELLS = 1 << 24
-_HORIZON, _HORIZON_WHEN_CERTAIN = 12, 0
+_HORIZON, _HORIZON_WHEN_CERTAIN = 12, 30
 
 
 def _is_certain(game: Game) -> bool:
@@ -105,6 +105,8 @@ _grower = lru_cache(maxsize=8)(_Grower)
 
 class Search:
     bot: BotFile | None = None
+    descents = 0
+    """In its last search."""
 
     def __init__(self, playouts: int, seconds: float | None, name: str, seed: int, bot: BotFile | None = None) -> None:
         self.playouts = playouts
@@ -133,6 +135,7 @@ class Search:
         tree.moves[: len(numbers)], tree.worlds = array("q", numbers), len(memories)
         grower.run(tree.plant, self.stream.seed() >> 1, len(numbers))
         self._grow(grower)
+        self.descents = tree.descents
         machine.seconds_in_python += time.perf_counter() - began
         return machine.moves.move(grower.run(tree.best))
 

@@ -17,7 +17,7 @@ from .learner import Learner, Showing
 USUAL_SECONDS = 60
 _TESTS = 10
 _SHARP = 5
-_WORTH_BEING_PREDICTABLE = 0.08
+_WORTH_BEING_PREDICTABLE = 0.15
 """In rewards. Where there are secrets, it plays its best moves more often than it practised only to gain this."""
 
 

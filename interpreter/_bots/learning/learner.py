@@ -22,14 +22,14 @@ from .network import NAT, WEIGHT_UNIT, FloatNetwork
 from .self_play import MOST_DECISIONS, TAPE, TOTALS, SelfPlay
 from .shape import most_moves, shape_of
 
-_FIRST_WEIGHT = 0.1
+_FIRST_WEIGHT, _FIRST_OUTPUT = 0.05, 0.2
 _RATE, _RATE_FOR_THE_POSITION = 0.05, 0.05
 """A position has many features that move together, so each moves less."""
-_RATE_FOR_THE_BASELINE, _RATE_FOR_THE_BIAS, _RATE_FOR_THE_OUTPUT = 0.2, 0.15, 0.5
-_LOVE_OF_VARIETY = 0.01
-_DECISIONS_A_STEP = 1_500
+_RATE_FOR_THE_BASELINE, _RATE_FOR_THE_BIAS, _RATE_FOR_THE_OUTPUT = 0.2, 0.15, 0.1
+_LEAST_VARIETY, _VARIETY_A_GAME = 0.01, 0.04
+"""The worth of entropy, in rewards. Where a few moves decide the game, too little sends self-play round in circles."""
+_DECISIONS_A_STEP, _STEPS_TO_CALM_DOWN = 1_500, 500
 _LEAST_LONGEST_GAME = 1_000
-_FOR_POINTS, _FOR_WINNING = 1.0, 0.0
 
 
 def _floats(count: int) -> "array[float]":
@@ -50,8 +50,8 @@ class Learner:
         self.shape = shape_of(game)
         self.games = self.unfinished = self._steps = 0
         self.batch = SHARDS
-        self.reward = start.reward if start else Reward()
-        self._variance = 0.0
+        self.reward = start.reward if start else Reward(per_win=NAT)
+        self._variance, self._variety = 0.0, _LEAST_VARIETY
         self._start = start
         self.weights = self._first_weights()
         self.earlier = self.weights[:]
@@ -80,6 +80,8 @@ class Learner:
         stream, count = random.Random(self.seed), LANES * self.shape.size
         some = array("f", [_FIRST_WEIGHT * (2 * stream.random() - 1) for _ in range(min(count, 65_537))])
         weights = (some * (count // len(some) + 1))[:count]
+        for first in self.shape.starts:  # units that all pushed one way could only learn what is convex
+            weights[first * LANES : (first + 1) * LANES] = array("f", [_FIRST_OUTPUT, -_FIRST_OUTPUT]) * (LANES // 2)
         if self._start:  # what is new to it must not disturb what it knows
             for (network, names), first in zip(self.shape.names.items(), self.shape.starts, strict=True):
                 if network in self._start.weights:
@@ -143,17 +145,20 @@ class Learner:
         seed = derive(self.seed, 100) >> 1
 
         def practise(worker: SelfPlay, run: Callable[..., int], first: int, end: int, shard: int) -> None:
-            worker.variety, worker.now.sharpness, worker.earlier.sharpness = _LOVE_OF_VARIETY, 1, 1
+            worker.variety, worker.now.sharpness, worker.earlier.sharpness = self._variety, 1, 1
             run(worker.practise, seed, first, end, shard, lets_go=True)
 
         totals = self._in_shards(range(self.games, self.games + count), practise)
-        self._adam.rate = _RATE * max(0.02, 1 - progress)
+        self._adam.rate = _RATE * max(0.02, 1 - progress) / math.sqrt(1 + self._steps / _STEPS_TO_CALM_DOWN)
         self._run_adam(self._adam.step)
         self.games += count
         self._steps += 1
         self.unfinished += int(totals[self_play.UNFINISHED]) // self.game.players
         self.batch = SHARDS * max(
             1, min(64, int(_DECISIONS_A_STEP * count / (totals[self_play.DECISIONS] + 1)) // SHARDS)
+        )
+        self._variety = max(
+            _LEAST_VARIETY, _VARIETY_A_GAME / max(1, totals[self_play.DECISIONS] / count / self.game.players)
         )
         if endings := totals[self_play.ENDINGS]:
             self._rescale(totals[self_play.POINTS] / endings, totals[self_play.SQUARES] / endings)
@@ -162,10 +167,13 @@ class Learner:
         """Keeps rewards near 0, with a spread near 1, as the scores grow."""
         weight = max(0.02, 1 / self._steps)
         self._variance += weight * (square - above * above - self._variance)
-        has_payoffs = self._workers[0].ending.has_payoffs
-        per_point = NAT * ONE * (1 if has_payoffs else _FOR_POINTS) / max(POINT / 2, math.sqrt(max(0, self._variance)))
-        usual = self.reward.usual + round(weight * above)
-        self.reward = Reward(usual, round(per_point), 0 if has_payoffs else round(NAT * _FOR_WINNING))
+        ending = self._workers[0].ending
+        # A win is what counts, but the points tell more about each move.
+        for_points, for_winning = (1, 0) if ending.has_payoffs else (0.9, 0.5) if ending.score_decides else (0.4, 2)
+        if not self._variance:
+            for_winning = 2
+        per_point = NAT * ONE * for_points / max(POINT / 2, math.sqrt(max(0, self._variance)))
+        self.reward = Reward(self.reward.usual + round(weight * above), round(per_point), round(NAT * for_winning))
 
     def compare(self, count: int, sharpness: int, earlier_sharpness: int) -> tuple[Showing, Showing]:
         """How it fares in one seat among `earlier` ones, and how `earlier` does there, in the same deals."""

@@ -151,8 +151,9 @@ class SelfPlay:
             share, size = now.odds[move] * ONE // now.total_odds, tape[at + _SIZE]
             if share < _LEAST_SHARE:
                 share = _LEAST_SHARE if below(self.stream, _LEAST_SHARE) < share else 0
-            if share or move == chosen or move == overlooked:
-                tape[at + _PUSH] = (ONE if move == chosen else 0) - share
+            is_pushed = move == chosen
+            if share or is_pushed or move == overlooked:
+                tape[at + _PUSH] = (ONE if is_pushed else 0) - share
                 tape[at + _VARIETY] = share * (mean - now.values[move]) + _CURIOSITY * (
                     (ONE if move == overlooked else 0) - share
                 )

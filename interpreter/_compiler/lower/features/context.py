@@ -14,7 +14,7 @@ from ...._program.secrets import Secrets
 from ...._program.values import Value
 from .items import Items
 from .knowing import blank_out, each_holder, public_size
-from .values import MIDDLING, SMALL, Thing
+from .values import MIDDLING, SMALL, Thing, small_kind
 from .writer import MOST_NUMBERS, NUMBERS, RIVAL, SEAT
 
 _DEAREST_FOR_A_POSITION, _DEAREST_AFTER_A_MOVE = 30_000, 2_500
@@ -36,6 +36,7 @@ class Context:
 
     def write(self) -> None:
         b, writer, values, players = self.b, self.writer, self.values, self.program.players
+        writer.forget()
         b.store(writer.area, SEAT, x.load(ir.HEADER, ir.SEAT, 0, players - 1))
         b.store(writer.area, RIVAL, (writer.seat + 1) % players)
         writer.number("always", x.const(100))
@@ -101,15 +102,21 @@ class Context:
                 writer.number(name, x.choose(is_a_change, value - before, value))
                 b.branch(x.not_(is_a_change), lambda: b.store(writer.area, cell, value))
                 if value.hi > 2:
-                    writer.in_proportion(f"all of {name}", x.choose(is_a_change, x.ZERO, value * 2))
+                    b.branch(x.not_(is_a_change), lambda: writer.in_proportion(f"all of {name}", value * 2))
 
             b.branch(x.not_(is_a_change), lambda: b.store(writer.area, cell, 0))
             writer.unless_it_fails(write)
 
         score = self.rules.outcome.score
         if score and values.cost(score) <= _DEAREST_FOR_A_POSITION:
-            keep("score(me)", lambda: self._score(writer.seat))
-            keep("lead", lambda: self._score(writer.seat) - self._score(writer.rival))
+            mine = b.variable(0, -b.largest, b.largest)
+
+            def own_score() -> Expr:
+                b.assign(mine, self._score(writer.seat))
+                return mine
+
+            keep("score(me)", own_score)
+            keep("lead", lambda: mine - self._score(writer.rival))
         for name, field, holder in self.items.piles():
             if not field.each and field.type in (INT, BOOL):
                 keep(name, partial(values.read, field, holder))
@@ -118,6 +125,33 @@ class Context:
         for name, function, args in values.calls([], 0, _DEAREST_AFTER_A_MOVE):
             if function.body.type in (INT, BOOL):
                 keep(name, partial(values.result, function, args))
+        for name, field, holder in self.items.piles():
+            kind = field.type.element.item_kind if field.type.is_collection and not field.each else None
+            is_held = field.holder and (field.secrecy == "everyone" or not name.startswith("rival"))
+            if kind and is_held and not small_kind(field.type):
+                self._keep_sums(keep, name, field, holder)
+
+    def _keep_sums(
+        self, keep: Callable[[str, Callable[[], Value]], None], name: str, field: Field, holder: Expr
+    ) -> None:
+        """What the rules' functions make of all that a seat holds: the worth of the places that it has claimed."""
+        b, values, entry = self.b, self.values, x.Var(0, 0)
+
+        def total(function: t.Function, args: list[Expr]) -> Expr:
+            so_far = b.variable(0, -b.largest, b.largest)
+
+            def add(item: Expr, count: Expr) -> None:
+                value = values.result(function, [item if arg is entry else arg for arg in args])
+                assert isinstance(value, Expr)
+                b.assign(so_far, b.limited(so_far + b.limited(value * count)))
+
+            values.each(values.read(field, holder), field.type, add)
+            return so_far
+
+        for call, function, args in values.calls([Thing(name, field.type.element, entry)], 1, _DEAREST_AFTER_A_MOVE):
+            is_own = all(arg is entry or arg is holder for arg in args)
+            if function.body.type == INT and is_own:
+                keep(f"sum({call})", partial(total, function, args))
 
     def _size(self, field: Field, holder: Expr) -> Expr:
         return self.values.containers.size_of(self.values.read(field, holder))

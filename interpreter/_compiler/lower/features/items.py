@@ -37,7 +37,8 @@ class Items:
             self.writer.one_of([f"{thing.name}={number}" for number in range(12)], thing.value)
             return
         if kind not in self._parts:
-            self._parts[kind] = self.writer.part([(0, len(kind.items) - 1)], partial(self._write, kind))
+            part = self.writer.part([(0, len(kind.items) - 1)], partial(self._write, kind))
+            self._parts[kind] = self.writer.kept(part, len(kind.items))
         self.values.if_there(thing.value, partial(self.writer.use, self._parts[kind], f"{thing.name}: "))
 
     def piles(self) -> Iterator[tuple[str, Field, Expr]]:
@@ -162,6 +163,7 @@ class Items:
                 other and other is not self.rules.player and (other.state or other.topology or other.tiling)
             )
             is_beside_the_point = field.name == "neighbours" and kind.topology and kind.topology.base
+            is_beside_the_point = is_beside_the_point or kind.ends and field in kind.parts
             if is_worth_a_row and not field.each and not is_beside_the_point:
                 yield Relation(f"{thing.name}.{field.name}", field.type, partial(values.read, field, thing.value))
         for name, field, holder in self.piles():

@@ -123,7 +123,14 @@ class _Moves:
             }
             things += self._named_at_once(option)
         self._row(name, own := list[str](), partial(self._own_row, things, option))
-        related = ((thing, relation) for thing in things for relation in self._relations(thing))
+        # Where a move has two places, what lies between them matters more than what is round each.
+        kinds = [thing.type.item_kind for thing in things]
+        related = (
+            (thing, relation)
+            for thing in things
+            for relation in self._relations(thing)
+            if kinds.count(thing.type.item_kind) == 1 or not relation.name.endswith(".neighbours")
+        )
         for thing, relation in islice(related, _MOST_RELATIONS):
             self.values.if_there(
                 thing.value, partial(self._related_rows, f"{name} / {relation.name}", own, thing, relation)
@@ -168,7 +175,7 @@ class _Moves:
             self.writer.unless_it_fails(partial(self._after, block), 2 * DEAREST_FOR_AN_ITEM)
 
     def _triable(self, option: Option) -> s.Block:
-        """Its first statements, up to one that draws or asks."""
+        """Without the statements that draw or ask, and those that then lack a name."""
         known, block = set(self.scope.bound), list[s.Statement]()
         for statement in option.body:
             nodes = reached(self.program.rules, [statement])
@@ -179,7 +186,7 @@ class _Moves:
                 or not self._is_known(statement, known)
                 or any(isinstance(one, Routine) and one.is_recursive for one in nodes)
             ):
-                break
+                continue
             block.append(statement)
             known |= s.locals_of([statement])
         return block

@@ -20,8 +20,10 @@ MOST_IN_A_CONTEXT = 1_000
 MOST_NUMBERS = 200
 IN_EVERY_LIST = ("always", "this", "copies")
 """The first feature of a position, of a move, and of a related item."""
-CURSOR, SEAT, RIVAL, NUMBERS = range(4)
-LIST = NUMBERS + MOST_NUMBERS
+CURSOR, SEAT, RIVAL, _STAMP, _KEPT_END, NUMBERS = range(6)
+_SLOTS = NUMBERS + MOST_NUMBERS
+_KEPT = _SLOTS + 3 * 4_096
+LIST = _KEPT + 32_768
 ROOM = LIST + MOST_FEATURES + 1
 _LARGEST, _LARGEST_INDEX = 127, 1 << 30
 _SQUASHED = [
@@ -49,6 +51,7 @@ class Writer:
         self.seat, self.rival = (x.load(self.area, at, 0, expressions.players - 1) for at in (SEAT, RIVAL))
         self.cursor = x.load(self.area, CURSOR, LIST, ROOM - 1)
         self._first = x.ZERO
+        self._next_slot = _SLOTS
         self._squashed = self.containers.table([value + 128 for value in _SQUASHED])
 
     def named(self, names: Sequence[str]) -> Expr:
@@ -119,6 +122,42 @@ class Writer:
         part.callee.cases[0], part.callee.can_fail = _leaving_at_a_failure(part.callee.cases[0]), False
         part.callee.cost = 1
         return part
+
+    def forget(self) -> None:
+        """The position is another, so nothing that was kept holds."""
+        self.b.store(self.area, _STAMP, x.load(self.area, _STAMP, 0, 1 << 60) + 1)
+        self.b.store(self.area, _KEPT_END, _KEPT)
+
+    def kept(self, part: Part, items: int) -> Part:
+        """The same features of an item, worked out once for a position, however many moves lead to it."""
+        b, area, first_slot = self.b, self.area, self._next_slot
+        if first_slot + 3 * items > _KEPT:
+            return part
+        self._next_slot += 3 * items
+        stamp, end = x.load(area, _STAMP, 0, 1 << 60), x.load(area, _KEPT_END, _KEPT, LIST)
+
+        def work_out(item: Expr, slot: Expr) -> None:
+            start = b.hold(self.cursor)
+            b.emit(ir.Call(part.callee, [x.ZERO, item, x.ZERO]))
+            length = b.hold(x.within(self.cursor - start, 0, MOST_FEATURES))
+            b.branch(x.lt(LIST, end + length), self.forget)
+            b.emit(ir.Copy(area, end, area, start, length))
+            for at, value in enumerate((stamp, end, length)):
+                b.store(area, slot + at, value)
+            b.store(area, _KEPT_END, end + length)
+            b.store(area, CURSOR, start)
+
+        def write(item: Expr) -> None:
+            first, slot = self.named(part.names), b.hold(item * 3 + first_slot)
+            b.branch(x.ne(x.load(area, slot, 0, 1 << 60), stamp), lambda: work_out(item, slot))
+            source, start = b.hold(x.load(area, slot + 1, _KEPT, LIST)), b.hold(self.cursor)
+            length = b.hold(x.least(x.load(area, slot + 2, 0, MOST_FEATURES), x.const(ROOM - 1) - start))
+            b.count(
+                0, length - 1, lambda at: b.store(area, start + at, x.load(area, source + at, 0, 1 << 40) + first * 256)
+            )
+            b.store(area, CURSOR, start + length)
+
+        return self.part([(0, items - 1)], write)
 
     def use(self, part: Part, prefix: str, *args: Expr) -> None:
         first = self.named([prefix + name for name in part.names])
