@@ -73,7 +73,7 @@ def _temper(evaluator: Evaluator, is_certain: bool) -> tuple[int, int, int, int]
     if is_certain:
         return win_weight, int(0.7 * ONE), 1, 0
     return (
-        (win_weight, int(0.35 * ONE), 60, 2) if evaluator.sort == BY_STRATEGY else (win_weight, int(0.35 * ONE), 4, 0)
+        (win_weight, int(0.35 * ONE), 60, 2) if evaluator.sort == BY_STRATEGY else (win_weight, int(0.35 * ONE), 8, 0)
     )
 
 

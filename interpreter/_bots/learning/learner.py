@@ -23,10 +23,10 @@ from .self_play import MOST_DECISIONS, TAPE, TOTALS, SelfPlay
 from .shape import most_moves, shape_of
 
 _FIRST_WEIGHT, _FIRST_OUTPUT = 0.05, 0.2
-_RATE, _RATE_FOR_THE_POSITION = 0.05, 0.05
-"""A position has many features that move together, so each moves less."""
+_RATE, _RATE_FOR_A_WHOLE_POSITION = 0.05, 20
+"""A position's features move together, so the more it has, the less each moves."""
 _RATE_FOR_THE_BASELINE, _RATE_FOR_THE_BIAS, _RATE_FOR_THE_OUTPUT = 0.2, 0.15, 0.1
-_LEAST_VARIETY, _VARIETY_A_GAME = 0.01, 0.04
+_LEAST_VARIETY, _VARIETY_A_GAME = 0.01, 0.06
 """The worth of entropy, in rewards. Where a few moves decide the game, too little sends self-play round in circles."""
 _DECISIONS_A_STEP, _STEPS_TO_CALM_DOWN = 1_500, 500
 _LEAST_LONGEST_GAME = 1_000
@@ -63,8 +63,9 @@ class Learner:
 
     def _new_adam(self) -> Adam:
         shape, rates, companions = self.shape, array("f"), array("q")
+        share = max(0.03, min(0.4, _RATE_FOR_A_WHOLE_POSITION / len(shape.features.shared)))
         for network, (first, names) in enumerate(zip(shape.starts, shape.names.values(), strict=True)):
-            of_position = _RATE_FOR_THE_POSITION if network else _RATE_FOR_THE_BASELINE
+            of_position = share if network else max(share, _RATE_FOR_THE_BASELINE)
             rates.extend([_RATE_FOR_THE_OUTPUT, _RATE_FOR_THE_BIAS, *[of_position] * (len(shape.features.shared) - 1)])
             rates.extend([1] * (len(names) - len(shape.features.shared) - 1))
             for row, name in enumerate(names, first):

@@ -162,9 +162,9 @@ class Items:
             is_worth_a_row = (
                 other and other is not self.rules.player and (other.state or other.topology or other.tiling)
             )
-            is_beside_the_point = field.name == "neighbours" and kind.topology and kind.topology.base
-            is_beside_the_point = is_beside_the_point or kind.ends and field in kind.parts
-            if is_worth_a_row and not field.each and not is_beside_the_point:
+            is_of_a_site = field.name == "neighbours" and kind.topology and kind.topology.base
+            is_an_end = kind.ends and field in kind.parts
+            if is_worth_a_row and not (field.each or is_of_a_site or is_an_end):
                 yield Relation(f"{thing.name}.{field.name}", field.type, partial(values.read, field, thing.value))
         for name, field, holder in self.piles():
             other = entry_type(field.type).item_kind
