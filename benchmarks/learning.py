@@ -1,6 +1,7 @@
 """How well and how fast bots learn, with 95% intervals. Name parts to run only those: charon, games, kuhn, search.
 
-A bot learns from rules without their strategies, and without the functions that only those use.
+A bot learns from rules without their strategies, and without the functions that only those use. It has the usual
+minute for a large game, and 20 seconds for a small one.
 """
 
 import re
@@ -46,7 +47,8 @@ def without_strategies(name: str, players: int | None = None) -> charon.Game:
 @cache
 def learned(name: str, players: int | None = None, games: int | None = None, seed: int = 1) -> str:
     path = FOLDER / f"{name}_{players}_{seed}.bot"
-    path.write_text(learn(without_strategies(name, players), Plan(games, seed=seed, jobs=local_cores())).bot.text())
+    plan = Plan(games, 60 if name in (*WITH_A_SENSIBLE_STRATEGY, "hex") else 20, seed, local_cores())
+    path.write_text(learn(without_strategies(name, players), plan).bot.text())
     return str(path)
 
 
@@ -82,7 +84,7 @@ def of_every_game() -> None:
         strategies, bot = list(rules_of(game).strategies), learned(name)
         for rival in strategies[:1] if name in WITH_A_SENSIBLE_STRATEGY else ():
             against(name, bot, rival, 60 if name == "chess" else 300)
-        searches = 12 if name in SLOW_TO_SEARCH else 60
+        searches = 12 if name in SLOW_TO_SEARCH else 24 if name in ("charon", "mosaic") else 96
         if not against(name, bot, "mcts:200", searches):
             against(name, f"mcts:200:{bot}", "mcts:200", searches)
 

@@ -14,7 +14,7 @@ from ..numbering import decoded
 from ..places import Places
 from ..queries import expressions_of, query
 
-_HASH_FACTOR, _HASH_MASK, _PRIME = 1_000_003, (1 << 41) - 1, (1 << 41) - 21
+_HASH_FACTOR, _HASHES, _PRIME = 1_000_003, 1 << 41, (1 << 41) - 21
 
 
 def each_holder(expressions: Expressions, field: Field, body: Callable[[Expr], object]) -> None:
@@ -68,11 +68,11 @@ def blank_out(expressions: Expressions, seat: Expr) -> None:
 def view(program: Program) -> ir.Code:
     """Given a seat: a hash of all the state that it sees."""
     expressions = expressions_of(program)
-    b, total = expressions.b, x.Var(0, _HASH_MASK)
+    b, total = expressions.b, x.Var(0, _HASHES - 1)
 
     def mix(number: Expr) -> None:
         small = number if number.lo >= 0 and number.hi < _PRIME else number % _PRIME
-        b.assign(total, total * _HASH_FACTOR + small & _HASH_MASK)
+        b.assign(total, (total * _HASH_FACTOR + small) % _HASHES)
 
     def mix_all(field: Field, value: Value) -> None:
         if isinstance(value, Bag):
