@@ -38,6 +38,10 @@ print(json.dumps(points))
 """
 
 
+LARGE = ("chess", "coach_roads", "countryside", "mosaic", "spell_duel", "three_ages", "trade_isle")
+"""So many samples of these would take hours. The tests check some."""
+
+
 def impossible(game: charon.Game) -> int:
     """Each is played again from the start, and its history worked out afresh. The nearest counts as impossible."""
     knowledge, machine, stream, found, wrong = knowledge_of(game), machine_of(game), random.Random(1), 0, 0
@@ -91,7 +95,11 @@ def penalty_points(games: int) -> tuple[list[int], list[int]]:
 
 def main() -> None:
     heading("samples", "measured")
-    files = [*bundled(), *(ROOT / "examples").glob("*[!s].yaml"), ROOT / "tests/knowledge/hints.yaml"]
+    files = [
+        *(name for name in bundled() if name not in LARGE),
+        *(ROOT / "examples").glob("*[!s].yaml"),
+        ROOT / "tests/knowledge/hints.yaml",
+    ]
     games = [charon.load(file, engine="native") for file in files]
     for file, game in zip(files, games, strict=True):
         if Path(file).stem in ("charon", "market_town", "last_letter"):

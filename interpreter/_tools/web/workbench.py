@@ -18,7 +18,8 @@ from ..._api import (
 from ..._base import output
 from ..._base.chance import fresh_seed
 from ..._base.diagnostics import Diagnostic, IllegalMove, Report, RulesError, UsageError, as_data, marked
-from ..._bots.named import EXAMPLES, is_a_bot_file, usual_opponent
+from ..._bots.learning.kept import LEARNED
+from ..._bots.named import EXAMPLES, guide_in, is_a_bot_file, usual_opponent
 from ..._bots.own import HUMAN, Entrant, entrants
 from ..._compiler.checked import Checked, checked, examine
 from ..._source.merge.files import Files, name_from
@@ -134,8 +135,10 @@ class Workbench:
 
     def _seats(self, names: list[str], game: Game) -> list[Entrant]:
         """The page can seat only those of the user's own bots that the command line named."""
-        if any((".py" in name or is_a_bot_file(name)) and name not in self.own_bots for name in names):
-            raise UsageError("A bot of your own is named on the command line.")
+        for name in (name for name in names if name not in self.own_bots):
+            would_learn = guide_in(name) == LEARNED and LEARNED not in rules_of(game).strategies
+            if ".py" in name or is_a_bot_file(name) or would_learn:
+                raise UsageError("A bot of your own is named on the command line.")
         return [self.own_bots.get(name) or entrants([name], game, people=True)[0] for name in names]
 
     def _reload(self) -> None:
