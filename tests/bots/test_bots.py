@@ -109,3 +109,20 @@ def test_a_bot_of_ones_own(cli):
         assert ran.status == 2 and said in ran.err
     with pytest.raises(charon.UsageError):
         charon.bot("mine.py:First")
+
+
+def test_an_opponent_cannot_answer_a_move_that_it_has_not_seen():
+    """Hiding wins three times in four against a blind guess, and never against one who saw it. Settling wins half."""
+    rules = """
+        kinds: {spot: {numbered: 1..4}}
+        state: {game: {hidden: {type: optional spot, seen_by: nobody}}, player: {coins: int}}
+        play: |
+          p1 chooses:
+            settle:
+              end game
+            hide(secret s in spot): hidden = s
+          p2 chooses:
+            seek(s in spot): if s == hidden then p2.coins = 1 else p1.coins = 1
+    """
+    seen = game_of(rules, engine="native").start(1).observe(0)
+    assert [charon.bot("mcts:3000", seed).choose(seen).name for seed in range(5)] == ["hide"] * 5
