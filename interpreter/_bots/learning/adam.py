@@ -6,7 +6,7 @@ learns only from how it differs from its mean, a network's bias makes up for tha
 
 from dataclasses import dataclass
 
-from ..._machine.kernel import Cells, FloatRows, Floats, root, where_positive
+from ..._machine.kernel import LANES, Cells, FloatRows, Floats, root, where_positive
 from .network import LARGEST_WEIGHT, WEIGHT_UNIT
 
 SHARDS = 16
@@ -15,7 +15,9 @@ USE = 1 << 32
 """`uses` has this for each time that a feature was met, plus the sum of its values."""
 _LARGEST = LARGEST_WEIGHT / WEIGHT_UNIT
 _CAUTION = 0.01
-_LEAST_ACTIVE, _MOST_ACTIVE, _WAKING = 0.1, 0.95, 1.0
+_LEAST_ACTIVE, _WAKING = 0.1, 1.0
+MOST_ACTIVE = [1.0] * 2 + [0.95] * (LANES - 2)
+"""By unit. Two may be always on, or a network that only ever meets one position could learn nothing."""
 _TINY = 0.000_001
 """Keeps clear of the smallest fractions, with which a processor is slow."""
 
@@ -36,6 +38,7 @@ class Adam:
     """By row: that of a feature which is in every list that this one can be in."""
     starts: Cells
     """Of each network, and then their end. A network's output comes first, and then its bias."""
+    most_active: FloatRows
     networks: int
     stride: int
     rate: float = 0.0
@@ -71,7 +74,7 @@ class Adam:
         waking = active * 0.0 + self.rate * _WAKING
         self._move(
             bias,
-            of_bias + where_positive(_LEAST_ACTIVE - active, waking) - where_positive(active - _MOST_ACTIVE, waking),
+            of_bias + where_positive(_LEAST_ACTIVE - active, waking) - where_positive(active - self.most_active[0], waking),
         )
 
     def _mean(self, row: int) -> float:

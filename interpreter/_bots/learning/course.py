@@ -10,12 +10,13 @@ from typing import NamedTuple
 from ..._api import Game, knowledge_of
 from ..._base.chance import Stream
 from ..._machine.machine import check_engine
+from .adam import SHARDS
 from .bot_file import BotFile
 from .learned import check_fit
 from .learner import Learner, Showing
 
 USUAL_SECONDS = 60
-_TESTS = 10
+_TESTS, _FEWEST_STEPS = 10, 600
 _SHARP = 5
 _WORTH_BEING_PREDICTABLE = 0.15
 """In rewards. Where there are secrets, it plays its best moves more often than it practised only to gain this."""
@@ -82,7 +83,8 @@ class _Course:
             if progress * _TESTS >= len(self.tests) + 1:
                 self._test()
             learner.earlier[:] = stream.pick(self.selves[-5:])
-            learner.step(min(learner.batch, games - learner.games) if games else learner.batch, progress)
+            most = min(max(SHARDS, games // _FEWEST_STEPS), games - learner.games) if games else learner.batch
+            learner.step(min(learner.batch, most), progress)
 
     def _test_games(self, share: int) -> int:
         players = self.learner.game.players

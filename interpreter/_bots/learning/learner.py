@@ -16,7 +16,7 @@ from ..._machine.machine import runner_of
 from ..._machine.play import Questions
 from ..ending import ONE, POINT, Ending, Reward
 from . import self_play
-from .adam import SHARDS, Adam
+from .adam import MOST_ACTIVE, SHARDS, Adam
 from .bot_file import OUTPUT, BotFile, Weights
 from .network import NAT, WEIGHT_UNIT, FloatNetwork
 from .self_play import MOST_DECISIONS, TAPE, TOTALS, SelfPlay
@@ -73,9 +73,8 @@ class Learner:
         stride, starts = shape.size + len(shape.starts), array("q", [*shape.starts, shape.size])
         moments = _floats(LANES * shape.size), _floats(LANES * shape.size)
         shards = _floats(SHARDS * LANES * stride), cells(SHARDS * stride)
-        return Adam(
-            self.weights, *moments, *shards, _floats(shape.size), rates, companions, starts, len(shape.starts), stride
-        )
+        tables = _floats(shape.size), rates, companions, starts, array("f", MOST_ACTIVE)
+        return Adam(self.weights, *moments, *shards, *tables, len(shape.starts), stride)
 
     def _first_weights(self) -> "array[float]":
         stream, count = random.Random(self.seed), LANES * self.shape.size
