@@ -24,6 +24,7 @@ _SIZE, _PUSH, _VARIETY, _ROWS = range(4)
 _LEAST_SHARE = ONE // 16
 """A rarer move is kept by chance, as if it had this share."""
 _LAMBDA = 0.9
+_MOVES_A_SLIP = 3
 _CURIOSITY = NAT // 2
 """Entropy no longer pulls at a move that is never made. So one move, picked blindly, is also pushed a little."""
 _UNFINISHED_REWARD = -2 * NAT
@@ -53,14 +54,19 @@ class SelfPlay:
     shard_start: int = 0
     tape_end: int = 0
     decision_count: int = 0
+    slips: int = 0
 
     def practise(self, seed: int, first: int, end: int, shard: int) -> None:
-        """One game in five has earlier selves in some seats."""
+        """Two games in five have earlier selves in some seats, and in one of those they often slip.
+
+        Copies of one bot come to rely on each other's habits, which no other player shares.
+        """
         self.shard_start = shard * self.stride
         for game in range(first, end):
             self.stream[0] = derive(seed, 2 * game)
             learners = ALL_SEATS
-            if game % 5 == 4:
+            self.slips = game % 5 == 2
+            if game % 5 == 4 or self.slips:
                 learners = derive(self.stream[0], 0) | 1 << below(self.stream, self.ending.players)
             is_finished = self._play(derive(seed, 2 * game + 1), learners, True)
             for seat in range(self.ending.players):
@@ -101,7 +107,10 @@ class SelfPlay:
                 break
             count = play.list_moves(self.moves)
             has_room = self.tape_end < TAPE - (MOST_MOVES + 1) * (MOST_FEATURES + _ROWS + 1)
-            if not learners >> seat & 1:
+            is_earlier = not learners >> seat & 1
+            if is_earlier and is_taped and self.slips and not below(self.stream, _MOVES_A_SLIP):
+                move = self.moves[below(self.stream, count)]
+            elif is_earlier:
                 move = self.earlier.choose(play, self.moves, count, self.stream)
             elif is_taped and count > 1 and has_room and self.decision_count < MOST_DECISIONS:
                 move = self._decide(seat, self._thinned(count))
