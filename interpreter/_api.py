@@ -45,8 +45,10 @@ def load(
 ) -> Game:
     """Reads and checks a rule file, or a bundled game by its name.
 
-    `players` is the game's least count unless given. `params` overrides parameters, and `variants` are applied in
-    order. `engine` is "python" or "native"; left out, each job gets the one that finishes sooner. `allow` names
+    `players` is the game's least count unless given. `params` overrides parameters, and items' fields by names such
+    as "ITEM.FIELD". `variants` are applied in order.
+
+    `engine` is "python" or "native"; left out, each job gets the one that finishes sooner. `allow` names
     further folders that includes may reach.
 
     Raises `RulesError` if the rules are wrong, and `UsageError` if the request is.

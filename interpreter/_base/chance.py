@@ -28,6 +28,11 @@ def derive(seed: int, index: int) -> int:
     return _mix(_mix(seed & MASK) + (index + 1) * _GOLDEN & MASK)
 
 
+def signed(seed: int) -> int:
+    """The same 64 bits, as native code holds them."""
+    return seed - (seed >> 63 << 64)
+
+
 def branch_of(cells: list[int], at: int, branch: int) -> list[int]:
     """A stream of its own, which leaves the one in `cells[at]` as it is."""
     return [derive(cells[at], branch)]

@@ -26,6 +26,7 @@ from .learning.learned import check_fit
 from .named import bot, guide_in, is_a_bot_file, learned_bot, names_a_policy
 
 HUMAN = "human"
+MOST_IN_A_ROUND_ROBIN = 16
 
 
 class Entrant(NamedTuple):
@@ -57,6 +58,20 @@ def entrants(names: list[str], game: Game, people: bool = False) -> list[Entrant
         raise UsageError(
             f"--bots names {len(names)} for {counted(game.players, 'player')}. Name one for each seat, or one for all."
         )
+    found = _checked(names, game, people)
+    return found * (game.players // len(found))
+
+
+def round_robin(names: list[str], game: Game) -> list[Entrant]:
+    if len(set(names)) < len(names) or len(names) > MOST_IN_A_ROUND_ROBIN:
+        raise UsageError(
+            f"--bots names {len(names)} for {counted(game.players, 'player')}, which makes a round robin. "
+            f"That takes up to {MOST_IN_A_ROUND_ROBIN} bots, each named once."
+        )
+    return _checked(names, game, False)
+
+
+def _checked(names: list[str], game: Game, people: bool) -> list[Entrant]:
     found = [_entrant(name, game) for name in names]
     for entrant in found:
         if entrant.name == HUMAN and not people:
@@ -68,7 +83,7 @@ def entrants(names: list[str], game: Game, people: bool = False) -> list[Entrant
             inputs.add(Path(guide_in(entrant.name)))
         elif entrant.source is not None:
             _add_to_inputs(Path(entrant.name.rpartition(":")[0]))
-    return found * (game.players // len(found))
+    return found
 
 
 def _add_to_inputs(file: Path) -> None:

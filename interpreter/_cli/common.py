@@ -1,15 +1,19 @@
 """What several subcommands do with their flags."""
 
 import json
+import re
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from .._base.diagnostics import UsageError
 from .._base.wording import printable
 from .._compiler.checked import Checked, checked
 from .._source.merge.files import Files, find
 
+_MOST_SWEPT = 50
 _WARNINGS_OF_A_WRONG_GAME = ("sheet", "lost-items", "lost-copies")
 
 
@@ -43,3 +47,28 @@ def player_count(options: Namespace) -> int | None:
 
 def emit(data: object) -> None:
     print(json.dumps(data, indent=2))
+
+
+class Contender(NamedTuple):
+    label: str
+    name: str
+    params: dict[str, object]
+
+
+def contenders_of(options: Namespace) -> list[Contender]:
+    """The games that are named, or the values of `--sweep`."""
+    if not options.sweep:
+        return [Contender(name, name, {}) for name in options.rules]
+    name, _, text = options.sweep.partition("=")
+    ends = range_in(text)
+    values: Sequence[object] = [value.strip() for value in text.split(",")] if ends is None else ends
+    if not 2 <= len(values) <= _MOST_SWEPT or len(options.rules) > 1:
+        raise UsageError(
+            f"--sweep takes one game and 2 to {_MOST_SWEPT} values, as in `--sweep rounds=3..5` or `rounds=2,4,8`."
+        )
+    return [Contender(f"{name}={value}", options.rules[0], {name.strip(): value}) for value in values]
+
+
+def range_in(text: str) -> range | None:
+    ends = re.fullmatch(r"\s*(-?[0-9]{1,9})\s*\.\.\s*(-?[0-9]{1,9})\s*", text)
+    return range(int(ends[1]), int(ends[2]) + 1) if ends else None

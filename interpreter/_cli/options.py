@@ -55,7 +55,12 @@ def _names(text: str) -> list[str]:
 _FLAGS: dict[str, dict[str, Any]] = {
     "--players": {"type": _whole, "metavar": "N", "help": "the player count (default: one for each bot, or the least)"},
     "--seed": {"type": _whole, "metavar": "N", "help": "the same seed gives the same games"},
-    "--set": {"action": "append", "default": [], "metavar": "NAME=VALUE", "help": "change a parameter"},
+    "--set": {
+        "action": "append",
+        "default": [],
+        "metavar": "NAME=VALUE",
+        "help": "change a parameter, or an item's field: ITEM.FIELD=VALUE",
+    },
     "--with": {
         "action": "append",
         "default": [],
@@ -170,7 +175,9 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
     commands.choices["simulate"].add_argument("game", **_GAME)
     sub.add_argument("rules", nargs="+", metavar="GAME", help="the base game, and then its variants")
     sub.add_argument(
-        "--sweep", metavar="NAME=A..B", help="compare a parameter's values: a range, or a list with commas"
+        "--sweep",
+        metavar="NAME=A..B",
+        help="compare the values of a parameter or an item's field: a range, or a list with commas",
     )
     sub = command(
         "learn",

@@ -1,11 +1,9 @@
 """`simulate` and `compare`."""
 
-import re
 import shutil
 import sys
 from argparse import Namespace
 from contextlib import ExitStack
-from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
@@ -18,7 +16,7 @@ from .._base.cores import local_cores
 from .._base.diagnostics import UsageError, as_data
 from .._base.shell import command_line
 from .._base.termination import tidying_when_terminated
-from .._bots.own import entrants
+from .._bots.own import entrants, round_robin
 from .._tools.lab import comparison, report, tables
 from .._tools.lab.batch import Batch, Study
 from .._tools.lab.game_sheet import GameSheet
@@ -26,48 +24,33 @@ from .._tools.lab.running import Run
 from .._tools.lab.summary import Data, summarise
 from .._tools.terminal.screen import say, say_lines, say_strongly, say_wrapped
 from .._tools.words.words import columns
-from .common import checked_rules, emit, player_count
+from .common import Contender, checked_rules, contenders_of, emit, player_count
 from .main import INTERRUPTED
-
-_MOST_SWEPT = 50
-
-
-class _Contender(NamedTuple):
-    label: str
-    name: str
-    params: dict[str, object]
 
 
 def simulate(options: Namespace) -> int:
-    return _study(options, [_Contender(options.game, options.game, {})])
+    return _study(options, [Contender(options.game, options.game, {})])
 
 
 def compare(options: Namespace) -> int:
-    if not options.sweep:
-        if len(options.rules) < 2:
-            raise UsageError("Name two games or more, or one and a --sweep.")
-        return _study(options, [_Contender(name, name, {}) for name in options.rules])
-    name, _, text = options.sweep.partition("=")
-    ends = re.fullmatch(r"\s*(-?[0-9]{1,9})\s*\.\.\s*(-?[0-9]{1,9})\s*", text)
-    values: Any = range(int(ends[1]), int(ends[2]) + 1) if ends else [value.strip() for value in text.split(",")]
-    if not 2 <= len(values) <= _MOST_SWEPT or len(options.rules) > 1:
-        raise UsageError(
-            f"--sweep takes one game and 2 to {_MOST_SWEPT} values, as in `--sweep rounds=3..5` or `rounds=2,4,8`."
-        )
-    return _study(options, [_Contender(f"{name}={value}", options.rules[0], {name.strip(): value}) for value in values])
+    if not options.sweep and len(options.rules) < 2:
+        raise UsageError("Name two games or more, or one and a --sweep.")
+    return _study(options, contenders_of(options))
 
 
-def _study(options: Namespace, contenders: list[_Contender]) -> int:
+def _study(options: Namespace, contenders: list[Contender]) -> int:
     sources = [checked_rules(options, one.name, **one.params) for one in contenders]
     players = player_count(options)
-    games = [
-        Game(source, max(s.rules.players[0] for s in sources) if players is None else players, options.engine)
-        for source in sources
-    ]
+    if players is None:
+        players = max(source.rules.players[0] for source in sources)
+    elif options.players is None:  # more bots than that make a round robin
+        players = min(players, *(source.rules.players[-1] for source in sources))
+    games = [Game(source, players, options.engine) for source in sources]
     shared = [
         name for name in rules_of(games[0]).strategies if all(name in rules_of(game).strategies for game in games)
     ]
-    seats = [entrants(options.bots or shared[:1] or ["random"], game) for game in games][0]
+    names = options.bots or shared[:1] or ["random"]
+    seats = [(round_robin if len(names) > players else entrants)(names, game) for game in games][0]
     requirements = [comparison.requirement(text, games) for text in options.require]
     for path in filter(None, (options.csv, options.html)):
         output.check(path, options.overwrite)
@@ -99,7 +82,7 @@ def _study(options: Namespace, contenders: list[_Contender]) -> int:
     return int(bool(data["failures"]) or not all(one["holds"] for one in data["requirements"]))
 
 
-def _results(options: Namespace, contenders: list[_Contender], run: Run, interrupted: bool) -> Data:
+def _results(options: Namespace, contenders: list[Contender], run: Run[Study], interrupted: bool) -> Data:
     study = run.study
     if len(study.games) > 1:
         data = comparison.compare(study, [one.label for one in contenders], run.sums)
@@ -117,7 +100,7 @@ def _results(options: Namespace, contenders: list[_Contender], run: Run, interru
     return data | {"seed": study.seed, "interrupted": interrupted, "requirements": [], "failures": failures}
 
 
-def _played(options: Namespace, study: Study, sheet: GameSheet | None) -> tuple[Run, bool]:
+def _played(options: Namespace, study: Study, sheet: GameSheet | None) -> tuple[Run[Study], bool]:
     tqdm.monitor_interval = 0  # its thread would rule out forking
     width = shutil.get_terminal_size().columns - 4  # an echoed ^C must not wrap, or the bar stays behind
     with tqdm(
@@ -137,13 +120,13 @@ def _played(options: Namespace, study: Study, sheet: GameSheet | None) -> tuple[
     return run, False
 
 
-def _command(options: Namespace, contender: _Contender, study: Study, seed: int, bots: tuple[str, ...]) -> str:
+def _command(options: Namespace, contender: Contender, study: Study, seed: int, bots: tuple[str, ...]) -> str:
     words = [
         "charon",
         "run",
         contender.name,
         "--players",
-        str(len(study.seats)),
+        str(study.players),
         "--seed",
         str(seed),
         "--bots",
@@ -155,7 +138,7 @@ def _command(options: Namespace, contender: _Contender, study: Study, seed: int,
     return command_line(words)
 
 
-def _print_failures(run: Run, data: Data) -> None:
+def _print_failures(run: Run[Study], data: Data) -> None:
     """The first game that failed at each line."""
     mistakes = [failure.mistake for sums in run.sums for failure in sums.failures]
     pairs = list(zip(mistakes, data["failures"], strict=True))

@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._base import limits
-from .._base.diagnostics import Diagnostic, Report, RulesError
+from .._base.diagnostics import Diagnostic, Report, RulesError, UsageError
 from .._model.rules import Rules
 from .._source.merge.document import read_document
 from .._source.merge.files import Files
 from .._source.read import nodes
 from .._source.schema import validate
 from .check.checker import Checker
+from .item_fields import TYPED, names_a_field, with_fields
 
 
 class Table(NamedTuple):
@@ -47,6 +48,8 @@ def examine(path: Path, variants: Iterable[Path], params: Mapping[str, object], 
             validate(document, "rules", report)
             checker = Checker(document, report)
             checker.check(params)
+            if any(map(names_a_field, params)) and not report.error_count:
+                checker = _with_fields(checker, params)
         except RulesError as error:
             report.absorb(error)
     return Examination(checker, report.diagnostics, not report.error_count)
@@ -72,5 +75,18 @@ def checker_of(document: nodes.Mapping, params: Mapping[str, object]) -> Checker
     checker = Checker(document, report := Report())
     with limits.deep_stack():
         checker.check(params)
+        report.stop_on_errors()
+        if any(map(names_a_field, params)):
+            checker = _with_fields(checker, params)
     report.stop_on_errors()
+    return checker
+
+
+def _with_fields(first: Checker, params: Mapping[str, object]) -> Checker:
+    """Which items and fields there are is known only once the rules have been checked as they stand."""
+    checker = Checker(with_fields(first.document, first.rules, params), first.report)
+    checker.check(params)
+    for found in first.report.diagnostics:
+        if found.file == TYPED and found.severity == "error":
+            raise UsageError(f"A field cannot be set so: {found.message}. {found.hint}")
     return checker

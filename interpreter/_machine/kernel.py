@@ -78,8 +78,13 @@ def below(stream: Cells, bound: int) -> int:
     """As `chance.below`, from a stream that is kept with a sign."""
     state = [stream[0] & chance.MASK]
     number = chance.below(state, 0, bound)
-    stream[0] = state[0] - (state[0] >> 63 << 64)
+    stream[0] = chance.signed(state[0])
     return number
+
+
+def next_seed(stream: Cells) -> int:
+    """The upper 63 bits of what `Stream.seed` gives."""
+    return below(stream, 1 << 63)
 
 
 def derive(seed: int, index: int) -> int:

@@ -74,7 +74,9 @@ class Adam:
         waking = active * 0.0 + self.rate * _WAKING
         self._move(
             bias,
-            of_bias + where_positive(_LEAST_ACTIVE - active, waking) - where_positive(active - self.most_active[0], waking),
+            of_bias
+            + where_positive(_LEAST_ACTIVE - active, waking)
+            - where_positive(active - self.most_active[0], waking),
         )
 
     def _mean(self, row: int) -> float:

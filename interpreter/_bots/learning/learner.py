@@ -73,8 +73,8 @@ class Learner:
         stride, starts = shape.size + len(shape.starts), array("q", [*shape.starts, shape.size])
         moments = _floats(LANES * shape.size), _floats(LANES * shape.size)
         shards = _floats(SHARDS * LANES * stride), cells(SHARDS * stride)
-        tables = _floats(shape.size), rates, companions, starts, array("f", MOST_ACTIVE)
-        return Adam(self.weights, *moments, *shards, *tables, len(shape.starts), stride)
+        by_row, most_active = (_floats(shape.size), rates, companions), array("f", MOST_ACTIVE)
+        return Adam(*(self.weights, *moments, *shards, *by_row), starts, most_active, len(shape.starts), stride)
 
     def _first_weights(self) -> "array[float]":
         stream, count = random.Random(self.seed), LANES * self.shape.size

@@ -9,6 +9,7 @@ from ..._base.wording import listed, suggest
 from ..._model.types import BOOL, ERROR, INT, Param
 from ..._source.merge.paths import player_counts
 from ..._source.read.nodes import Mapping, Node, Scalar
+from ..item_fields import names_a_field
 from .names import Names
 
 
@@ -108,6 +109,8 @@ def override(names: Names, overrides: AnyMapping[str, object]) -> None:
     """Applies `--set`. A wrong name or value is the caller's mistake, not the rules'."""
     params = names.rules.params
     for name, value in overrides.items():
+        if names_a_field(name):
+            continue
         if name not in params:
             names.report.stop_on_errors()
             choices = f"The parameters are {listed(params, most=50)}." if params else "It has no parameters."

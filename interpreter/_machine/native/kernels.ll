@@ -50,6 +50,11 @@ define private i64 @below.cells.int(ptr %stream, i64 %bound) alwaysinline {
   ret i64 %result
 }
 
+define private i64 @next_seed.cells(ptr %stream) alwaysinline {
+  %result = call i64 @below(ptr %stream, i64 -9223372036854775808)
+  ret i64 %result
+}
+
 define private i64 @derive.int.int(i64 %seed, i64 %index) alwaysinline {
   %whole = call i64 @derive(i64 %seed, i64 %index)
   %result = lshr i64 %whole, 1

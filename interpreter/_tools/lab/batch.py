@@ -1,9 +1,10 @@
 """Plays a range of a study's games. Game i depends on the study's seed and on i alone."""
 
-import pickle
+import threading
 import time
 from collections import defaultdict
 from functools import lru_cache
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from ..._api import (
@@ -14,30 +15,57 @@ from ..._api import (
     rules_of,
     was_only_near,
 )
-from ..._base.chance import derive
+from ..._base.chance import Stream, derive
 from ..._base.diagnostics import RulesError
 from ..._bots.bot import policy_of
 from ..._bots.own import Entrant
 from ..._machine.batch import Tally, win_unit
 from ..._program import code as ir
+from .native_table import native_table
 from .sums import Failure, Key, Sums, UsageCounter, moments_of
 
 MOST_GAMES_A_BATCH = 1_000
 
 
 class Study(NamedTuple):
-    """`games` are the variants to compare, all for the same player count; `seats` are the bots of game 0."""
+    """`games` are the variants to compare, all for the same player count; `seats` are the bots of game 0.
+
+    With more bots than seats it is a round robin. Learned bots give up a game that has more than `longest` moves.
+    """
 
     games: list[Game]
     seats: list[Entrant]
     seed: int
     size: int
     keeps_rows: bool = False
+    longest: int | None = None
+
+    @property
+    def players(self) -> int:
+        return self.games[0].players
+
+    @property
+    def is_round_robin(self) -> bool:
+        return len(self.seats) > self.players
 
     def seating(self, index: int) -> list[Entrant]:
-        """The bots move round one seat a game."""
-        shift = index % len(self.seats)
-        return self.seats[shift:] + self.seats[:shift]
+        """The bots move round one seat a game. In a round robin, the next group then sits down."""
+        seats, (group, shift) = self.seats, divmod(index, self.players)
+        if self.is_round_robin:
+            groups, stream = _groups(len(seats), self.players), Stream(derive(self.seed, -1 - group))
+            waiting = [seats[at] for at in groups[group % len(groups)]]
+            seats = [stream.take(waiting) for _ in range(self.players)]
+        return seats[shift:] + seats[:shift]
+
+    def play(self, games: range, native: bool) -> "Batch":
+        return play_batch(self, games, native)
+
+
+@lru_cache(maxsize=2)
+def _groups(bots: int, players: int) -> list[tuple[int, ...]]:
+    """Shuffled, so that a part of the list is fair to all."""
+    waiting, stream = list(combinations(range(bots), players)), Stream(0)
+    return [stream.take(waiting) for _ in range(len(waiting))]
 
 
 class Batch(NamedTuple):
@@ -47,41 +75,34 @@ class Batch(NamedTuple):
     seconds: float
 
 
-@lru_cache(maxsize=2)
-def unpacked(packed: bytes) -> Study:
-    """A worker checks and compiles the rules once, however many batches it plays."""
-    study: Study = pickle.loads(packed)
-    return study
-
-
-def play_packed(packed: bytes, first: int, end: int, native: bool) -> Batch:
-    return play_batch(unpacked(packed), range(first, end), native)
-
-
 def play_batch(study: Study, games: range, native: bool) -> Batch:
+    """A game counts only if it comes to its end in every variant, so that all the figures cover the same games."""
     began = time.perf_counter()
-    tables = [_Table(game, native) for game in study.games]
+    tables = [_Table(game, study, native) for game in study.games]
     rows = []
     for index in games:
-        seed, seats, first = derive(study.seed, index), study.seating(index), None
+        seed, seats, results = derive(study.seed, index), study.seating(index), []
         for variant, table in enumerate(tables):
             try:
                 values = table.play(seed, seats)
             except RulesError as error:
                 table.fail(Failure(index, variant, seed, tuple(seat.name for seat in seats), error.diagnostics[0]))
                 values = {}
-            first = values if first is None else first
-            table.count(values, first if variant else {})
+            results.append(values)
             if study.keeps_rows:
                 rows.append([variant, index, seed, [seat.name for seat in seats], values and table.row(values)])
+        for variant, table in enumerate(tables if all(results) else ()):
+            table.count(results[variant], results[0] if variant else {})
     return Batch(games, [table.finished() for table in tables], rows, time.perf_counter() - began)
 
 
 class _Table:
-    def __init__(self, game: Game, native: bool) -> None:
-        self.game = game
+    def __init__(self, game: Game, study: Study, native: bool) -> None:
+        self.game, self.longest = game, study.longest
         self.machine = machine_of(game)
         self.native = self.machine.goes_native(float("inf") if native else 0)
+        bots = tuple(dict.fromkeys(study.seats))
+        self.quick = native_table(game, bots, threading.get_ident()) if self.native else None
         self.tally = Tally(self.machine.program)
         self.unit = win_unit(game.players)
         self.usage = UsageCounter(len(self.tally.names), self.unit)
@@ -89,9 +110,15 @@ class _Table:
         self.columns: dict[Key, list[int]] = defaultdict(list)
         self.paired: dict[Key, list[int]] = defaultdict(list)
         self.ranks: list[int] = []
+        self.won: list[int] = []
 
     def play(self, seed: int, seats: list[Entrant]) -> dict[Key, int]:
-        game, tally = self.game, self.tally
+        """Gives nothing for a game that was given up."""
+        game, tally, queries = self.game, self.tally, self.machine.program.queries
+        if self.quick and not all(seat.is_policy for seat in seats):
+            memory = self.quick.play(seed, seats, tally, self.longest)
+            self.sums.given_up += not memory
+            return self.values(memory, seats) if memory else {}
         tally.clear()
         run = self.machine.start((seed, False), self.native)
         if all(seat.is_policy for seat in seats):
@@ -104,7 +131,7 @@ class _Table:
                 self.sums.only_near += was_only_near(seen)
                 tally.decision(run.memory[ir.STOP], seat, run.legal_numbers(), number)
                 run.answer(number)
-        return self.values(run.values() if self.machine.program.queries.measures else run.memory, seats)
+        return self.values(run.values() if queries.measures or queries.team else run.memory, seats)
 
     def values(self, memory: Any, seats: list[Entrant]) -> dict[Key, int]:
         """Wins are in units that can be shared exactly. A `lead` is a win less the mean win, times the players."""
@@ -113,7 +140,7 @@ class _Table:
         values: dict[Key, int] = defaultdict(int)
         for name, measure in program.queries.measures.items():
             values["measure", name] = sum(self.machine.by_seat(measure, memory))
-        winners, places = sum(won), list(self.tally.order)
+        winners, places, self.won = sum(won), list(self.tally.order), won
         # Where most is decided at once, a seat may decide in the open only by some rare power, which is no turn.
         if not all(places[:players]) and any(stop.apart for stop in self.machine.program.stops):
             places = [1] * players
@@ -125,18 +152,33 @@ class _Table:
                 values[f"{group} wins", who] += wins
                 values[f"{group} score", who] += scores[seat]
                 values[f"{group} lead", who] += wins * players - total
-        best = sorted(range(players), key=self.ranks.__getitem__)
         values["game", "score"] = sum(scores)
-        values["game", "margin"] = abs(scores[best[0]] - scores[best[min(1, players - 1)]])
-        values["game", "ties"] = int(winners > 1)
         values["game", "won"] = int(winners > 0)
         values["game", "moves"] = memory[ir.MOVES]
         values["game", "reordered"] = int(order != sorted(order))
-        self.usage.game(self.tally.flags, won)
+        if program.queries.team:
+            return values | self.between_teams(self.machine.by_seat(program.queries.team, memory), scores)
+        best = sorted(range(players), key=self.ranks.__getitem__)
+        values["game", "margin"] = abs(scores[best[0]] - scores[best[min(1, players - 1)]])
+        values["game", "ties"] = int(winners > 1)
+        if program.rules.outcome.wins:
+            values["winners", sum(wins << seat for seat, wins in enumerate(won))] = 1
+        return values
+
+    def between_teams(self, teams: list[int], scores: list[int]) -> dict[Key, int]:
+        seats = {team: [seat for seat, own in enumerate(teams) if own == team] for team in teams}
+        ranked = sorted(seats.values(), key=lambda team: min(self.ranks[seat] for seat in team))
+        best, second = (sum(scores[seat] for seat in ranked[min(at, len(ranked) - 1)]) for at in (0, 1))
+        winners = [team for team in seats if any(self.won[seat] for seat in seats[team])]
+        values: dict[Key, int] = {("game", "margin"): abs(best - second), ("game", "ties"): int(len(winners) > 1)}
+        for team, members in seats.items():
+            values["team wins", team] = self.unit // len(winners) if team in winners else 0
+            values["team seats", team] = sum(1 << seat for seat in members)
         return values
 
     def count(self, values: dict[Key, int], first: dict[Key, int]) -> None:
-        self.sums.games += bool(values)
+        self.sums.games += 1
+        self.usage.game(self.tally.flags, self.won)
         for key, value in values.items():
             self.columns[key].append(value)
             if key in first:

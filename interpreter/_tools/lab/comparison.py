@@ -15,11 +15,23 @@ from ..._machine.batch import win_unit
 from ..variants.diff import differences
 from . import statistics
 from .batch import Study
-from .summary import GROUPS, Data, Figure, estimate, members, percent, summarise, whole_game_figures, with_interval
+from .summary import (
+    GROUPS,
+    POINTER,
+    Data,
+    Figure,
+    between,
+    estimate,
+    members,
+    percent,
+    summarise,
+    whole_game_figures,
+    with_interval,
+)
 from .sums import Moments, Sums
 
-_SIGNS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
-_WIN_RATES = {"seat_wins": "seats", "order_wins": "turn_order", "bot_wins": "bots"}
+SIGNS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
+_WIN_RATES = {"seat_wins": "seats", "order_wins": "turn_order", "side_wins": "sides", "bot_wins": "bots"}
 
 
 def number(value: float, is_rate: bool) -> str:
@@ -31,16 +43,14 @@ def compare(study: Study, labels: list[str], sums: list[Sums]) -> Data:
         summarise(study, game, own) | {"label": label}
         for game, own, label in zip(study.games, sums, labels, strict=True)
     ]
-    unit, base = win_unit(len(study.seats)), study.games[0]
+    unit, base = win_unit(study.players), study.games[0]
     figures = list(whole_game_figures(base).values())
     for group, section in GROUPS.items():
-        if len(variants[0][section]) > 1 and (
-            group != "order" or any(variant["turn_order_varies"] for variant in variants)
-        ):
+        if len(variants[0][section]) > 1:
             label = {"bot": "wins of {}", "seat": "wins in seat {}", "order": "wins when moving {}"}[group]
             figures += [
                 Figure((f"{group} wins", key), label.format(name), unit * seats, True)
-                for key, name, seats in members(study, group)
+                for key, name, seats in members(study, group)[: _places(variants) if group == "order" else None]
             ]
     rows, p_values = [], []
     for variant, game, own in list(zip(variants, study.games, sums, strict=True))[1:]:
@@ -62,8 +72,18 @@ def compare(study: Study, labels: list[str], sums: list[Sums]) -> Data:
     for variant in variants[1:]:
         changes = [_change_words(row) for row in variant["differences"] if row["is_real"]]
         text = "; ".join(changes) or f"no difference that {variant['games']:,} games can show"
-        findings.append({"topic": "difference" if changes else "note", "text": f"With {variant['label']}: {text}."})
-    return {"findings": findings, "variants": variants}
+        findings.append(
+            {
+                "topic": "difference" if changes else "note",
+                "text": f"With {variant['label']}: {text}, {between(study)}.",
+            }
+        )
+    return {"findings": [*findings, POINTER], "variants": variants}
+
+
+def _places(variants: list[Data]) -> int:
+    """Those of the turn order that mean something in every variant."""
+    return min((one["places_in_turn_order"] for one in variants if one["turn_order_varies"]), default=0)
 
 
 def _change_words(row: Data) -> str:
@@ -78,11 +98,11 @@ class Requirement(NamedTuple):
     bound: float
 
 
-def requirement(text: str, games: list[Game]) -> Requirement:
+def requirement(text: str, games: list[Game], flag: str = "--require") -> Requirement:
     found = re.fullmatch(r"\s*(.+?)\s*(<=|>=|<|>)\s*(-?[0-9]*\.?[0-9]+)\s*(%?)\s*", text)
     if not found:
         raise UsageError(
-            f'--require takes a figure, a sign and a number, in quotes, as in "order_wins <= 30%"; not `{text}`.'
+            f'{flag} takes a figure, a sign and a number, in quotes, as in "order_wins <= 30%"; not `{text}`.'
         )
     for game in games:
         figures = whole_game_figures(game)
@@ -91,27 +111,28 @@ def requirement(text: str, games: list[Game]) -> Requirement:
             *_WIN_RATES,
         ):
             known = [*_WIN_RATES, *(name.removeprefix("measure:") for name in figures)]
-            raise UsageError(f"--require knows no figure `{found[1]}` in {game.name}. {suggest(found[1], known)}")
+            raise UsageError(f"{flag} knows no figure `{found[1]}` in {game.name}. {suggest(found[1], known)}")
     bound = float(found[3]) / (100 if found[4] else 1)
     if (name in _WIN_RATES or figures[name].is_rate) and not 0 <= bound <= 1:
         raise UsageError(f"`{found[1]}` is a share from 0 to 1. Write {found[3]}% if that is what you mean.")
     return Requirement(text.strip(), name, found[2], bound)
 
 
+def figures_for(name: str, data: Data) -> list[tuple[str, Data, str]]:
+    """All that a requirement must hold for: its name, its row, and the row's key."""
+    if name in _WIN_RATES:
+        return [(row["name"], row, "win_rate") for row in data[_WIN_RATES[name]] or data["seats"]]
+    return [(row["label"], row, "value") for row in data["figures"] if row["name"] == name]
+
+
 def judged(requirements: list[Requirement], variants: list[Data]) -> Iterator[Data]:
     for text, name, sign, bound in requirements:
         breaches = []
         for variant in variants:
-            rows = (
-                [(row["name"], row["win_rate"], True) for row in variant[_WIN_RATES[name]]]
-                if name in _WIN_RATES
-                else []
-            )
-            rows += [(row["label"], row["value"], row["is_rate"]) for row in variant["figures"] if row["name"] == name]
             where = f" in {variant['label']}" if "label" in variant else ""
             breaches += [
-                f"{who} is at {number(value, is_rate)}{where}"
-                for who, value, is_rate in rows
-                if not _SIGNS[sign](value, bound)
+                f"{who} is at {number(row[key], row.get('is_rate', True))}{where}"
+                for who, row, key in figures_for(name, variant)
+                if not SIGNS[sign](row[key], bound)
             ]
         yield {"rule": text, "holds": not breaches, "breaches": breaches}

@@ -15,7 +15,7 @@ _SEAT_COLUMNS = ("bot", "order", "score", "rank", "win")
 
 class GameSheet:
     def __init__(self, write: Write, study: Study, labels: list[str]) -> None:
-        seats = [f"p{at + 1}_{column}" for at in range(len(study.seats)) for column in _SEAT_COLUMNS]
+        seats = [f"p{at + 1}_{column}" for at in range(study.players) for column in _SEAT_COLUMNS]
         measures = {f"mean_{name}": None for game in study.games for name in rules_of(game).measures}
         self.labels = labels
         self.write = write

@@ -86,7 +86,9 @@ def _win_chart(variants: list[Data], title: str) -> str:
     for variant in variants:
         rows = dict(tables.win_sections(variant)).get(title, [])
         series += [(variant.get("label", ""), [row["name"] for row in rows], rows)] * bool(rows)
-    even = sum(row["win_rate"] for row in variants[0]["seats"]) / variants[0]["players"]
+    even = sum(row["win_rate"] for row in variants[0]["seats"]) / len(
+        variants[0]["sides" if title == "Sides" else "seats"]
+    )
     return _bars(series, "win_rate", "wins (dashed: an even share)", even)
 
 

@@ -1,33 +1,62 @@
 """Spreads a study's games over this process, local processes or a Dask cluster, and adds up the batches in order."""
 
+import math
 import multiprocessing
 import os
 import pickle
 import signal
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import partial
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, Generic, Protocol, TypeVar
 
-from ..._api import machine_of
+from ..._api import Game, machine_of
 from ..._base import extras
 from ..._base.diagnostics import UsageError
-from .batch import MOST_GAMES_A_BATCH, Batch, Study, play_batch, play_packed
+from .batch import MOST_GAMES_A_BATCH, Batch
 from .sums import Sums
 
 _SECONDS_A_BATCH, _SECONDS_WORTH_SHARING = 0.2, 0.5
+_FEWEST_IN_ANY_TIME = 12
 _MOST_JOBS_ON_WINDOWS = 61  # it waits for at most 63 things at once, and the pool needs two
 Submit = Callable[[int, int, bool], Any]
 """Takes a range of games and whether to go native, and gives a future."""
-_forked: list[Study] = []
+
+
+class Work(Protocol):
+    """A `Study`, or other numbered games that add up to one `Sums` for each of its `games`. It can be pickled."""
+
+    @property
+    def games(self) -> list[Game]: ...
+
+    @property
+    def size(self) -> int: ...
+
+    def play(self, games: range, native: bool) -> Batch: ...
+
+
+_Work = TypeVar("_Work", bound=Work)
+_forked: list[Work] = []
 
 
 def _play_forked(first: int, end: int, native: bool) -> Batch:
-    return play_batch(_forked[0], range(first, end), native)
+    return _forked[0].play(range(first, end), native)
+
+
+@lru_cache(maxsize=2)
+def _unpacked(packed: bytes) -> Work:
+    """A worker checks and compiles the rules once, however many batches it plays."""
+    study: Work = pickle.loads(packed)
+    return study
+
+
+def play_packed(packed: bytes, first: int, end: int, native: bool) -> Batch:
+    return _unpacked(packed).play(range(first, end), native)
 
 
 def _start_worker() -> None:
@@ -44,7 +73,7 @@ def _end_with_parent() -> None:
 
 
 @contextmanager
-def _processes(study: Study, jobs: int) -> Iterator[tuple[Submit, int]]:
+def _processes(study: Work, jobs: int) -> Iterator[tuple[Submit, int]]:
     """Where it is safe, workers are forked, and so start with the rules already compiled."""
     forks = sys.platform == "linux" and threading.active_count() == 1
     if sys.platform == "win32":
@@ -67,7 +96,7 @@ def _processes(study: Study, jobs: int) -> Iterator[tuple[Submit, int]]:
 
 
 @contextmanager
-def _cluster(study: Study, address: str) -> Iterator[tuple[Submit, int]]:
+def _cluster(study: Work, address: str) -> Iterator[tuple[Submit, int]]:
     """The rules travel with each batch. Dask plays a lost batch again elsewhere."""
     extras.require("cluster", "--cluster", "distributed")
     import distributed
@@ -99,46 +128,49 @@ def _cluster(study: Study, address: str) -> Iterator[tuple[Submit, int]]:
             raise UsageError(f"The cluster at {address} failed: {error}") from None
 
 
-class Run:
+class Run(Generic[_Work]):
     """`sums` and `done` cover the games finished so far, which are always the first ones."""
 
-    def __init__(self, study: Study, on_batch: Callable[[Batch], object] = lambda batch: None) -> None:
+    def __init__(self, study: _Work, on_batch: Callable[[Batch], object] = lambda batch: None) -> None:
         self.study = study
         self.on_batch = on_batch
         self.sums = [Sums() for _ in study.games]
         self.done = 0
         self._given_out = 0
+        self._end = study.size
+        self._deadline = math.inf
         self._seconds_a_game = _SECONDS_A_BATCH
         self._size = 1
 
-    def play(self, jobs: int = 1, cluster: str | None = None) -> None:
-        study, native = self.study, False
+    def play(self, jobs: int = 1, cluster: str | None = None, seconds: float = math.inf) -> None:
+        """After `seconds` it starts no more games."""
+        study, native, self._deadline = self.study, False, time.perf_counter() + seconds
         with ExitStack() as stack:
-            while self.done < study.size and not cluster:
+            while self.done < self._end and not cluster:
                 games = self._next(jobs)
-                self._take(play_batch(study, games, native))
-                ahead = self._seconds_a_game * (study.size - self.done)
+                self._take(study.play(games, native))
+                ahead = self._seconds_a_game * (self._end - self.done)
                 if self.done < 3 and ahead < 60:
                     continue  # the first games also pay for generating code
                 if not native and machine_of(study.games[0]).goes_native(ahead / len(study.games)):
                     native, self._size = True, 1
                 elif jobs > 1 and ahead > _SECONDS_WORTH_SHARING and len(games) > min(8, 0.02 / self._seconds_a_game):
                     break
-            if self.done < study.size:
+            if self.done < self._end:
                 submit, workers = stack.enter_context(_cluster(study, cluster) if cluster else _processes(study, jobs))
                 self._share(submit, workers, native or bool(cluster))
 
     def _share(self, submit: Submit, workers: int, native: bool) -> None:
         waiting: deque[Any] = deque()
-        while self.done < self.study.size:
-            while len(waiting) < 2 * workers + 1 and self._given_out < self.study.size:
+        while self.done < self._end:
+            while len(waiting) < 2 * workers + 1 and self._given_out < self._end:
                 games = self._next(workers)
                 waiting.append(submit(games.start, games.stop, native))
             self._take(waiting.popleft().result())
 
     def _next(self, workers: int) -> range:
         """Batches grow to a fifth of a second, and shrink near the end so that the workers finish together."""
-        left = self.study.size - self._given_out
+        left = self._end - self._given_out
         size = min(self._size, left if workers == 1 else max(left // (2 * workers), self._size // 8, 1), left)
         self._given_out += size
         return range(self._given_out - size, self._given_out)
@@ -146,6 +178,9 @@ class Run:
     def _take(self, batch: Batch) -> None:
         self._seconds_a_game = max(batch.seconds / len(batch.games), 1e-7)
         self._size = max(1, min(4 * len(batch.games), int(_SECONDS_A_BATCH / self._seconds_a_game), MOST_GAMES_A_BATCH))
+        waiting = (self._given_out - batch.games.stop) * self._seconds_a_game
+        if time.perf_counter() + waiting / 2 > self._deadline and self._given_out >= _FEWEST_IN_ANY_TIME:
+            self._end = self._given_out
         with _uninterrupted():
             for sums, more in zip(self.sums, batch.sums, strict=True):
                 sums.add(more)

@@ -60,16 +60,16 @@ def clustered_rate(chosen: int, wins: float, chosen_squared: int, product: float
     return rate(share * effective, effective)._replace(value=share)
 
 
-def p_value(total: int, variance: float) -> float:
+def p_value(total: float, variance: float) -> float:
     """Two-sided, for a sum that is 0 on average if nothing is going on."""
     return math.erfc(abs(total) / math.sqrt(2 * variance)) if variance > 0 else 1.0
 
 
-def surviving(p_values: Sequence[float]) -> set[int]:
-    """Holm's method: the chance that even one of these is a false finding is at most FALSE_FINDINGS."""
+def surviving(p_values: Sequence[float], false_findings: float = FALSE_FINDINGS) -> set[int]:
+    """Holm's method: the chance that even one of these is a false finding is at most `false_findings`."""
     kept: set[int] = set()
     for at in sorted(range(len(p_values)), key=p_values.__getitem__):
-        if p_values[at] > FALSE_FINDINGS / (len(p_values) - len(kept)):
+        if p_values[at] > false_findings / (len(p_values) - len(kept)):
             break
         kept.add(at)
     return kept

@@ -93,6 +93,7 @@ class Sums:
     paired: dict[Key, Moments] = field(default_factory=dict)
     usage: Usage = field(default_factory=Usage)
     failed: int = 0
+    given_up: int = 0
     failures: list[Failure] = field(default_factory=list)
     bot_moves: int = 0
     only_near: int = 0
@@ -101,6 +102,7 @@ class Sums:
     def add(self, other: "Sums") -> None:
         self.games += other.games
         self.failed += other.failed
+        self.given_up += other.given_up
         self.bot_moves += other.bot_moves
         self.only_near += other.only_near
         self.failures = (self.failures + other.failures)[:_MOST_FAILURES_KEPT]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..._base.wording import counted
+from ..._base.wording import counted, listed
 from .comparison import number
 from .summary import Data
 
@@ -24,12 +24,16 @@ def _cells(row: Data, key: str, is_rate: bool, signed: bool = False) -> list[str
 
 
 def win_sections(data: Data) -> Iterator[tuple[str, list[Data]]]:
-    for section, title in (("bots", "Bots"), ("seats", "Seats"), ("turn_order", "Turn order")):
-        if section == "seats" or len(data[section]) > 1 and (section == "bots" or data["turn_order_varies"]):
+    for section, title in (("bots", "Bots"), ("sides", "Sides"), ("seats", "Seats"), ("turn_order", "Turn order")):
+        if section == "seats" or len(data[section]) > 1 and (section != "turn_order" or data["places_in_turn_order"]):
             yield title, data[section]
 
 
 def win_table(title: str, rows: list[Data]) -> Table:
+    if "mean_score" not in rows[0]:
+        return Table(
+            title, [["", "wins", "95% interval"], *([row["name"], *_cells(row, "win_rate", True)] for row in rows)]
+        )
     body = [[row["name"], *_cells(row, "win_rate", True), *_cells(row, "mean_score", False)] for row in rows]
     return Table(title, [["", "wins", "95% interval", "mean score", "95% interval"], *body])
 
@@ -90,7 +94,14 @@ def heading(data: Data) -> str:
 def warnings(data: Data) -> list[str]:
     failed = sum(variant["failed_games"] for variant in data.get("variants", [data]))
     lines = ["Stopped early: these figures cover the games finished so far."] * data["interrupted"]
-    lines += [f"{failed:,} games hit a mistake in the rules, and are left out of the figures."] * bool(failed)
+    if failed and "variants" in data:
+        counts = listed(f"{one['failed_games']:,} in {one['label']}" for one in data["variants"] if one["failed_games"])
+        same = counted(data["variants"][0]["games"], "game")
+        lines.append(
+            f"Games hit a mistake in the rules: {counts}. All figures cover the same {same}, in which none did."
+        )
+    elif failed:
+        lines.append(f"{failed:,} games hit a mistake in the rules, and are left out of the figures.")
     return lines + [
         f"Required, and broken: {one['rule']} ({'; '.join(one['breaches'])})."
         for one in data["requirements"]

@@ -10,6 +10,7 @@ from ..._base import limits
 from ..._base.diagnostics import UsageError, refuse
 from ..._base.source import Source, Span, start_of
 from ..._compiler.checked import Checked
+from ..._compiler.item_fields import names_a_field
 from ..._source.merge.files import bundled_path, find, name_from, shown
 from ..._source.read.text import decode
 from ..._source.schema import plain
@@ -22,6 +23,12 @@ def fingerprint(source: Checked) -> str:
     """Tells whether the rules have changed. Comments outside effects, and `display`, do not count."""
     document = {key: value for key, value in plain(source.document).items() if key != "display"}
     return hashlib.sha256(json.dumps(document).encode()).hexdigest()[:16]
+
+
+def _setting(name: str, value: object) -> str:
+    if names_a_field(name):  # an item may have been named by its label, and the value may be a name with capitals
+        return f"{'_'.join(name.split())} {value}"
+    return f"{name} {str(value).lower()}"
 
 
 @dataclass
@@ -47,7 +54,7 @@ class Record:
             f"fingerprint {self.fingerprint}",
             f"players {self.players}",
             f"seed {self.seed}",
-            *(f"set {name} {str(value).lower()}" for name, value in self.params.items()),
+            *(f"set {_setting(name, value)}" for name, value in self.params.items()),
             *(f"seat {name}" for name in self.bots),
         ]
 

@@ -39,7 +39,7 @@ class Recorder:
 def as_rule_test(record: Record, match: Match, title: str, folder: Path) -> str:
     test: dict[str, object] = {"players": record.players, "seed": record.seed}
     if record.params:
-        test["params"] = {name: match.game.params[name] for name in record.params}
+        test["params"] = {name: match.game.params.get(name, value) for name, value in record.params.items()}
     test["steps"] = [*match.steps, *match.ending()]
     document: dict[str, object] = {"format": limits.FORMAT, "rules": name_from(folder, record.rules)}
     if record.variants:

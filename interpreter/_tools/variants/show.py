@@ -47,7 +47,7 @@ def merged(source: Checked, overrides: list[str]) -> dict[str, Any]:
     """The document as plain data, with nothing left that points to another file."""
     rules = source.rules
     data: dict[str, Any] = _Typed(rules).data(source.document) | {"format": limits.FORMAT}
-    for param in overrides:
+    for param in (name for name in overrides if name in rules.params):
         details = data["params"][param] if isinstance(data["params"][param], dict) else {}
         kept = {key: value for key, value in details.items() if key not in ("default", "by_players")}
         data["params"][param] = {"default": param_data(rules.params[param])} | kept
