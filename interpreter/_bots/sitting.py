@@ -80,8 +80,6 @@ def sitting_of(game: Game, files: Sequence[BotFile], strategy: ir.Code | None) -
     return Sitting(play, network, *by_bot, *by_seat, cells(1), cells(1), cells(most_moves(game)), shape.size)
 
 
-def seat_bots(sitting: Sitting, bots: Sequence[int], seed: int) -> int:
-    """For the game of this seed. Gives the seed as a kernel takes it."""
+def seat_bots(sitting: Sitting, bots: Sequence[int], seed: int) -> None:
     for seat, bot in enumerate(bots):
         sitting.bots[seat], sitting.streams[seat] = bot, signed(derive(seed, seat))
-    return signed(seed)

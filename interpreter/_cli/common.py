@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,6 +43,13 @@ def player_count(options: Namespace) -> int | None:
     is_implied = options.players is None and len(options.bots or ()) > 1
     count: int | None = len(options.bots) if is_implied else options.players
     return count
+
+
+def rule_flags(options: Namespace, params: Mapping[str, object] | None = None) -> list[str]:
+    """The words that give another command the same rules."""
+    changes = [*options.set, *(f"{name}={value}" for name, value in (params or {}).items())]
+    flags = (("--set", changes), ("--with", options.variants), ("--allow", options.allow))
+    return [word for flag, values in flags for value in values for word in (flag, str(value))]
 
 
 def emit(data: object) -> None:

@@ -18,6 +18,8 @@ _MODULES = {
     "playing": ("run", "play", "replay", "serve"),
     "verifying": ("check", "test", "explain", "schema", "lsp"),
     "studying": ("simulate", "compare"),
+    "balancing": ("balance",),
+    "tuning": ("tune",),
     "teaching": ("learn",),
     "authoring": ("new", "show", "diff", "export", "games"),
 }

@@ -18,6 +18,7 @@ examples:
   charon new longer --from charon           start a variant
   charon check my_game                      find mistakes
   charon simulate charon --players 4        see who wins, and what gets chosen
+  charon balance charon --players 4         find what is unfair between strong bots
   charon learn charon --output strong.bot   make a bot that has taught itself
   charon serve charon                       play and edit in the browser
 
@@ -103,6 +104,12 @@ _STUDY = f"{_PLAYS} --bots --jobs --cluster --require --csv --html --overwrite"
 _GAME: dict[str, Any] = {"metavar": "GAME", "help": "a rule file, or a bundled game's name"}
 
 
+def _length(sub: argparse.ArgumentParser, seconds: str, games: str) -> None:
+    length = sub.add_mutually_exclusive_group()
+    length.add_argument("--seconds", type=_count(1), metavar="N", help=seconds)
+    length.add_argument("--games", type=_count(1), metavar="N", help=f"{games}, for a run that can be repeated")
+
+
 def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
     top = _Parser(
         prog="charon",
@@ -173,12 +180,46 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
         sub = command(name, summary, example, _STUDY, "json")
         sub.add_argument("--games", type=_count(1), default=1000, metavar="N", help="games to play (default: 1000)")
     commands.choices["simulate"].add_argument("game", **_GAME)
-    sub.add_argument("rules", nargs="+", metavar="GAME", help="the base game, and then its variants")
-    sub.add_argument(
-        "--sweep",
-        metavar="NAME=A..B",
-        help="compare the values of a parameter or an item's field: a range, or a list with commas",
+    thorough = f"--players --seed {_RULES} --jobs --cluster --overwrite"
+    sub = command(
+        "balance",
+        "find what is unfair, with bots that learn the game",
+        "charon --players 4 --html report.html",
+        f"{thorough} --require --html",
+        "json",
     )
+    _length(sub, "how long to take (default: 300 for each game)", "games to learn from and to play, in all")
+    for sub in (commands.choices["compare"], commands.choices["balance"]):
+        sub.add_argument("rules", nargs="+", metavar="GAME", help="the base game, and then its variants")
+        sub.add_argument(
+            "--sweep",
+            metavar="NAME=A..B",
+            help="compare the values of a parameter or an item's field: a range, or a list with commas",
+        )
+    sub = command(
+        "tune",
+        "search for values that meet your goals",
+        'my_game --vary start_coins=0..6 --goal "order_wins <= 53%" --output fair.yaml',
+        thorough,
+        "json",
+    )
+    sub.add_argument("game", **_GAME)
+    sub.add_argument(
+        "--vary",
+        action="append",
+        required=True,
+        metavar="NAME=LO..HI",
+        help="a parameter or an item's field that may change",
+    )
+    sub.add_argument(
+        "--goal",
+        action="append",
+        required=True,
+        metavar="RULE",
+        help='as for --require, or "ITEM is fair", or "worth(ITEM) <= 3%%"',
+    )
+    sub.add_argument("--output", type=Path, required=True, metavar="FILE", help="where to write the variant")
+    _length(sub, "how long to take (default: 300)", "games to learn from and to play, in all")
     sub = command(
         "learn",
         "make a bot that teaches itself the game",
@@ -188,11 +229,7 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
     )
     sub.add_argument("game", **_GAME)
     sub.add_argument("--output", type=Path, required=True, metavar="FILE.bot", help="where to write the bot")
-    length = sub.add_mutually_exclusive_group()
-    length.add_argument("--seconds", type=_count(1), metavar="N", help="how long to practise (default: 60)")
-    length.add_argument(
-        "--games", type=_count(1), metavar="N", help="games to practise, for a run that can be repeated"
-    )
+    _length(sub, "how long to practise (default: 60)", "games to practise")
     sub.add_argument("--from", dest="start", metavar="FILE.bot", help="go on from this bot")
     sub.add_argument("--jobs", type=_count(1), metavar="N", help="cores to use (default: all, up to 16)")
     sub = command("new", "start a game or a variant", "longer --from charon")

@@ -1,11 +1,7 @@
 """`simulate` and `compare`."""
 
-import shutil
-import sys
 from argparse import Namespace
 from contextlib import ExitStack
-
-from tqdm import tqdm
 
 from .._api import (
     Game,
@@ -13,11 +9,10 @@ from .._api import (
 )
 from .._base import output
 from .._base.cores import local_cores
-from .._base.diagnostics import UsageError, as_data
-from .._base.shell import command_line
+from .._base.diagnostics import UsageError
 from .._base.termination import tidying_when_terminated
 from .._bots.own import entrants, round_robin
-from .._tools.lab import comparison, report, tables
+from .._tools.lab import comparison, markup, report, tables
 from .._tools.lab.batch import Batch, Study
 from .._tools.lab.game_sheet import GameSheet
 from .._tools.lab.running import Run
@@ -25,7 +20,9 @@ from .._tools.lab.summary import Data, summarise
 from .._tools.terminal.screen import say, say_lines, say_strongly, say_wrapped
 from .._tools.words.words import columns
 from .common import Contender, checked_rules, contenders_of, emit, player_count
+from .failures import failure_data, say_failures
 from .main import INTERRUPTED
+from .progress import bar
 
 
 def simulate(options: Namespace) -> int:
@@ -57,7 +54,7 @@ def _study(options: Namespace, contenders: list[Contender]) -> int:
     if options.csv and options.html:
         output.check_apart(options.csv, options.html)
     if options.html:
-        report.require_charts()
+        markup.require_charts()
     study = Study(
         games, seats, 1 if options.seed is None else options.seed, options.games, keeps_rows=bool(options.csv)
     )
@@ -71,7 +68,7 @@ def _study(options: Namespace, contenders: list[Contender]) -> int:
         data["requirements"] = list(comparison.judged(requirements, data.get("variants", [data])))
         if options.format == "text":  # first, so that a file that cannot be written does not cost the results
             _print(data)
-            _print_failures(run, data)
+            say_failures((one.mistake for sums in run.sums for one in sums.failures), data["failures"])
         files.close()
         if options.html:
             output.write_text(options.html, report.page(data), options.overwrite)
@@ -89,11 +86,7 @@ def _results(options: Namespace, contenders: list[Contender], run: Run[Study], i
     else:
         data = summarise(study, study.games[0], run.sums[0])
     failures = [
-        as_data(failure.mistake)
-        | {
-            "game": failure.game,
-            "command": _command(options, contenders[failure.variant], study, failure.seed, failure.bots),
-        }
+        failure_data(options, contenders[failure.variant], study.players, failure)
         for sums in run.sums
         for failure in sums.failures
     ]
@@ -101,14 +94,10 @@ def _results(options: Namespace, contenders: list[Contender], run: Run[Study], i
 
 
 def _played(options: Namespace, study: Study, sheet: GameSheet | None) -> tuple[Run[Study], bool]:
-    tqdm.monitor_interval = 0  # its thread would rule out forking
-    width = shutil.get_terminal_size().columns - 4  # an echoed ^C must not wrap, or the bar stays behind
-    with tqdm(
-        total=study.size, unit=" games", disable=None, leave=False, delay=0.5, ncols=width, file=sys.stderr
-    ) as bar:
+    with bar(study.size, unit=" games") as shown:
 
         def on_batch(batch: Batch) -> None:
-            bar.update(len(batch.games))
+            shown.update(len(batch.games))
             if sheet:
                 sheet.add(batch)
 
@@ -120,37 +109,12 @@ def _played(options: Namespace, study: Study, sheet: GameSheet | None) -> tuple[
     return run, False
 
 
-def _command(options: Namespace, contender: Contender, study: Study, seed: int, bots: tuple[str, ...]) -> str:
-    words = [
-        "charon",
-        "run",
-        contender.name,
-        "--players",
-        str(study.players),
-        "--seed",
-        str(seed),
-        "--bots",
-        ",".join(bots),
-    ]
-    changes = [*options.set, *(f"{name}={value}" for name, value in contender.params.items())]
-    for flag, values in (("--set", changes), ("--with", options.variants), ("--allow", options.allow)):
-        words += [word for value in values for word in (flag, str(value))]
-    return command_line(words)
-
-
-def _print_failures(run: Run[Study], data: Data) -> None:
-    """The first game that failed at each line."""
-    mistakes = [failure.mistake for sums in run.sums for failure in sums.failures]
-    pairs = list(zip(mistakes, data["failures"], strict=True))
-    for mistake, failure in {pair[0].line: pair for pair in reversed(pairs)}.values():
-        say(f"\n{mistake}\n  To repeat it: {failure['command']}")
+def say_table(found: tables.Table) -> None:
+    say()
+    say_lines(columns([[found.title, *found.rows[0][1:]], *found.rows[1:]]))
 
 
 def _print(data: Data) -> None:
-    def table(found: tables.Table) -> None:
-        say()
-        say_lines(columns([[found.title, *found.rows[0][1:]], *found.rows[1:]]))
-
     variants = data.get("variants", [data])
     say_strongly(f"{variants[0]['name']}: {tables.heading(data)}")
     say()
@@ -161,12 +125,12 @@ def _print(data: Data) -> None:
         say()
         say_strongly(found.title)
         say_lines(variant["rule_changes"] or ["The rules are the same."], 2)
-        table(found._replace(title=""))
+        say_table(found._replace(title=""))
     if len(variants) == 1 and data["games"]:
         for title, rows in tables.win_sections(data):
-            table(tables.win_table(title, rows))
-        table(tables.figure_table(data))
-        table(tables.option_table("Moves", brief := tables.brief_options(data)))
+            say_table(tables.win_table(title, rows))
+        say_table(tables.figure_table(data))
+        say_table(tables.option_table("Moves", brief := tables.brief_options(data)))
         if len(brief) < len(data["options"]):
             say("\nLong lists of items are in the --html report and in --format json.")
     say_lines(f"Required, and holds: {one['rule']}" for one in data["requirements"] if one["holds"])

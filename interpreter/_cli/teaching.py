@@ -14,7 +14,7 @@ from .._bots.learning import course
 from .._bots.learning.bot_file import bytes_of, parsed
 from .._bots.named import is_a_bot_file
 from .._tools.terminal.screen import say_wrapped
-from .common import checked_rules, emit
+from .common import checked_rules, emit, rule_flags
 from .main import INTERRUPTED
 
 
@@ -67,6 +67,5 @@ def _sum_up(options: Namespace, game: Game, outcome: course.Outcome) -> None:
             "all. `charon simulate` with this bot shows any mistake that it still meets."
         )
     words = ["charon", "simulate", options.game, "--players", str(game.players), "--bots", str(options.output)]
-    for flag, values in (("--set", options.set), ("--with", options.variants), ("--allow", options.allow)):
-        words += [word for value in values for word in (flag, str(value))]
+    words += rule_flags(options)
     print(printable(f"Try it: {command_line(words)}"))

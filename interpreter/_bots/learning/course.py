@@ -5,6 +5,7 @@ import time
 from array import array
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..._api import Game, knowledge_of
@@ -14,22 +15,31 @@ from .adam import SHARDS
 from .bot_file import BotFile
 from .learned import check_fit
 from .learner import Learner, Showing
+from .pushes import Unused
 
 USUAL_SECONDS = 60
 _TESTS, _FEWEST_STEPS = 10, 600
+_BEGINNERS = (0.01, 0.02, 0.04, 0.07)
+"""It keeps meeting its selves from so early on. They play plainly, as others will who have not learned its ways."""
+_PUSHED_UNTIL = 0.7
 _SHARP = 5
 _WORTH_BEING_PREDICTABLE = 0.15
 """In rewards. Where there are secrets, it plays its best moves more often than it practised only to gain this."""
 
 
 class Plan(NamedTuple):
-    """With `games`, the seconds do not count."""
+    """With `games`, the seconds do not count. A rival practises against `start` alone, to find its weakness."""
 
     games: int | None = None
     seconds: float = USUAL_SECONDS
     seed: int = 0
     jobs: int = 1
     start: BotFile | None = None
+    unused: Unused | None = None
+    is_a_rival: bool = False
+    stages: tuple[float, ...] = ()
+    """The shares of its practice at which a bot is kept too."""
+    on_step: Callable[[float], object] = lambda progress: None
 
 
 class Test(NamedTuple):
@@ -50,6 +60,8 @@ class Outcome(NamedTuple):
     unfinished: int
     tests: list[Test]
     was_interrupted: bool
+    stages: list[BotFile]
+    longest_game: int
 
 
 def learn(game: Game, plan: Plan, tell: Callable[[Test], object] = lambda test: None) -> Outcome:
@@ -57,13 +69,16 @@ def learn(game: Game, plan: Plan, tell: Callable[[Test], object] = lambda test: 
     if plan.start:
         check_fit(plan.start, game)
     with ThreadPoolExecutor(plan.jobs) as threads:
-        course, was_interrupted = _Course(Learner(game, plan.seed, plan.start, threads, plan.jobs), plan, tell), False
+        learner = Learner(game, plan.seed, plan.start, threads, plan.jobs, plan.unused)
+        course, was_interrupted = _Course(learner, plan, tell), False
         try:
             course.practise()
         except KeyboardInterrupt:
             was_interrupted = True
-        bot, learner = course.finish(), course.learner
-    return Outcome(bot, learner.games, course.seconds(), learner.unfinished, course.tests, was_interrupted)
+        bot = course.finish()
+    stages = [replace(one, sharpness=bot.sharpness) for one in course.stages]
+    totals = learner.games, course.seconds(), learner.unfinished
+    return Outcome(bot, *totals, course.tests, was_interrupted, stages, learner.longest_game)
 
 
 class _Course:
@@ -72,17 +87,29 @@ class _Course:
         self.selves: list[array[float]] = [learner.weights[:]]
         """The last is the best."""
         self.tests: list[Test] = []
+        self.stages: list[BotFile] = []
         self._began = time.perf_counter()
 
     def seconds(self) -> float:
         return time.perf_counter() - self._began
 
     def practise(self) -> None:
-        learner, games, stream = self.learner, self.plan.games, Stream(self.plan.seed)
-        while (progress := learner.games / games if games else self.seconds() / self.plan.seconds) < 1:
-            if progress * _TESTS >= len(self.tests) + 1:
-                self._test()
-            learner.earlier[:] = stream.pick(self.selves[-5:])
+        learner, plan, games, stream = self.learner, self.plan, self.plan.games, Stream(self.plan.seed)
+        learner.is_a_rival, beginners = plan.is_a_rival, list["array[float]"]()
+        learner.earlier_sharpness = plan.start.sharpness if plan.start else 1
+        while (progress := learner.games / games if games else self.seconds() / plan.seconds) < 1:
+            plan.on_step(progress)
+            if len(self.stages) < len(plan.stages) and progress >= plan.stages[len(self.stages)]:
+                self.stages.append(learner.bot_file(1))
+            if not plan.is_a_rival:
+                if progress * _TESTS >= len(self.tests) + 1:
+                    self._test()
+                if len(beginners) < len(_BEGINNERS) and progress >= _BEGINNERS[len(beginners)]:
+                    beginners.append(learner.weights[:])
+                is_a_beginner = bool(beginners) and (len(self.selves) == 1 or stream.pick((True, False)))
+                learner.earlier[:] = stream.pick(beginners if is_a_beginner else self.selves[1:] or self.selves)
+                learner.earlier_sharpness = _SHARP if is_a_beginner else 1
+            learner.is_pushed = progress < _PUSHED_UNTIL
             most = min(max(SHARDS, games // _FEWEST_STEPS), games - learner.games) if games else learner.batch
             learner.step(min(learner.batch, most), progress)
 
@@ -102,6 +129,8 @@ class _Course:
 
     def finish(self) -> BotFile:
         learner = self.learner
+        if self.plan.is_a_rival:
+            return learner.bot_file(_SHARP)
         self._test()
         learner.weights[:] = learner.earlier[:] = self.selves[-1]
         if knowledge_of(learner.game).has_secrets:

@@ -19,12 +19,14 @@ from . import self_play
 from .adam import MOST_ACTIVE, SHARDS, Adam
 from .bot_file import OUTPUT, BotFile, Weights
 from .network import NAT, WEIGHT_UNIT, FloatNetwork
+from .pushes import Unused, pushes_of
 from .self_play import MOST_DECISIONS, TAPE, TOTALS, SelfPlay
 from .shape import most_moves, shape_of
 
 _FIRST_WEIGHT, _FIRST_OUTPUT = 0.05, 0.2
 _RATE, _RATE_FOR_A_WHOLE_POSITION = 0.05, 20
 """A position's features move together, so the more it has, the less each moves."""
+_RATE_GOING_ON = 0.02
 _RATE_FOR_THE_BASELINE, _RATE_FOR_THE_BIAS, _RATE_FOR_THE_OUTPUT = 0.2, 0.15, 0.1
 _LEAST_VARIETY, _VARIETY_A_GAME = 0.01, 0.06
 """The worth of entropy, in rewards. Where a few moves decide the game, too little sends self-play round in circles."""
@@ -45,19 +47,22 @@ class Showing(NamedTuple):
 
 
 class Learner:
-    def __init__(self, game: Game, seed: int, start: BotFile | None, threads: Executor, jobs: int) -> None:
+    def __init__(
+        self, game: Game, seed: int, start: BotFile | None, threads: Executor, jobs: int, unused: Unused | None = None
+    ) -> None:
         self.game, self.seed, self.threads = game, seed, threads
         self.shape = shape_of(game)
         self.games = self.unfinished = self._steps = 0
         self.batch = SHARDS
         self.reward = start.reward if start else Reward(per_win=NAT)
         self._variance, self._variety = 0.0, _LEAST_VARIETY
-        self._start = start
+        self._start, self._unused = start, unused
+        self.is_pushed = self.is_a_rival = False
         self.weights = self._first_weights()
-        self.earlier = self.weights[:]
+        self.earlier, self.earlier_sharpness = self.weights[:], 1
         self._adam = self._new_adam()
         self._run_adam = runner_of(self._adam, True)
-        self._longest_game = self._measure_games()
+        self.longest_game = self._measure_games()
         self._workers = [self._worker() for _ in range(min(jobs, SHARDS))]
         self._runners = [runner_of(worker, True) for worker in self._workers]
 
@@ -116,7 +121,8 @@ class Learner:
             Ending.of(machine.program, self.reward),
             (adam.gradient, adam.uses, _floats(by_network)),
         )
-        return SelfPlay(play, ending, now, earlier, *learning, *lists, *sums, adam.stride, self._longest_game)
+        pushes = pushes_of(self._unused, self.game.players)
+        return SelfPlay(play, ending, now, earlier, pushes, *learning, *lists, *sums, adam.stride, self.longest_game)
 
     def _in_shards(
         self, games: range, work: Callable[[SelfPlay, Callable[..., int], int, int, int], object]
@@ -145,11 +151,17 @@ class Learner:
         seed = derive(self.seed, 100) >> 1
 
         def practise(worker: SelfPlay, run: Callable[..., int], first: int, end: int, shard: int) -> None:
-            worker.variety, worker.now.sharpness, worker.earlier.sharpness = self._variety, 1, 1
+            worker.variety, worker.is_a_rival, worker.now.sharpness = self._variety, self.is_a_rival, 1
+            worker.earlier.sharpness = self.earlier_sharpness
+            worker.pushes.count = len(worker.pushes.unused) * self.is_pushed
             run(worker.practise, seed, first, end, shard, lets_go=True)
 
         totals = self._in_shards(range(self.games, self.games + count), practise)
-        self._adam.rate = _RATE * max(0.02, 1 - progress) / math.sqrt(1 + self._steps / _STEPS_TO_CALM_DOWN)
+        self._adam.rate = (
+            (_RATE_GOING_ON if self._start else _RATE)
+            * max(0.02, 1 - progress)
+            / math.sqrt(1 + self._steps / _STEPS_TO_CALM_DOWN)
+        )
         self._run_adam(self._adam.step)
         self.games += count
         self._steps += 1

@@ -13,6 +13,7 @@ from ..._machine.play import Play
 from ..ending import ONE, Ending
 from .adam import USE
 from .network import NAT, FloatNetwork
+from .pushes import Pushes
 
 TAPE, MOST_DECISIONS = 3 << 20, 20_000
 MOST_MOVES = 256
@@ -36,6 +37,7 @@ class SelfPlay:
     ending: Ending
     now: FloatNetwork
     earlier: FloatNetwork
+    pushes: Pushes
     gradient: FloatRows
     """Each shard has its own stretch of it, and of `uses`."""
     uses: Cells
@@ -55,6 +57,8 @@ class SelfPlay:
     tape_end: int = 0
     decision_count: int = 0
     slips: int = 0
+    is_a_rival: int = 0
+    """Whether it has just one seat, among `earlier` ones, in every game."""
 
     def practise(self, seed: int, first: int, end: int, shard: int) -> None:
         """Two games in five have earlier selves in some seats, and in one of those they often slip.
@@ -65,8 +69,11 @@ class SelfPlay:
         for game in range(first, end):
             self.stream[0] = derive(seed, 2 * game)
             learners = ALL_SEATS
-            self.slips = game % 5 == 2
-            if game % 5 == 4 or self.slips:
+            self.slips = game % 5 == 2 and not self.is_a_rival
+            self.pushes.give_out(self.ending.players, self.stream)
+            if self.is_a_rival:
+                learners = 1 << game % self.ending.players
+            elif game % 5 == 4 or self.slips:
                 learners = derive(self.stream[0], 0) | 1 << below(self.stream, self.ending.players)
             is_finished = self._play(derive(seed, 2 * game + 1), learners, True)
             for seat in range(self.ending.players):
@@ -108,6 +115,8 @@ class SelfPlay:
             count = play.list_moves(self.moves)
             has_room = self.tape_end < TAPE - (MOST_MOVES + 1) * (MOST_FEATURES + _ROWS + 1)
             is_earlier = not learners >> seat & 1
+            if is_taped and not is_earlier:
+                count = self.pushes.narrow(seat, self.moves, count, self.stream)
             if is_earlier and is_taped and self.slips and not below(self.stream, _MOVES_A_SLIP):
                 move = self.moves[below(self.stream, count)]
             elif is_earlier:

@@ -1,4 +1,4 @@
-"""A game with learned bots in it, played and tallied in machine code: some thirty times as fast as move by move."""
+"""A game with learned bots in it, played and tallied in machine code."""
 
 from array import array
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..._api import Game, machine_of
+from ..._base.chance import signed
 from ..._bots.bot import policy_of
 from ..._bots.named import guide_in
 from ..._bots.own import Entrant
@@ -88,11 +89,13 @@ class NativeTable:
         )
         self._run = runner_of(self._kernel, True)
 
-    def play(self, seed: int, seats: Sequence[Entrant], tally: Tally, longest: int | None) -> Sequence[int] | None:
+    def play(
+        self, seed: int, seats: Sequence[Entrant], tally: Tally, longest: int | None, bots_seed: int | None = None
+    ) -> Sequence[int] | None:
         """Gives the memory at the end, or None if the game is longer than `longest`. Raises RulesError as play does."""
         kernel = self._kernel
-        start = seat_bots(kernel.sitting, [self.numbers[seat.name] for seat in seats], seed)
-        seat = self._run(kernel.play_game, start, min(longest or self.longest, self.longest))
+        seat_bots(kernel.sitting, [self.numbers[seat.name] for seat in seats], seed if bots_seed is None else bots_seed)
+        seat = self._run(kernel.play_game, signed(seed), min(longest or self.longest, self.longest))
         if seat >= 0:
             return None
         tally.flags, tally.order = array("I", kernel.flags), array("q", kernel.order)

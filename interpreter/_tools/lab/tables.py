@@ -25,7 +25,11 @@ def _cells(row: Data, key: str, is_rate: bool, signed: bool = False) -> list[str
 
 def win_sections(data: Data) -> Iterator[tuple[str, list[Data]]]:
     for section, title in (("bots", "Bots"), ("sides", "Sides"), ("seats", "Seats"), ("turn_order", "Turn order")):
-        if section == "seats" or len(data[section]) > 1 and (section != "turn_order" or data["places_in_turn_order"]):
+        if (
+            section == "seats"
+            or len(data.get(section, ())) > 1
+            and (section != "turn_order" or data["places_in_turn_order"])
+        ):
             yield title, data[section]
 
 
@@ -48,7 +52,7 @@ def figure_table(data: Data) -> Table:
     )
 
 
-def _give_or_take(row: Data, key: str, is_rate: bool = True) -> str:
+def give_or_take(row: Data, key: str, is_rate: bool = True) -> str:
     """The wider half of the interval stands for both."""
     reach = max((abs(end - row[key]) for end in row[f"{key}_interval"] if end is not None), default=None)
     return number(row[key], is_rate) + ("" if reach is None else f" ±{number(reach, is_rate).rstrip('%')}")
@@ -58,9 +62,9 @@ def option_table(title: str, options: list[Data]) -> Table:
     rows = [["", "seats offered it", "of those, chose it", "takers win", "times a seat"]]
     for row in options:
         name = f"{row['option']} {row['item']}" if row["item"] else row["option"]
-        chosen = _give_or_take(row, "chosen_rate") if row["offered"] else ""
-        taken = [_give_or_take(row, "win_rate"), _give_or_take(row, "times", False)] if row["chosen"] else ["", ""]
-        rows.append([name, _give_or_take(row, "offered_rate"), chosen, *taken])
+        chosen = give_or_take(row, "chosen_rate") if row["offered"] else ""
+        taken = [give_or_take(row, "win_rate"), give_or_take(row, "times", False)] if row["chosen"] else ["", ""]
+        rows.append([name, give_or_take(row, "offered_rate"), chosen, *taken])
     return Table(title, rows)
 
 
@@ -102,8 +106,12 @@ def warnings(data: Data) -> list[str]:
         )
     elif failed:
         lines.append(f"{failed:,} games hit a mistake in the rules, and are left out of the figures.")
-    return lines + [
+    return lines + broken(data["requirements"])
+
+
+def broken(requirements: list[Data]) -> list[str]:
+    return [
         f"Required, and broken: {one['rule']} ({'; '.join(one['breaches'])})."
-        for one in data["requirements"]
+        for one in requirements
         if not one["holds"]
     ]

@@ -1,0 +1,113 @@
+"""All that can be weighed in a game: its options, the items that they take, and the places of its boards."""
+
+import math
+import statistics
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..._api import Game, machine_of
+from ..._base import limits
+from ..._bots.subjects import NOTHING, Aspect, subjects_from
+from ..._model.statements import Leave
+from ..._model.types import Kind
+from ..._program.program import Signature
+from ..lab.summary import is_a_board
+from .roles import Handling, Role, amount, handling, piles_that_count, tier_of
+
+_WHOLE_GAME, _TURNS_KEPT = 1 << 30, 3
+
+
+class Subject(NamedTuple):
+    """An option; or, with a `kind`, the option's moves with one item. The copies of a piece are one item.
+
+    Only those with a `role` are weighed. One who passes it by holds back from it for `patience` further turns.
+    """
+
+    option: str
+    kind: Kind | None = None
+    item: str = ""
+    role: Role | None = None
+    price: int | None = None
+    tier: int | None = None
+    patience: int = 0
+
+    @property
+    def move(self) -> str:
+        return f"{self.option} {self.item}".strip()
+
+
+class Catalogue:
+    def __init__(self, game: Game) -> None:
+        program = machine_of(game).program
+        self.rules, self.players = program.rules, game.players
+        self.all: list[Subject] = []
+        self._numbers: dict[tuple[str, Kind | None, str], int] = {}
+        with limits.deep_stack():
+            self._handlings = dict(self._handled())
+        aspects = [self._aspects(signature) for signature in program.signatures]
+        self.subjects = subjects_from([one.first for one in program.signatures], aspects)
+        does_something = (one for one in self.rules.options if not all(isinstance(line, Leave) for line in one.body))
+        self.idle = {one.name for one in self.rules.options} - {one.name for one in does_something}
+        """The options that only pass."""
+
+    def _handled(self) -> Iterator[tuple[tuple[str, Kind], Handling]]:
+        """For each kind, only the options that test its items' worth best."""
+        rules, counting, found = self.rules, piles_that_count(self.rules), dict[tuple[str, Kind], Handling]()
+        for option in rules.options:
+            for argument in option.arguments:
+                if (kind := argument.entry.type.item_kind) and self._is_weighed(kind):
+                    found.setdefault((option.name, kind), handling(rules, option, argument, counting))
+        for (name, kind), one in found.items():
+            is_best = one.role == min(other.role for (_, of), other in found.items() if of is kind)
+            if is_best and (one.role != Role.GIVES_UP or kind in rules.held_by):
+                yield (name, kind), one
+
+    def _is_weighed(self, kind: Kind) -> bool:
+        return not is_a_board(kind) and kind not in (self.rules.player, self.rules.direction)
+
+    def _aspects(self, signature: Signature) -> list[Aspect]:
+        kinds = [domain.type.item_kind for domain in signature.domains]
+        items = [at for at, kind in enumerate(kinds) if kind and (signature.name, kind) in self._handlings]
+        places = [at for at, kind in enumerate(kinds) if kind and kind.topology and is_a_board(kind)]
+        item = min(
+            items, key=lambda at: self._handlings[signature.name, signature.domains[at].type.kind].role, default=None
+        )
+        option = self._number(Subject(signature.name, role=Role.USES))
+        return [(1, [option]), self._aspect(signature, item), self._aspect(signature, places[-1] if places else None)]
+
+    def _aspect(self, signature: Signature, at: int | None) -> Aspect:
+        if at is None:
+            return 1, [NOTHING]
+        domain = signature.domains[at]
+        kind, divisor = domain.type.kind, math.prod(later.size for later in signature.domains[at + 1 :])
+        handled = self._handlings.get((signature.name, kind))
+        patience = self._patience(kind, handled) if handled else 0
+        designs = kind.fields["design"].numbers if kind.designs else range(len(kind.items))
+        numbers = []
+        for item in range(domain.lo, domain.lo + domain.size):
+            if item < 0:
+                numbers.append(NOTHING)
+                continue
+            subject = Subject(signature.name, kind, kind.as_written.items[designs[item]].name)
+            if handled:
+                price = amount(handled.price, item) if handled.price else None
+                subject = subject._replace(role=handled.role, price=price, tier=tier_of(kind, item), patience=patience)
+            numbers.append(self._number(subject))
+        return divisor, numbers
+
+    def _patience(self, kind: Kind, handled: Handling) -> int:
+        """A card that is taken a moment later has not been passed by. One of a pile is there again next turn."""
+        if handled.role == Role.GIVES_UP:
+            return _TURNS_KEPT
+        is_scarce = statistics.median(kind.as_written.copies(self.players)) <= 2
+        return _WHOLE_GAME if handled.moves_it and is_scarce else 0
+
+    def _number(self, subject: Subject) -> int:
+        if (key := (subject.option, subject.kind, subject.item)) not in self._numbers:
+            self._numbers[key] = len(self.all)
+            self.all.append(subject)
+        return self._numbers[key]
+
+
+catalogue_of = lru_cache(maxsize=8)(Catalogue)
