@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 JOBS ?= auto
-PARTS ?= speed scaling calls modern samples strength learning
+PARTS ?= speed scaling calls modern samples strength learning balance
 
 .PHONY: run test lint tables docs bench sarif-schema extension
 

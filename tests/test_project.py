@@ -10,6 +10,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from lab_games import BAZAAR
 from support import ROOT
 
 import charon
@@ -98,7 +99,7 @@ def flags():
 def json_keys(data, path):
     if isinstance(data, list):
         yield from (key for entry in data for key in json_keys(entry, f"{path}[]"))
-    elif isinstance(data, dict) and not re.search(r"view\.|\.(before|after|value)$", path):
+    elif isinstance(data, dict) and not re.search(r"view\.|\.(before|after|values?)$|balance\.variants\[\]\.", path):
         for key, value in data.items():
             yield from (f"{path}.{key}", *json_keys(value, f"{path}.{key}"))
 
@@ -106,6 +107,7 @@ def json_keys(data, path):
 def test_the_public_surface_is_pinned(cli):
     Path("broken.yaml").write_text("extends: pig\nremove: [params.goal]")
     Path("failing.yaml").write_text("extends: pig\nplay: |\n  roll die from 0..1\n  die = 1 / die")
+    Path("bazaar.yaml").write_text(f"format: 1{BAZAAR}")
     commands = [
         "check broken.yaml",
         "test pig --coverage",
@@ -114,6 +116,9 @@ def test_the_public_surface_is_pinned(cli):
         "simulate pig --games 40 --require ties<0",
         "simulate failing.yaml --games 10",
         "compare pig --sweep goal=5,9 --games 40",
+        "learn pig --games 400 --output pig.bot",
+        "balance bazaar.yaml --sweep drum.cost=1,2 --games 3000 --require score<0",
+        "tune bazaar.yaml --vary rounds=4..5 --goal score>0 --games 1000 --output tuned.yaml",
         "diff charon charon_short",
         "show pig --params",
         "games",

@@ -50,7 +50,8 @@ def merged(source: Checked, overrides: list[str]) -> dict[str, Any]:
     for param in (name for name in overrides if name in rules.params):
         details = data["params"][param] if isinstance(data["params"][param], dict) else {}
         kept = {key: value for key, value in details.items() if key not in ("default", "by_players")}
-        data["params"][param] = {"default": param_data(rules.params[param])} | kept
+        value = param_data(rules.params[param])
+        data["params"][param] = {"by_players" if isinstance(value, dict) else "default": value} | kept
     for key, declaration in source.document.mapping("kinds"):
         kind = rules.kinds[key.text].as_written
         for name, details in as_mapping(declaration).mapping("items"):
