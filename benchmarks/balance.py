@@ -75,7 +75,16 @@ def of_tuning() -> None:
     cases = [
         ("a head start of 5", bazaar(), "head_start", 5, "-8..8", "seat_wins <= 53%", 0, 60_000),
         ("a card priced 2", bazaar(), "kettle.cost", 2, "0..10", "kettle is fair", 6, 60_000),
-        ("Charon for 2, a card 4 gems short", "charon", "foundry_c.cost.blue", 0, "0..7", "foundry_c is fair", 4, 80_000),
+        (
+            "Charon for 2, a card 4 gems short",
+            "charon",
+            "foundry_c.cost.blue",
+            0,
+            "0..7",
+            "foundry_c is fair",
+            4,
+            80_000,
+        ),
     ]
     for title, rules, name, planted, ends, goal, truth, games in cases:
         flags = "--set", f"{name}={planted}", "--vary", f"{name}={ends}", "--goal", goal, "--games", games

@@ -115,7 +115,9 @@ def test_tune_finds_a_cards_true_price(cli, bazaar):
 
 
 def test_tune_says_when_no_value_will_do_and_keeps_the_other_player_counts(cli, folder):
-    rules = BAZAAR.replace("players: 2", "players: 2-3").replace("head_start: 0", "head_start: {by_players: {2: 9, 3: 7}}")
+    rules = BAZAAR.replace("players: 2", "players: 2-3").replace(
+        "head_start: 0", "head_start: {by_players: {2: 9, 3: 7}}"
+    )
     flags = "--vary", "head_start=8..9", "--goal", "seat_wins <= 55%", "--games", 8_000, "--output", "near.yaml"
     ran = cli("tune", write("bazaar.yaml", completed(rules)), *flags, "--vary", "drum.points=6..7")
     assert ran.status == 1 and ran.out.startswith("No value in the range will do")
@@ -146,5 +148,7 @@ def test_the_search_changes_as_little_as_it_can():
 
 
 def test_a_few_odd_items_do_not_move_what_is_usual():
-    marks = [Mark(price, None, 0.1 * price + 5 * (at == 0 and price < 3), 0.01) for price in range(6) for at in range(3)]
+    marks = [
+        Mark(price, None, 0.1 * price + 5 * (at == 0 and price < 3), 0.01) for price in range(6) for at in range(3)
+    ]
     assert [round(usual.value, 6) for usual in usual_for(marks)] == [round(0.1 * mark.price, 6) for mark in marks]

@@ -57,9 +57,9 @@ result: {score: player.pts}
 
 @pytest.fixture
 def studied(cli):
-    return lambda text, *flags, command="simulate": cli(
-        command, write("game.yaml", completed(text)), *flags, "--format", "json"
-    ).json
+    return lambda text, *flags, command="simulate": (
+        cli(command, write("game.yaml", completed(text)), *flags, "--format", "json").json
+    )
 
 
 def topics(data):
@@ -95,7 +95,9 @@ def test_findings_name_the_bot_and_point_to_balance_and_leave_out_board_spots(cl
 
 
 def test_more_bots_than_seats_play_a_round_robin(cli):
-    data = cli("simulate", "pig", "--players", 2, "--bots", "random,hold_at_20,greedy", "--games", 120, "--format", "json").json
+    data = cli(
+        "simulate", "pig", "--players", 2, "--bots", "random,hold_at_20,greedy", "--games", 120, "--format", "json"
+    ).json
     rates = {row["name"]: row["win_rate"] for row in data["bots"]}
     assert data["players"] == 2 and len(rates) == 3 and sum(rates.values()) == pytest.approx(1.5)
     assert max(rates, key=rates.get) == "hold_at_20"

@@ -8,7 +8,7 @@ from concurrent.futures import Executor, wait
 from queue import SimpleQueue
 from typing import NamedTuple
 
-from ..._api import Game, machine_of
+from ..._api import Game, machine_of, rules_of
 from ..._base.chance import derive
 from ..._compiler.lower.features.writer import IN_EVERY_LIST
 from ..._machine.kernel import LANES, cells
@@ -27,6 +27,8 @@ _FIRST_WEIGHT, _FIRST_OUTPUT = 0.05, 0.2
 _RATE, _RATE_FOR_A_WHOLE_POSITION = 0.05, 20
 """A position's features move together, so the more it has, the less each moves."""
 _RATE_GOING_ON = 0.02
+_RATE_FOR_A_PLACE, _FEW_PLACES = 0.1, 16
+"""A place's name is learned slowly. Or self-play learns one opening by heart, and is lost when others leave it."""
 _RATE_FOR_THE_BASELINE, _RATE_FOR_THE_BIAS, _RATE_FOR_THE_OUTPUT = 0.2, 0.15, 0.1
 _LEAST_VARIETY, _VARIETY_A_GAME = 0.01, 0.06
 """The worth of entropy, in rewards. Where a few moves decide the game, too little sends self-play round in circles."""
@@ -69,10 +71,15 @@ class Learner:
     def _new_adam(self) -> Adam:
         shape, rates, companions = self.shape, array("f"), array("q")
         share = max(0.03, min(0.4, _RATE_FOR_A_WHOLE_POSITION / len(shape.features.shared)))
+        boards = [
+            kind for kind in rules_of(self.game).kinds.values() if kind.topology and len(kind.items) > _FEW_PLACES
+        ]
+        places = {item.name for kind in boards for item in kind.items}
         for network, (first, names) in enumerate(zip(shape.starts, shape.names.values(), strict=True)):
             of_position = share if network else max(share, _RATE_FOR_THE_BASELINE)
             rates.extend([_RATE_FOR_THE_OUTPUT, _RATE_FOR_THE_BIAS, *[of_position] * (len(shape.features.shared) - 1)])
-            rates.extend([1] * (len(names) - len(shape.features.shared) - 1))
+            own = names[1 + len(shape.features.shared) :]
+            rates.extend(_RATE_FOR_A_PLACE if name.rpartition("=")[2] in places else 1 for name in own)
             for row, name in enumerate(names, first):
                 companions.append(row if name in (OUTPUT, *IN_EVERY_LIST) else companions[-1])
         stride, starts = shape.size + len(shape.starts), array("q", [*shape.starts, shape.size])
