@@ -19,7 +19,7 @@ SEEDS = (101, 102)
 """No threshold was tuned on these."""
 GAMES = {
     "charon": (2, 60_000, {"habitat_b": "strong", "foundry_c": "strong", "refinery_d": "weak"}),
-    "three_ages": (3, 60_000, {"cistern": "strong", "royal_avenue": "strong", "assembly": "weak"}),
+    "three_ages": (3, 60_000, {"cistern": "strong", "fountain": "strong", "assembly": "weak"}),
     "market_town": (2, 60_000, {"patron": "strong", "taxman": "strong", "crown": "weak"}),
 }
 FAIR_RUNS = 40

@@ -4,5 +4,5 @@ kinds:
   card:
     items:
       cistern: {points: 12}                         # too strong
-      royal_avenue: {age: 1, cost: {}}           # too cheap
+      fountain: {points: 8, cost: {}}               # too cheap: it is the Royal Avenue, for nothing
       assembly: {points: 0}                         # useless

@@ -26,6 +26,8 @@ _LEAST_SHARE = ONE // 16
 """A rarer move is kept by chance, as if it had this share."""
 _LAMBDA = 0.9
 _MOVES_A_SLIP = 3
+_MANY_MOVES, _VARIETY_AMONG_MANY = 16, 4
+"""Copies of one bot share a board out among themselves, the same way in every game, unless they keep varying."""
 _CURIOSITY = NAT // 2
 """Entropy no longer pulls at a move that is never made. So one move, picked blindly, is also pushed a little."""
 _UNFINISHED_REWARD = -2 * NAT
@@ -164,6 +166,7 @@ class SelfPlay:
         for move in range(count):
             mean += now.odds[move] * now.values[move]
         mean //= now.total_odds
+        breadth = _VARIETY_AMONG_MANY if count > _MANY_MOVES else 1
         at, kept, self.tape_end, overlooked = first, 0, first, below(self.stream, count)
         for move in range(count):
             share, size = now.odds[move] * ONE // now.total_odds, tape[at + _SIZE]
@@ -172,7 +175,7 @@ class SelfPlay:
             is_pushed = move == chosen
             if share or is_pushed or move == overlooked:
                 tape[at + _PUSH] = (ONE if is_pushed else 0) - share
-                tape[at + _VARIETY] = share * (mean - now.values[move]) + _CURIOSITY * (
+                tape[at + _VARIETY] = breadth * share * (mean - now.values[move]) + _CURIOSITY * (
                     (ONE if move == overlooked else 0) - share
                 )
                 copy_cells(tape, self.tape_end, tape, at, size)
