@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 JOBS ?= auto
 PARTS ?= speed scaling calls modern samples strength learning balance
 
-.PHONY: run test lint tables docs bench sarif-schema extension
+.PHONY: run test lint lint-page tables docs bench sarif-schema extension
 
 run: $(VENV)/.core
 	$(BIN)/charon run charon --players 4
@@ -19,6 +19,15 @@ lint: $(VENV)/.dev
 	rm -rf build/typed && mkdir -p build/typed && cp -R interpreter build/typed/charon && cp -R grammar rules build/typed/charon/
 	cd build/typed && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache charon
 	cd build/typed && $(abspath $(BIN))/lint-imports --no-cache --no-logo ../../pyproject.toml
+
+# Each page is laid out as its server serves it, with the table's modules in `table/`.
+lint-page:
+	rm -rf build/page && mkdir -p build/page && npm install --silent --no-audit --no-fund --no-save --prefix build/node typescript@5.9 oxlint@1
+	for app in web host; do \
+	  cp -R interpreter/_tools/$$app/page build/page/$$app && cp -R interpreter/_tools/table/page build/page/$$app/table && \
+	  cp .ci/page.json build/page/$$app/tsconfig.json && build/node/node_modules/.bin/tsc -p build/page/$$app || exit 1; \
+	done
+	build/node/node_modules/.bin/oxlint --deny-warnings interpreter
 
 tables: $(VENV)/.dev
 	$(BIN)/python -c 'from charon._source.parse import tables; tables.write()'

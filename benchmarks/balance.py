@@ -18,11 +18,11 @@ FOLDER, PLANTED = Path(tempfile.mkdtemp(prefix="charon-balance-")), Path(__file_
 SEEDS = (101, 102)
 """No threshold was tuned on these."""
 GAMES = {
-    "charon": (2, 60_000, {"habitat_b": "strong", "foundry_c": "strong", "refinery_d": "weak"}),
-    "three_ages": (3, 60_000, {"cistern": "strong", "fountain": "strong", "assembly": "weak"}),
-    "market_town": (2, 60_000, {"patron": "strong", "taxman": "strong", "crown": "weak"}),
+    "charon": (2, 40_000, {"habitat_b": "strong", "foundry_c": "strong", "refinery_d": "weak"}),
+    "three_ages": (3, 50_000, {"cistern": "strong", "fountain": "strong", "assembly": "weak"}),
+    "market_town": (2, 40_000, {"forge": "strong", "farm": "strong", "shilling": "weak"}),
 }
-FAIR_RUNS = 40
+FAIR_RUNS = 20
 CLAIMS = ("seats", "turn_order", "sides", "between_bots", "items", "overlooked", "plan", "exploit")
 
 

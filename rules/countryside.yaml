@@ -116,4 +116,5 @@ display:
     place: Lay the tile on an open place, after so many quarter turns clockwise. Every side must match.
     claim: Put a follower on a part of the new tile, if nobody stands anywhere on that road, town or field.
     pass: Keep your followers.
+  symbols: {market: ★}
   colors: {road: "#e8dcc0", town: "#c0763c", shrine: "#b0413e", field: "#86b35a"}

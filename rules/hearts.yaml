@@ -77,4 +77,6 @@ result:
   payoff: 26 - points(player)
 
 display:
-  colors: {hearts: "#d23f3f", diamonds: "#e07b2a", clubs: "#3c8a56", spades: "#33333b"}
+  labels: {led: suit led}
+  hide: [pass_distance]
+  help: {play: "Follow suit if you can. Each heart costs 1 point, and the queen of spades 13."}

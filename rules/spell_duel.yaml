@@ -272,6 +272,8 @@ strategies:
 
 display:
   hide: [attacks]
+  faces: {card: {cost: cost, tags: [type, tribe, keywords], gives: [attack, health]}}
+  symbols: {attack: ⚔, health: ♥}
   labels: {add_on: play for free}
   help:
     summon: Play a creature into this slot of your row, counted from the left.

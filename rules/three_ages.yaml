@@ -237,8 +237,13 @@ strategies:
     buy_right(x): -rate(me, right(me), x)
 
 display:
-  hide: [new]
-  labels: {raise: raise a stage, plans: stages to build}
+  hide: [new, decreed_in]
+  labels: {raise: raise a stage, plans: stages to build, makes: makes one of, units: times, counts: for each, fee: coins}
+  faces:
+    card:
+      cost: [fee, cost]
+      gives: [makes, units, shields, study, coins, counts, at_home, next_door, coins_each, points_each, free_with]
+      points: points
   help:
     face: Choose which side of your wonder to build.
     build: Pay the card's cost, or nothing if your city has a card that leads to it. No city has two of a name.
@@ -246,4 +251,4 @@ display:
     sell: Discard a card, face down, for coins.
     shopping: Buy the use of a neighbour's producer. The neighbour cannot refuse, and can still use it.
   colors: {raw: "#8a5a2b", craft: "#8d8d93", civic: "#3a76c4", trade: "#d9a521", army: "#c83c3c", science: "#3c9a56",
-           guild: "#8455b0"}
+           guild: "#8455b0", timber: "#2f7d46", brick: "#c0622f", copper: "#d98f3d", dye: "#8455b0", linen: "#e8dcc0", ink: "#2b2b33"}

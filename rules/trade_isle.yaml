@@ -284,6 +284,8 @@ strategies:
 
 display:
   labels: {played: card played, answer: answer to the offer}
+  faces: {piece: {cost: cost, points: size}}
+  symbols: {hamlet: ⌂, town: ♜, bandit: ♟, market: "3:1"}
   colors:
     {timber: "#2f7d46", clay: "#c0622f", wool: "#9fd07a", barley: "#e8c547", iron: "#7b8594",
      woods: "#2f7d46", pits: "#c0622f", downs: "#9fd07a", farms: "#e8c547", crags: "#7b8594", heath: "#d9c9a3"}

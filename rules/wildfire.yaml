@@ -83,11 +83,13 @@ phases:
     first_fires: |
       repeat 6: gust()
   act: |
-    repeat current.actions:
+    let actions_left = current.actions
+    while actions_left > 0:
       current chooses as action:
         walk(x in current.at.neighbours): current.at = x
         douse if current.at.flames > 0: current.at.flames = max(0, current.at.flames - current.water)
         rest: break
+      actions_left -= 1
   blow: |
     repeat gusts:
       if any(wind) then gust()
@@ -125,6 +127,7 @@ strategies:
 
 display:
   hide: [current]
+  symbols: {flames: ▲}
   positions:
     {station: [0, 2], village: [2, 2], orchard: [1, 4], bridge: [1, 0], mill: [3, 1], meadow: [3, 3],
      chapel: [4, 4], quarry: [4, 0], pinewood: [5, 1], ridge: [5, 3], summit: [6, 2]}

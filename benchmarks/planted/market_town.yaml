@@ -3,6 +3,6 @@ name: Market Town, with three bad cards
 kinds:
   card:
     items:
-      patron: {points: 7}                           # too strong
-      taxman: {cost: 2}                             # too cheap
-      crown: {coins: 0}                             # useless
+      forge: {points: 3}                            # too strong
+      farm: {cost: 2}                               # too cheap
+      shilling: {coins: 0}                          # useless

@@ -20,6 +20,7 @@ class Limit(NamedTuple):
 FILE_SIZE = Limit("file_size", 2_000_000, "bytes in a rule file")
 SHEET_SIZE = Limit("sheet_size", 30_000_000, "bytes in a sheet, or in a workbook once it is unpacked")
 CELLS = Limit("cells", 500_000, "cells in a file, or values that a game takes from sheets")
+PICTURE_SIZE = Limit("picture_size", 30_000_000, "bytes in a picture")
 RECORD_SIZE = Limit("record_size", 100_000_000, "bytes in a game record")
 NESTING = Limit("nesting", 40, "levels of YAML, or of indented blocks in an effect")
 VALUES = Limit("values", 100_000, "YAML values in a game, with aliases written out")

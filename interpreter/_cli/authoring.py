@@ -33,7 +33,12 @@ def new(options: Namespace) -> int:
         if (copy := paths[0].parent / options.cards.name) in paths:
             say(f"The game reads the copy, {copy}: make your changes there.")
     say("\nTry:")
-    for command, path in (("run", paths[0]), ("check", paths[0].parent), ("test", paths[0].parent)):
+    for command, path in (
+        ("run", paths[0]),
+        ("serve", paths[0]),
+        ("check", paths[0].parent),
+        ("test", paths[0].parent),
+    ):
         say(f"  {command_line(['charon', command, str(path)])}")
     return 0
 

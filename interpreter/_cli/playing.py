@@ -173,12 +173,13 @@ def play(options: Namespace) -> int:
 
 
 def serve(options: Namespace) -> int:
-    extras.require("serve", "charon serve", "starlette", "uvicorn", "nicegui", "plotly")
+    extras.require("serve", "charon serve", "starlette", "uvicorn", "django_ace", "plotly")
+    from .._tools.check.finding import game_in
+    from .._tools.web.rulebook import Setup
     from .._tools.web.server import serve as run_server
-    from .._tools.web.workbench import Setup
 
     setup = Setup(
-        find(options.game),
+        game_in(options.game),
         variants(options),
         options.allow,
         options.engine,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, assert_never
@@ -60,6 +60,7 @@ class Heading(NamedTuple):
 
 
 Event: TypeAlias = Changed | Moved | Shown | Entered | Heading
+Overhear: TypeAlias = Callable[["Witness", notes.Weighs, list[Any]], object]
 
 
 class Witnesses:
@@ -103,8 +104,8 @@ class Witnesses:
 class Witness:
     """It starts before the first statement, or else at the stop that is its `beginning`."""
 
-    def __init__(self, shared: Witnesses, viewer: Viewer, origin: Origin) -> None:
-        self.viewer = viewer
+    def __init__(self, shared: Witnesses, viewer: Viewer, origin: Origin, overhear: Overhear = lambda *_: None) -> None:
+        self.viewer, self._overhear = viewer, overhear
         self.events: list[Event] = []
         self.spans: list[Span | None] = []
         """For each event, the line that caused it; or, where a secret decided that, the last line before."""
@@ -190,6 +191,8 @@ class Witness:
                     self._add(Heading(topic.name, values[0]))
             case notes.Refuses():
                 pass
+            case notes.Weighs():
+                self._overhear(self, topic, values)
             case _:
                 assert_never(topic)
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from .._base.source import Span
@@ -32,6 +33,11 @@ class Display:
     colors: dict[str, str] = field(default_factory=dict)
     positions: dict[str, tuple[float, float]] = field(default_factory=dict)
     hidden: frozenset[str] = frozenset()
+    symbols: dict[str, str] = field(default_factory=dict)
+    faces: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    """By kind, and by place on the face: some fields."""
+    pictures: dict[str, Path] = field(default_factory=dict)
+    """By item."""
 
 
 @dataclass

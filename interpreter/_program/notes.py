@@ -3,8 +3,8 @@
 from typing import Literal, NamedTuple, TypeAlias
 
 from .._base.source import Span
-from .._model.statements import Option, Routine
-from .._model.terms import Term
+from .._model.statements import Option, Routine, Statement
+from .._model.terms import Local, Term
 from .._model.types import Field, Type
 from .expr import Expr
 
@@ -70,6 +70,15 @@ class Refuses(NamedTuple):
     option: Option
     condition: Term | None
     evidence: list[Evidence]
+    names: tuple[Local, ...] = ()
+    """Those that the condition reads. Their values come after the evidence's."""
 
 
-Topic: TypeAlias = Line | Modifies | Enters | Round | Changes | ShowsFrom | Shows | Reveals | Refuses
+class Weighs(NamedTuple):
+    """With the values of the names that it reads: a statement is about to run, in a game that explains itself."""
+
+    statement: Statement
+    names: tuple[Local, ...]
+
+
+Topic: TypeAlias = Line | Modifies | Enters | Round | Changes | ShowsFrom | Shows | Reveals | Refuses | Weighs

@@ -1,11 +1,16 @@
 """The names under `display`, and what it says about them."""
 
+from dataclasses import replace
+
 from ..._base.wording import a
 from ..._model.rules import Display
 from ..._source.read.nodes import Mapping, Sequence, as_mapping, scalars
 from .names import Names
+from .pictures import pictures
 
 _FURTHEST_POSITION = 200
+_LONGEST_SYMBOL = 8
+"""In code points, of which one emoji may take several."""
 
 
 def check_display(names: Names) -> Display:
@@ -21,6 +26,9 @@ def check_display(names: Names) -> Display:
     places = [name for kind in rules.kinds.values() if kind.topology for name in kind.index]
     wanted = {"colors": ("item or seat", list(names.items)), "positions": ("place", places)}
     wanted["hide"] = ("piece of state", [field.name for field in rules.state])
+    wanted["symbols"] = ("item, field or piece of state", [*names.items, *things])
+    wanted["faces"] = ("kind", list(rules.kinds))
+    wanted["pictures"] = ("item or kind", [*names.items, *rules.kinds])
     for section, node in (display := names.document.mapping("display")):
         noun, known = wanted.get(section.text, ("move, phase, choice, piece of state or seat", things))
         is_known = set(known)
@@ -35,17 +43,38 @@ def check_display(names: Names) -> Display:
                 names.report.unknown(
                     "unknown-name", key.span, key.text, message, known, "An item has its own `label` and `doc`."
                 )
-    return _as_written(display)
+    faces, files = _faces(names, display.mapping("faces")), pictures(names, display.mapping("pictures"))
+    result = replace(_as_written(display), faces=faces, pictures=files)
+    for key, value in display.mapping("symbols"):
+        if len(result.symbols[key.text]) > _LONGEST_SYMBOL:
+            hint = "Write one sign, such as ★, or up to three letters."
+            names.report.error("bad-value", value.span, "this is too long for a symbol", hint)
+    return result
+
+
+def _faces(names: Names, faces: Mapping) -> dict[str, dict[str, list[str]]]:
+    found: dict[str, dict[str, list[str]]] = {}
+    for key, face in faces:
+        known = names.rules.kinds[key.text].as_written.fields if key.text in names.rules.kinds else None
+        for place, fields in as_mapping(face) if known is not None else ():
+            for name in scalars(fields):
+                if name.text in (known or ()):
+                    found.setdefault(key.text, {}).setdefault(place.text, []).append(name.text)
+                elif name.span not in names.report.inherited:
+                    message = f"{a(key.text)} has no field `{name.text}`"
+                    names.report.unknown("unknown-name", name.span, name.text, message, known or ())
+    return found
 
 
 def _as_written(display: Mapping) -> Display:
-    labels, help_, colors = (
+    labels, help_, colors, symbols = (
         {key.text: section.text(key.text) for key, _ in section}
-        for section in map(display.mapping, ("labels", "help", "colors"))
+        for section in map(display.mapping, ("labels", "help", "colors", "symbols"))
     )
     positions = {}
     for place, pair in display.mapping("positions"):
         numbers = [max(-_FURTHEST_POSITION, min(part.number or 0, _FURTHEST_POSITION)) for part in scalars(pair)]
         if len(numbers) == 2:
             positions[place.text] = (float(numbers[0]), float(numbers[1]))
-    return Display(labels, help_, colors, positions, frozenset(name.text for name in scalars(display.get("hide"))))
+    hidden = frozenset(name.text for name in scalars(display.get("hide")))
+    return Display(labels, help_, colors, positions, hidden, symbols)

@@ -1,6 +1,6 @@
 """Conditions that say why they fail: for invariants, rule tests, and options that are not on offer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ..._model import terms as t
 from ..._model.terms import Term
@@ -40,6 +40,13 @@ def demand(expressions: Expressions, term: Term, otherwise: Otherwise, evidence:
             holds = expressions.compare(term.relation, *values) if isinstance(term, t.Compare) else scope.scalar(term)
             shown = [found for part, value in zip(parts, values, strict=True) for found in _evidence(part, value)]
             b.branch(x.not_(holds), lambda: otherwise(term, [*evidence, *shown]))
+
+
+def names_read(expressions: Expressions, terms: Iterable[Term]) -> dict[t.Local, Expr]:
+    """The local names that the terms read, with values that a note can carry."""
+    wanted = frozenset[t.Local]().union(*(term.free for term in terms))
+    bound = expressions.scope.bound.items()
+    return {local: raw(value) for local, value in bound if local in wanted and not isinstance(value, Range | Ranking)}
 
 
 def _evidence(term: Term, value: Value) -> list[Evidence]:

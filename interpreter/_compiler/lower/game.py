@@ -24,7 +24,7 @@ from .trials import with_statements
 
 
 def lower(rules: Rules, players: int, explaining: bool = False) -> Program:
-    """If `explaining`, each decision also notes why an option is not on offer."""
+    """If `explaining`, it also notes why an option is not on offer, and what each statement reads."""
     with limits.deep_stack():
         # Each number in a move gets room up to its limit. Where many multiply beyond all move numbers, each gets less.
         for bits_for_an_option in (None, 58, 52):

@@ -17,7 +17,7 @@ from ..._program.expr import Expr, Var
 from ..._program.notes import Evidence, Refuses
 from ..._program.program import Domain, Signature
 from ..._program.values import List, Range, Value
-from .conditions import demand
+from .conditions import demand, names_read
 from .draws import drawable
 from .expressions import Expressions
 from .numbering import Numbering, number_domain
@@ -192,7 +192,8 @@ class Offers:
         b = self.b
 
         def refuse(loop: ir.Loop, term: Term, evidence: list[Evidence]) -> None:
-            b.note(Refuses(option, term, evidence), *(part.value for part in evidence))
+            names = names_read(self.expressions, [term])
+            b.note(Refuses(option, term, evidence, tuple(names)), *(part.value for part in evidence), *names.values())
             b.leave(loop)
 
         def consider(argument: Argument, entry: Expr) -> None:

@@ -8,10 +8,11 @@ from ..._model.types import ListType, RangeType
 from ..._program import code as ir
 from ..._program import expr as x
 from ..._program.expr import Expr
-from ..._program.notes import Line, Round, Shows, ShowsFrom
+from ..._program.notes import Line, Round, Shows, ShowsFrom, Weighs
 from ..._program.values import Range, raw
 from .at_once import AtOnce
 from .choices import Choices
+from .conditions import names_read
 from .draws import Draws
 from .expressions import Expressions
 from .flow import Flow
@@ -26,6 +27,7 @@ class Statements:
         self.expressions = expressions
         self.scope = expressions.scope
         self.b = expressions.b
+        self.explaining = explaining
         self.flow = Flow(self.b)
         self.places = Places(expressions)
         self.draws = Draws(self.places, self.flow)
@@ -40,6 +42,9 @@ class Statements:
             for statement in block:
                 self.b.span = statement.span
                 self.b.note(Line(statement.span))
+                if self.explaining and isinstance(statement, s.Let | s.If | s.Assign | s.Transfer):
+                    names = names_read(self.expressions, s.terms_of(statement))
+                    self.b.note(Weighs(statement, tuple(names)), *names.values())
                 with self.scope.steering(self.scope.plan.steers(statement) and not isinstance(statement, s.Choice)):
                     self._statement(statement)
         self.b.span = outer

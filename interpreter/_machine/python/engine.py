@@ -115,6 +115,10 @@ class PythonEngine:
             )
         return self._queries[id(code)][1]
 
+    def ask_once(self, code: ir.Code, memory: list[int]) -> int:
+        """For a query that is not worth keeping."""
+        return _compiled(code, self._source(), False)(memory, 0)
+
     def play(
         self, memory: list[int], seed: int, policies: Sequence[ir.Code | None], tally: Tally | None = None
     ) -> None:

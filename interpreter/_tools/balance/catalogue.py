@@ -13,9 +13,10 @@ from ..._model.statements import Leave
 from ..._model.types import Kind
 from ..._program.program import Signature
 from ..lab.summary import is_a_board
-from .roles import Handling, Role, amount, handling, piles_that_count, tier_of
+from .forks import WHOLE_GAME
+from .roles import Handling, Role, amount, handling, is_blank, piles_that_count, tier_of
 
-_WHOLE_GAME, _TURNS_KEPT = 1 << 30, 3
+_TURNS_KEPT = 3
 
 
 class Subject(NamedTuple):
@@ -31,6 +32,7 @@ class Subject(NamedTuple):
     price: int | None = None
     tier: int | None = None
     patience: int = 0
+    is_blank: bool = False
 
     @property
     def move(self) -> str:
@@ -93,6 +95,7 @@ class Catalogue:
             if handled:
                 price = amount(handled.price, item) if handled.price else None
                 subject = subject._replace(role=handled.role, price=price, tier=tier_of(kind, item), patience=patience)
+                subject = subject._replace(is_blank=is_blank(self.rules, kind, item, handled.price))
             numbers.append(self._number(subject))
         return divisor, numbers
 
@@ -101,7 +104,7 @@ class Catalogue:
         if handled.role == Role.GIVES_UP:
             return _TURNS_KEPT
         is_scarce = statistics.median(kind.as_written.copies(self.players)) <= 2
-        return _WHOLE_GAME if handled.moves_it and is_scarce else 0
+        return WHOLE_GAME if handled.moves_it and is_scarce else 0
 
     def _number(self, subject: Subject) -> int:
         if (key := (subject.option, subject.kind, subject.item)) not in self._numbers:

@@ -13,10 +13,12 @@ from ..._machine.kernel import FAILED, Cells, below, copy_cells
 MOST_TRIALS = 64
 SUBJECT, GAIN, WINS, LEAD, _AT, _STREAMS = range(6)
 """A trial's cells. The three after the subject are the outcome with it, less the outcome without."""
-OFFERED, TAKEN, BY_CHANCE, RIVALS, MADE, COUNTS = range(6)
+OFFERED, TAKEN, BY_CHANCE, RIVALS, MADE, FIT_FOR_A_TRIAL, COUNTS = range(7)
 """Of a subject: the decisions at which it had a rival, those at which it was taken, how many of them random play would
-take (in ONEs), the sum of its rivals, and all the times that it was chosen."""
+take (in ONEs), the sum of its rivals, all the times that it was chosen, and the decisions that could become trials."""
 _LONGEST_TURN = 20
+WHOLE_GAME = 1 << 30
+"""The patience of one who passes a scarce item by."""
 
 
 def trial_size(players: int) -> int:
@@ -36,6 +38,8 @@ class Forks:
     on_offer: Cells
     """By subject: how many of the moves of this decision are about it."""
     met: Cells
+    last_offered: Cells
+    """By subject: the last game in which it had a rival."""
     lots: Cells
     made: Cells
     seats: Cells
@@ -44,6 +48,7 @@ class Forks:
     trials: Cells
     trial_size: int
     longest: int
+    game: int = 0
     counts_at: int = 0
     met_count: int = 0
     length: int = 0
@@ -54,6 +59,7 @@ class Forks:
     def play_game(self, seed: int) -> None:
         sitting, play = self.sitting, self.sitting.play
         play.start(0, seed)
+        self.game += 1
         seat, self.length, self.trial_count = play.begin(), 0, 0
         while seat >= 0 and self.length < self.longest:
             count = play.list_moves(sitting.moves)
@@ -93,7 +99,11 @@ class Forks:
                 self.counts[row + OFFERED] += 1
                 self.counts[row + BY_CHANCE] += ONE * self.on_offer[subject] // count
                 self.counts[row + RIVALS] += count - self.on_offer[subject]
-                if below(self.lots, ONE) < self.odds[subject] and self.trial_count < MOST_TRIALS:
+                # A scarce item is tried when it first comes up. A poor one lingers, until the other moves are poor too.
+                is_fit = self.patience[subject] != WHOLE_GAME or self.last_offered[subject] != self.game
+                self.last_offered[subject] = self.game
+                self.counts[row + FIT_FOR_A_TRIAL] += is_fit
+                if is_fit and below(self.lots, ONE) < self.odds[subject] and self.trial_count < MOST_TRIALS:
                     trial = self.trial_count * self.trial_size
                     self.trials[trial + SUBJECT], self.trials[trial + _AT] = subject, self.length
                     self.trials[trial + GAIN], self.trials[trial + WINS], self.trials[trial + LEAD] = 0, 0, 0

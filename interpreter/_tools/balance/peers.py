@@ -9,6 +9,8 @@ _FEWEST_PEERS, _FEWEST_IN_A_TIER, _MOST_FOR_A_SLOPE = 8, 3, 120
 _DEVIATION_A_MEDIAN = 1.4826
 OUTLYING = 2.5
 """In standard deviations of the peers. Cards always differ: one stands out only if it differs far more."""
+OUTLYING_AMONG_FEW, FEW = 2.0, 30
+"""Few items are not expected to reach as far."""
 
 
 class Mark(NamedTuple):

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..._model import statements as s
 from ..._model import terms as t
 from ..._model.reach import reached
 from ..._model.rules import Rules
-from ..._model.types import INT, BagType, Field, Kind
+from ..._model.types import BOOL, INT, BagType, Field, Kind
 
 Path = tuple[Field, ...]
 """The fields that lead from an item to a value."""
@@ -140,3 +141,29 @@ def amount(paths: list[Path], item: int) -> int:
 def tier_of(kind: Kind, item: int) -> int | None:
     values = (field.values[item] for field in _named(kind, _TIERS))
     return next((value for value in values if isinstance(value, int)), None)
+
+
+def is_blank(rules: Rules, kind: Kind, item: int, price: list[Path], depth: int = 0) -> bool:
+    """Whether it has no power, and nothing above 0 in its fields but its price and tier."""
+    if (kind, item) in _with_powers(rules):
+        return False
+    for field in kind.fields.values():
+        value, other = field.values[item], field.type.item_kind
+        if field.generated or (field,) in price or field in _named(kind, _TIERS):
+            continue
+        if other and isinstance(value, int) and value >= 0:
+            if field.type.optional or depth < 1 and not is_blank(rules, other, value, [], depth + 1):
+                return False
+        elif not other and field.type != BOOL and (value > 0 if isinstance(value, int) else value):
+            return False
+    return True
+
+
+@lru_cache(maxsize=4)
+def _with_powers(rules: Rules) -> set[t.Holding]:
+    hooked: list[s.Routine | s.Option] = [rules.play, *rules.routines.values(), *rules.options]
+    effects = [effect for one in hooked for effect in (*one.before, *one.after)]
+    effects += [effect for own in rules.events.values() for effect in own]
+    modifiers = [*rules.modifiers.values(), *(function.modifiers for function in rules.functions.values())]
+    found = {effect.holding for effect in effects} | {one.holding for own in modifiers for one in own}
+    return found | {option.holding for option in rules.options if option.holding}

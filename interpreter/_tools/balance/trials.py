@@ -39,6 +39,7 @@ class _Player:
             counts=cells(0),
             on_offer=cells(count),
             met=cells(count),
+            last_offered=cells(count),
             lots=cells(1),
             made=cells(longest),
             seats=cells(longest),
@@ -136,7 +137,7 @@ class Tried:
 
     def odds(self, weights: Sequence[float]) -> list[int]:
         """Those that share a game's trials out by these weights, as far as the subjects come up."""
-        offers = [self.a_game(forks.OFFERED, at) for at in range(len(weights))]
+        offers = [self.a_game(forks.FIT_FOR_A_TRIAL, at) for at in range(len(weights))]
         each = TRIALS_A_GAME / (sum(weight for weight, offered in zip(weights, offers, strict=True) if offered) or 1)
         return [
             round(ONE * min(1, weight * each / (offered or 1e-9)))

@@ -10,7 +10,7 @@ from ..lab import statistics
 from ..lab.summary import Data
 from .catalogue import Catalogue, Subject
 from .forks import GAIN, LEAD, OFFERED, WINS
-from .peers import OUTLYING, Mark, Usual, usual_for
+from .peers import FEW, OUTLYING, OUTLYING_AMONG_FEW, Mark, Usual, usual_for
 from .roles import Role
 from .trials import Mean, Tried
 
@@ -103,13 +103,15 @@ def _hold_against_each_other(group: list[Worth]) -> None:
 
 
 def _give_verdicts(items: list[Worth]) -> None:
-    """It must be beyond doubt, large, far outside its peers' range, and so for every bot."""
+    """It must be beyond doubt, large, and so for every bot; and far outside its peers' range, or do nothing at all."""
     p_values = [statistics.p_value(one.gap, one.gap_error**2 + 1e-12) for one in items]
     for worth in (items[at] for at in statistics.surviving(p_values, FALSE_FINDINGS)):
-        usual = worth.usual[GAIN]
-        stands_out = abs(worth.gap) > max(LEAST_GAIN, OUTLYING * math.hypot(usual.spread, worth.gap_error))
+        usual, kin = worth.usual[GAIN], [one for one in items if one.subject.kind is worth.subject.kind]
+        reach = (OUTLYING if len(kin) > FEW else OUTLYING_AMONG_FEW) * math.hypot(usual.spread, worth.gap_error)
+        if worth.gap < 0 and worth.subject.is_blank and 4 * sum(one.subject.is_blank for one in kin) <= len(kin):
+            reach = 0
         wins_agree = (worth.wins.value - worth.usual[WINS].value) * worth.gap >= 0
-        if stands_out and wins_agree and worth.all_agree(usual.value, worth.gap):
+        if abs(worth.gap) > max(LEAST_GAIN, reach) and wins_agree and worth.all_agree(usual.value, worth.gap):
             worth.verdict = "strong" if worth.gap > 0 else "weak"
 
 

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..._base.diagnostics import RulesError
+from ..._base.diagnostics import RulesError, UsageError
+from ..._base.wording import listed
 from ..._source.merge.files import YAML_SUFFIXES, find, role_of
 from ..._source.read.text import decode, read_bytes
 
@@ -43,6 +44,17 @@ def named(names: Iterable[str]) -> tuple[list[Path], list[Path]]:
     """The files and the folders."""
     paths = [Path(name) if os.path.isdir(name) else find(name) for name in names]
     return [path for path in paths if not path.is_dir()], [path for path in paths if path.is_dir()]
+
+
+def game_in(name: str) -> Path:
+    """A folder stands for its one game, or for the one that is named after it."""
+    if not os.path.isdir(name):
+        return find(name)
+    games = [path for path in yaml_files(Path(name), deep=False) if role(path) == "game"]
+    if len(games := [path for path in games if path.stem == Path(name).resolve().name] or games) != 1:
+        found = f"Name one of its games: {listed(map(str, games), 'or')}." if games else "It has no game in it."
+        raise UsageError(f"{name} is a folder. {found}")
+    return find(games[0])
 
 
 def games_near(path: Path, top: Path | None = None) -> list[Path]:

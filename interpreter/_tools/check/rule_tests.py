@@ -49,7 +49,7 @@ def read_tests(path: Path, files: Files) -> TestFile:
     return TestFile(files.base(rules, path), variants, document.mapping("tests"))
 
 
-def _tests_of(game: Path, allowed: Sequence[Path]) -> Iterator[Path]:
+def tests_of(game: Path, allowed: Sequence[Path]) -> Iterator[Path]:
     """The test files that name a game, beside it or in a `tests` folder beside or above it."""
     home = game.resolve().parent
     for folder in (home, home / "tests", home.parent / "tests"):
@@ -72,9 +72,7 @@ class TestRun:
         files, folders = named(names)
         self.allowed = [*folders, *allowed, *(path.resolve().parent for path in files)]
         paths = [
-            test
-            for path in files
-            for test in ([path] if role(path) in ("tests", "other") else _tests_of(path, allowed))
+            test for path in files for test in ([path] if role(path) in ("tests", "other") else tests_of(path, allowed))
         ]
         paths += [path for folder in folders for path in yaml_files(folder) if role(path) == "tests"]
         for path in {path.resolve(): path for path in paths}.values():

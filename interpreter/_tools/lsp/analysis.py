@@ -58,6 +58,16 @@ class Analysis(NamedTuple):
                 yield Mention(place_of(use), place, *described.get(place[:3], (use.text, "")))
 
 
+def mention_among(mentions: list[Mention], path: Path, line: int, column: int) -> Mention | None:
+    uses = [mention for mention in mentions if mention.use.holds(path, line, column)]
+    declared = [
+        mention._replace(use=mention.declaration)
+        for mention in mentions
+        if mention.declaration.holds(path, line, column)
+    ]
+    return min(uses or declared, key=lambda mention: mention.use.width, default=None)
+
+
 class Workspace:
     """`unsaved` holds the text of each open file."""
 
@@ -103,14 +113,7 @@ class Workspace:
         return found
 
     def mention_at(self, path: Path, line: int, column: int) -> Mention | None:
-        mentions = list(self.analysis(path).mentions())
-        uses = [mention for mention in mentions if mention.use.holds(path, line, column)]
-        declared = [
-            mention._replace(use=mention.declaration)
-            for mention in mentions
-            if mention.declaration.holds(path, line, column)
-        ]
-        return min(uses or declared, key=lambda mention: mention.use.width, default=None)
+        return mention_among(list(self.analysis(path).mentions()), path, line, column)
 
     def uses(self, path: Path, wanted: Mention) -> list[Place]:
         """In every game of the workspace that reads the declaring file: variants too."""

@@ -62,6 +62,15 @@ def _resolved(schema: dict[str, Any], node: dict[str, Any], wants_keys: bool) ->
     return resolved
 
 
+def about_key(lines: list[str], line: int, column: int) -> str:
+    """What the schema says of the key under the cursor."""
+    if line >= len(lines) or column > lines[line].find(":"):
+        return ""
+    names = [name for _, name in keys_above(lines, line, len(lines[line]))]
+    node, depth = schema_at(json.loads(schema_text("rules")), names)
+    return str(node.get("description", "")) if depth == len(names) else ""
+
+
 class Completer:
     def __init__(self, checker: Checker | None, path: Path, lines: list[str], line: int, column: int) -> None:
         self.checker = checker

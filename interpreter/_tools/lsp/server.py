@@ -1,6 +1,5 @@
 """The Language Server Protocol, on pygls."""
 
-import json
 import os
 import re
 import sys
@@ -18,9 +17,8 @@ from ..._source.merge.paths import declares
 from ..._source.read.nodes import Mapping, Node, Scalar
 from ..._source.read.text import as_saved, read_bytes, source_of
 from ..._source.read.yaml_tree import read_yaml
-from ..._source.schema import schema_text
 from .analysis import Place, Workspace, place_of
-from .completion import Completer, keys_above, schema_at
+from .completion import Completer, about_key
 from .documents import LINE_END, Document, checkers_column, editors_column
 from .lifecycle import Lifecycle
 
@@ -141,10 +139,8 @@ class _Editor:
         path, line, column = self.cursor(params)
         lines, mention = self.lines(path), self.workspace.mention_at(path, line, column)
         text = f"{mention.what}\n{mention.doc}".strip() if mention else ""
-        if not (text or self.is_foreign(path)) and line < len(lines) and column <= lines[line].find(":"):
-            names = [name for _, name in keys_above(lines, line, len(lines[line]))]
-            node, depth = schema_at(json.loads(schema_text("rules")), names)
-            text = node.get("description", "") if depth == len(names) else ""
+        if not (text or self.is_foreign(path)):
+            text = about_key(lines, line, column)
         return lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.PlainText, text)) if text else None
 
     def definition(self, params: lsp.DefinitionParams) -> lsp.Location | None:

@@ -20,7 +20,7 @@ from ..._base.diagnostics import Diagnostic, IllegalMove, RulesError, diagnostic
 from ..._bots.bot import Bot
 from ..._bots.own import HUMAN, Entrant
 from ..._knowledge.sight import Viewer
-from ..._knowledge.witness import Moved
+from ..._knowledge.witness import Moved, is_amid_an_answer
 from ..._program import code as ir
 from ..words.scene import Scene
 from ..words.story import Line, Story
@@ -142,6 +142,25 @@ class Match:
             return []
         result = self.state.result
         return [f"scores {' '.join(map(str, result.scores))}", f"ranks {' '.join(map(str, result.ranks))}"]
+
+
+def is_amid_a_secret(state: State) -> bool:
+    return is_amid_an_answer(machine_of(state.game).program, run_of(state).memory)
+
+
+def whole_answer(bot: Bot, state: State) -> list[str]:
+    """All the picks of a secret answer reach the table at once, so that nobody can count them."""
+    moves, state = list[str](), state.copy()
+    while True:
+        moves.append(bot.choose(state.observe(state.player or 0)))
+        if not run_of(state).stop.secret:
+            return moves
+        try:
+            state.apply(moves[-1])
+        except RulesError:  # the table meets it again, and tells it as a seat may know it
+            return moves
+        if not is_amid_a_secret(state):
+            return moves
 
 
 def for_a_seat(error: RulesError, game: Game) -> list[Diagnostic]:

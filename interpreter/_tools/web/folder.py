@@ -2,21 +2,20 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
 
-from ..._base import limits, output
-from ..._base.diagnostics import RulesError, UsageError, refuse
+from ..._base.diagnostics import UsageError, refuse
 from ..._source.merge.files import BUNDLED, YAML_SUFFIXES, Files, role_of, shown
 from ..._source.read.nodes import Scalar
-from ..._source.read.text import decode, read_bytes
+from ..._source.read.text import source_of
+from .draft import Draft, on_disk
 
 
-def _on_disk(path: Path) -> bytes | None:
-    try:
-        return read_bytes(path, path.name)
-    except RulesError:
-        return None
+def home_of(rules: Path) -> Path:
+    """Where a workbench for these rules saves."""
+    return Path.cwd().resolve() if rules.resolve().is_relative_to(BUNDLED) else rules.resolve().parent
 
 
 class _Served(Files):
@@ -36,93 +35,68 @@ class _Served(Files):
 
 class Folder:
     def __init__(self, main: Path, allowed: Sequence[Path], at_start: Sequence[Path]) -> None:
-        self.path = Path.cwd().resolve() if main.resolve().is_relative_to(BUNDLED) else main.resolve().parent
+        self.path = home_of(main)
         self.allowed = allowed
         self.at_start = set(at_start)
-        self.disk: dict[Path, bytes | None] = {}
-        """Each file as it was when the editor last took it up."""
-        self.unsaved: dict[Path, str] = {}
-        self.revisions: dict[Path, int] = {}
-        """Rises whenever the editor is to take up a file's text again."""
+        self.drafts: dict[Path, Draft] = {}
         self.note(at_start)
 
+    @property
+    def unsaved(self) -> dict[Path, str]:
+        return {path: draft.unsaved for path, draft in self.drafts.items() if draft.unsaved is not None}
+
     def files(self, with_edits: bool = True) -> Files:
-        return _Served(self, dict(self.unsaved) if with_edits else {})
+        return _Served(self, self.unsaved if with_edits else {})
 
-    def note(self, read: Sequence[Path]) -> None:
+    def note(self, read: Iterable[Path]) -> None:
         for path in read:
-            if path not in self.disk:
-                self.disk[path], self.revisions[path] = _on_disk(path), 0
+            if path not in self.drafts:
+                self.drafts[path] = Draft(path, on_disk(path))
 
-    def text(self, path: Path) -> str | None:
-        """None for what is not to be shown: a sheet, or a file that is no rule file."""
-        if path in self.unsaved:
-            return self.unsaved[path]
-        try:
-            source = decode(self.disk[path] or b"", path.name)
-        except RulesError:
-            return None
-        is_rules = path.suffix.lower() in YAML_SUFFIXES and (
-            path in self.at_start or role_of(source) in ("game", "part")
-        )
-        return source.text if is_rules else None
+    def _is_shown(self, draft: Draft) -> bool:
+        """A sheet is not, nor is a file that is no rule file."""
+        if draft.unsaved is not None or draft.path.suffix.lower() not in YAML_SUFFIXES:
+            return draft.unsaved is not None
+        return draft.path in self.at_start or role_of(source_of(draft.text, draft.path.name)) != "other"
+
+    def shown(self) -> dict[str, Draft]:
+        return {shown(path): draft for path, draft in self.drafts.items() if self._is_shown(draft)}
 
     def listing(self) -> list[dict[str, object]]:
         return [
             {
-                "name": shown(path),
-                "label": path.name,
-                "revision": self.revisions[path],
-                "unsaved": path in self.unsaved,
-                "savable": self.is_savable(path),
+                "name": name,
+                "label": draft.path.name,
+                "revision": draft.revision,
+                "author": draft.author,
+                "unsaved": draft.unsaved is not None,
+                "savable": self.is_savable(draft.path),
+                "conflict": _differing(draft) if draft.conflicts else None,
             }
-            for path in self.disk
-            if self.text(path) is not None
+            for name, draft in self.shown().items()
         ]
 
-    def named(self, name: object) -> Path:
-        for path in list(self.disk):
-            if shown(path) == name and self.text(path) is not None:
-                return path
-        raise UsageError("That is not one of this game's rule files.")
+    def named(self, name: object) -> Draft:
+        if not (draft := self.shown().get(str(name))):
+            raise UsageError("That is not one of this game's rule files.")
+        return draft
+
+    def others(self, suffix: str) -> list[str]:
+        """The folder's own files of one sort, the newest first."""
+        found = [path for path in self.path.glob(f"*{suffix}") if path.is_file() and not path.is_symlink()]
+        return [path.name for path in sorted(found, key=lambda path: -path.stat().st_mtime)]
 
     def is_savable(self, path: Path) -> bool:
         return path.is_relative_to(self.path) and not path.is_relative_to(BUNDLED)
 
-    def edit(self, path: Path, text: str) -> None:
-        if len(text.encode(errors="replace")) > limits.FILE_SIZE.value:
-            raise UsageError(f"The text is {limits.over(limits.FILE_SIZE)}.")
-        self.unsaved.pop(path, None)
-        if text != self.text(path):
-            self.unsaved[path] = text.encode(errors="replace").decode()
-
-    def revert(self, path: Path) -> None:
-        self.unsaved.pop(path, None)
-        self.disk[path] = _on_disk(path)
-        self.revisions[path] += 1
-
     def take_up_changes(self) -> bool:
-        """Takes up what another editor has saved, unless the file has unsaved changes here."""
-        changed = [
-            path for path, data in self.disk.items() if path not in self.unsaved and _on_disk(path) not in (data, None)
-        ]
-        for path in changed:
-            self.revert(path)
-        return bool(changed)
+        changed = [draft.take_up_disk() for draft in self.drafts.values()]
+        return any(changed)
 
-    def save(self, path: Path) -> None:
-        if not self.is_savable(path) or path.resolve() != path:
-            raise UsageError(f"{path.name} is not in the folder that is served. Use “Save as variant”.")
-        if _on_disk(path) != self.disk[path]:
-            raise UsageError(
-                f"{path.name} has changed on disk meanwhile, so nothing was saved. Copy your changes, and revert."
-            )
-        if path in self.unsaved:
-            line_end = "\r\n" if b"\r\n" in (self.disk[path] or b"") else "\n"
-            data = self.unsaved[path].replace("\n", line_end).encode()
-            output.write_bytes(path, data, overwrite=True)
-            self.disk[path] = data
-            del self.unsaved[path]
+    def save(self, draft: Draft) -> None:
+        if not self.is_savable(draft.path) or draft.path.resolve() != draft.path:
+            raise UsageError(f"{draft.path.name} is not in the folder that is served. Use “Save as variant”.")
+        draft.save()
 
     def new_path(self, name: object, suffix: str) -> Path:
         if not (isinstance(name, str) and re.fullmatch(r"\w[\w -]{0,60}", stem := name.strip().removesuffix(suffix))):
@@ -130,3 +104,11 @@ class Folder:
         if os.path.lexists(path := self.path / f"{stem}{suffix}"):
             raise UsageError(f"{path.name} already exists. Use another name.")
         return path
+
+
+def _differing(draft: Draft) -> dict[str, object]:
+    """The stretches in which the two sides of its first conflict differ."""
+    mine, theirs = draft.text.split("\n"), draft.conflicts[0].theirs.split("\n")
+    steps = (step for step in SequenceMatcher(None, mine, theirs).get_opcodes() if step[0] != "equal")
+    parts = [{"line": a + 1, "mine": "\n".join(mine[a:b]), "theirs": "\n".join(theirs[c:d])} for _, a, b, c, d in steps]
+    return {"where": draft.conflicts[0].where, "parts": parts}

@@ -3,53 +3,26 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 from ..._api import (
     Game,
-    State,
     knowledge_of,
-    machine_of,
-    rules_of,
-    run_of,
-    source_of,
 )
 from ..._base.diagnostics import Diagnostic, RulesError, UsageError, as_data
-from ..._bots.bot import Bot
 from ..._bots.own import Entrant
 from ..._knowledge.sight import ONLOOKER, Viewer
-from ..._knowledge.witness import is_amid_an_answer
-from ..terminal.match import Match, for_a_seat
-from ..terminal.picking import question
-from ..words.ending import verdict
-from ..words.scene import is_kept_waiting
-from .knowledge import place_of, reasons, scores_so_far
-from .picture import Picture, sources
+from ..table.view import place_of, view
+from ..terminal.match import Match, for_a_seat, is_amid_a_secret, whole_answer
+from ..terminal.notes import Note
+from .why import why, why_not
 
-_MOST_LOG_LINES = 400
+_LOG_LINES_AT_FIRST = 400
 
 
 def _moves_in(steps: list[str]) -> list[int]:
     return [at for at, step in enumerate(steps) if not step.startswith("chance ")]
-
-
-def _is_amid_an_answer(state: State) -> bool:
-    return is_amid_an_answer(machine_of(state.game).program, run_of(state).memory)
-
-
-def _whole_answer(bot: Bot, state: State) -> list[str]:
-    """All the picks of a secret answer reach the table at once, so that nobody can count them."""
-    moves, state = list[str](), state.copy()
-    while True:
-        moves.append(bot.choose(state.observe(state.player or 0)))
-        if not run_of(state).stop.secret:
-            return moves
-        try:
-            state.apply(moves[-1])
-        except RulesError:  # the table meets it again, and tells it as a seat may know it
-            return moves
-        if not _is_amid_an_answer(state):
-            return moves
 
 
 class Sitting:
@@ -62,18 +35,24 @@ class Sitting:
         """The steps of each move that was stepped back over."""
         self.intended: list[str] = []
         """The game as it was before a change of rules cut it short."""
+        self.now = 0
         self.is_paused = not self.people
+        self.shows_whole_log = False
+        self.notes: list[Note] = []
+        self.because: dict[str, Any] | None = None
         self.is_thinking = False
         self.mistakes: list[Diagnostic] = []
         self.why: list[dict[str, Any]] | None = None
         self._guarded(self.match.draw)
 
     def _guarded(self, action: Callable[[], object]) -> None:
-        self.mistakes, self.why = [], None
+        self.mistakes, self.why, self.because = [], None, None
         try:
             action()
         except RulesError as error:
             self.mistakes = for_a_seat(error, self.match.game) if self.people else error.diagnostics
+        if self.match.state.player in self.people and self.match.state.player != self.looking:
+            self.looking = None  # the screen is being handed over
 
     @property
     def viewer(self) -> Viewer:
@@ -92,7 +71,7 @@ class Sitting:
         if self.match.state.player != self.viewer or self.viewer is None:
             raise UsageError("It is not your move.")
         self._play(text)
-        self.future, self.intended, self.is_paused = [], [], False
+        self.future, self.intended = [], []
 
     def _play(self, move: str) -> None:
         self._guarded(lambda: self.match.apply(move))
@@ -109,7 +88,7 @@ class Sitting:
         def choose() -> None:
             found: list[str] | Exception
             try:
-                found = _whole_answer(bot, state)
+                found = whole_answer(bot, state)
             except (RulesError, UsageError) as error:
                 found = error
 
@@ -134,82 +113,88 @@ class Sitting:
         if not (moves := _moves_in(steps)):
             return
         self._guarded(lambda: self.match.rewind(moves.pop()))
-        while _is_amid_an_answer(self.match.state):
+        while is_amid_a_secret(self.match.state):
             self.match.rewind(moves.pop())
         self.future, self.intended = [steps[len(self.match.steps) :], *self.future], []
+        self.looking = None
 
     def forward(self) -> None:
         if self.future:
             steps = self.future.pop(0)
             self._guarded(lambda: self.match.follow(steps))
 
-    def go_on_from(self, earlier: "Sitting") -> str:
-        """Replays the earlier game as far as it fits, and says how far that was."""
-        steps = earlier.intended or earlier.match.steps
-        self.looking, self.is_paused = earlier.looking, earlier.is_paused
+    @property
+    def whole_game(self) -> list[str]:
+        """With the moves that were stepped back over."""
+        return self.intended or [*self.match.steps, *(step for steps in self.future for step in steps)]
+
+    def resume(self, steps: list[str], now: int) -> str:
+        """Plays the steps as far as they fit, steps back to the first `now` of them, and says how far they fitted."""
         self.match.restart()
         with suppress(RulesError):  # the move on which the rules now fail is the first that does not fit
             self.match.follow(steps)
-        kept, played = len(_moves_in(self.match.steps)), len(_moves_in(steps))
-        self.intended = steps if len(self.match.steps) < len(steps) else []
+        fitting = self.match.steps
+        starts = [at for at in _moves_in(fitting) if at >= now]
+        self.future = [fitting[start:end] for start, end in pairwise([*starts, len(fitting)])]
+        if starts:
+            self.match.rewind(starts[0])
+        self.intended, self.now = steps if len(fitting) < len(steps) else [], now
         self._guarded(self.match.draw)
+        kept, played = len(_moves_in(fitting)), len(_moves_in(steps))
         return f"Under the new rules the game fits up to move {kept} of {played}." if kept < played else ""
+
+    @property
+    def position(self) -> int:
+        """How many steps of the whole game the user wants to be at."""
+        return self.now if self.intended else len(self.match.steps)
+
+    def go_on_from(self, earlier: "Sitting") -> str:
+        self.is_paused, self.notes = earlier.is_paused, earlier.notes
+        said = self.resume(earlier.whole_game, earlier.position)
+        self.looking = earlier.looking if self.match.steps == earlier.match.steps else None
+        return said
+
+    def take_back(self) -> None:
+        """To before the last move that a person made."""
+        if (count := self.match.last_move_of(self.people)) is not None:
+            while len(self.match.steps) > count:
+                self.back()
 
     def explain(self) -> None:
         if self.match.state.player == self.viewer and self.viewer is not None:
-            game = self.match.game
-            twin = Match(
-                Game(source_of(game), game.players, "python", explaining=True), self.match.seed, self.match.seats
-            )
-            twin.follow(self.match.steps)
             self.why = []
             with suppress(RulesError):  # explaining works out conditions that play would have skipped
-                self.why = reasons(twin.state)
+                self.why = why_not(self.match.state)
+
+    def explain_line(self, number: object) -> None:
+        lines, self.because = view(self.match.state, self.viewer, self._names, may_move=False)[1], None
+        if isinstance(number, int) and 0 <= number < len(lines) and lines[number].causes:
+            self.because = why(self.match.state, self.viewer, lines[number])
+
+    @property
+    def _names(self) -> list[str]:
+        return [seat.name for seat in self.match.seats]
 
     def data(self) -> dict[str, Any]:
-        match, viewer = self.match, self.viewer
-        state, rules = match.state, rules_of(match.game)
-        picture = Picture(match.scene(viewer))
-        is_asked = viewer is not None and state.player == viewer
-        moves = state.legal_moves() if is_asked else []
-        data = picture.data()
-        # People who share the screen have to know whom to hand it to.
-        is_waiting = state.player not in self.people and is_kept_waiting(state, viewer)
-        for seat, entrant, score in zip(data["seats"], match.seats, scores_so_far(state, viewer), strict=True):
-            seat |= {
-                "player": entrant.name,
-                "score": score,
-                "rank": state.result.ranks[seat["seat"]] if state.over else None,
-            }
+        match, viewer, state = self.match, self.viewer, self.match.state
+        data, lines = view(state, viewer, self._names)
+        first = 0 if self.shows_whole_log else max(0, len(lines) - _LOG_LINES_AT_FIRST)
         log = [
-            {
-                "role": line.role,
-                "text": line.text,
-                "seat": line.seat,
-                "lines": [place_of(span) for span in dict.fromkeys(line.spans)],
-            }
-            for line in match.story(viewer)[0][-_MOST_LOG_LINES:]
+            {"number": at, "role": line.role, "text": line.text, "seat": line.seat}
+            | {"lines": [place_of(span) for span in dict.fromkeys(cause.span for cause in line.causes)]}
+            for at, line in enumerate(lines[first:], first)
         ]
+        if state.player in self.people:  # people who share the screen have to know whom to hand it to
+            data["player"] = state.player
         return data | {
-            "viewer": viewer,
-            "player": None if is_waiting else state.player,
-            "phase": [rules.label(name) for name in knowledge_of(match.game).sight.phase(run_of(state).values())],
-            "question": question(state) if is_asked else "",
-            "moves": moves,
-            "options": {
-                name: {
-                    "label": rules.label(name),
-                    "help": rules.display.help.get(name, ""),
-                    "sources": sources(rules, name),
-                }
-                for name in dict.fromkeys(move.name for move in moves)
-            },
             "hand_over": viewer == ONLOOKER and state.player in self.people,
-            "verdict": f"{verdict(rules, state.result)} Seed {match.seed}." if state.over else "",
+            "verdict": data["verdict"] and f"{data['verdict']} Seed {match.seed}.",
             "log": log,
-            "why": self.why if is_asked else None,
-            "moves_made": match.moves_seen(viewer),
+            "why": self.why if data["moves"] else None,
+            "because": self.because,
             "moves_ahead": len(self.future),
+            "may_take_back": match.last_move_of(self.people) is not None,
+            "notes": [note._asdict() for note in self.notes],
             "paused": self.is_paused,
             "mistakes": [as_data(found) for found in self.mistakes],
         }

@@ -17,7 +17,7 @@ from ..._model.types import NO_ITEM, Field, Kind, Tiling, entry_type
 from ..._program.evaluate import members
 from ..._program.values import entries
 
-HEX_HEIGHT = 0.866
+HEX_HEIGHT, MOST_UNCROPPED = 0.866, 400
 Holdings = list[tuple[Field, Seen]]
 
 
@@ -26,6 +26,15 @@ class Placed(NamedTuple):
     x: float
     y: float
     holdings: Holdings
+
+
+def cropped(places: list[Placed], used: set[int]) -> list[Placed]:
+    """Of a great board, the part that is in use, with one place to spare all round."""
+    xs, ys = [one.x for one in places if one.item in used], [one.y for one in places if one.item in used]
+    if len(places) <= MOST_UNCROPPED or not xs:
+        return places
+    left, right, top, bottom = min(xs) - 1.1, max(xs) + 1.1, min(ys) - 1.1, max(ys) + 1.1
+    return [one for one in places if left <= one.x <= right and top <= one.y <= bottom]
 
 
 def is_kept_waiting(state: State, viewer: Viewer) -> bool:
@@ -100,6 +109,11 @@ class Scene:
                         others = [seen] if isinstance(seen, int) and field.type.is_scalar else entries(field.type, seen)
                         found |= dict((at, own) if holder is player else (own, at) for at in others if at != NO_ITEM)
         return found
+
+    def named_in_common(self, kind: Kind) -> set[int]:
+        """The items that the game's own collections hold."""
+        held = [pair for pair in self.holdings(None) if pair[0].type.is_collection and not isinstance(pair[1], Hidden)]
+        return {at for field, seen in held if field.type.element == kind.type for at in entries(field.type, seen)}
 
     def number(self, kind: Kind, name: str, item: int) -> int:
         """Of what `lay` sets, which everyone sees."""

@@ -4,8 +4,8 @@ from textwrap import wrap
 
 from ..._base.wording import display_width
 from ..._model.rules import Rules
-from ..._model.types import NO_ITEM, BoolType, Kind, Tiling
-from .scene import HEX_HEIGHT, Holdings, Placed, Scene
+from ..._model.types import INT, NO_ITEM, BoolType, Kind, Tiling
+from .scene import HEX_HEIGHT, MOST_UNCROPPED, Holdings, Placed, Scene, cropped
 from .words import columns, facts, is_blank, item_words, seat_words, value_words
 
 _WIDEST_LABEL, _WIDEST_ROW = 18, 96
@@ -13,10 +13,15 @@ _WIDEST_LABEL, _WIDEST_ROW = 18, 96
 
 def _short(holdings: Holdings, rules: Rules) -> str:
     shown = [(field, value) for field, value in holdings if not is_blank(field.type, value)]
+    shown = shown if len(shown) < 2 or _is_in_use(holdings) else []
     text = " ".join(
         rules.label(f.name) if isinstance(f.type, BoolType) else value_words(f.type, value) for f, value in shown
     )
     return text if len(text) <= _WIDEST_LABEL else text[: _WIDEST_LABEL - 1] + "…"
+
+
+def _is_in_use(holdings: Holdings) -> bool:
+    return any(not is_blank(field.type, value) and (value or field.type != INT) for field, value in holdings)
 
 
 def holdings_words(holdings: Holdings, rules: Rules) -> str:
@@ -108,6 +113,9 @@ def board_lines(scene: Scene, kind: Kind, sites: list[Kind], places: list[Placed
         return _graph_lines(scene, kind, sites)
     texts = {place.item: _short(place.holdings, rules) for place in places}
     is_plain = bool(topology.columns) and not sites
+    if is_plain:
+        places = cropped(places, {one.item for one in places if _is_in_use(one.holdings)} | scene.named_in_common(kind))
+        texts = {place.item: texts[place.item] for place in places}
     names = [] if is_plain else [item_words(kind, place.item) for place in places]
     width = max(8 if sites else 2, *map(display_width, [*texts.values(), *names])) + (6 if sites else 2)
     width += width % 2
@@ -118,9 +126,14 @@ def board_lines(scene: Scene, kind: Kind, sites: list[Kind], places: list[Placed
 
     if is_plain:
         labels = [at(place.x, place.y, texts[place.item] or ".") for place in places]
-        labels += [at(column, 0, name, -1) for column, name in enumerate(topology.column_names)]
-        starts = topology.positions[:: topology.columns]
-        return _drawn(labels + [at(x - 1, y, name) for name, (x, y) in zip(topology.row_names, starts, strict=True)])
+        columns_, rows = (range(topology.columns), range(topology.rows))
+        if len(kind.items) > MOST_UNCROPPED:
+            columns_ = range(places[0].item % topology.columns, places[-1].item % topology.columns + 1)
+            rows = range(places[0].item // topology.columns, places[-1].item // topology.columns + 1)
+        starts = {row: topology.positions[row * topology.columns + columns_.start] for row in rows}
+        left, top = starts[rows.start] if len(kind.items) > MOST_UNCROPPED else (0, 0)
+        labels += [at(left + column - columns_.start, top, topology.column_names[column], -1) for column in columns_]
+        return _drawn(labels + [at(x - 1, y, topology.row_names[row]) for row, (x, y) in starts.items()])
     labels = [at(place.x, place.y, name, -1) for place, name in zip(places, names, strict=True)]
     labels += [at(place.x, place.y, texts[place.item] or "." * (not sites), int(bool(sites))) for place in places]
     for layer in sites:

@@ -1,5 +1,6 @@
 """Values, places and tables as a player reads them."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -12,6 +13,11 @@ from ..._program.values import amounts, describe, entries
 
 def item_words(kind: Kind, item: int) -> str:
     return kind.items[item].label or kind.items[item].name
+
+
+def plain_words(text: str) -> str:
+    """Names as they are spoken: `crossing_C2_D3` is `crossing C2–D3`."""
+    return re.sub(r"(?<=[A-Z]\d)_(?=[A-Z]+\d)|(?<=[A-Z]\d\d)_(?=[A-Z]+\d)", "–", text).replace("_", " ")
 
 
 def seat_words(rules: Rules, seat: int) -> str:

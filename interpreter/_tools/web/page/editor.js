@@ -1,133 +1,179 @@
-// The rules in CodeMirror, with colours and with mistakes underlined.
-import * as cm from "./codemirror/index.js";
-import { act, byId, fill, html } from "./dom.js";
+// The rules in the Ace editor. Each edit says which revision it was made on, so that the server can tell a conflict.
+import { addAdvice, modeFor } from "./language.js";
+import { TAB, act, isSending } from "./server.js";
+import { byId, fill, html, link, showTab } from "./table/dom.js";
 
 const MILLISECONDS_OF_QUIET = 250;
+
+/**
+ * @typedef {object} Buffer
+ * @property {any} session
+ * @property {RuleFile} file
+ * @property {number} revision The one that its text grew from.
+ * @property {number} edits How often the user has changed it.
+ * @property {string | null} sent The last text that was sent, until the server has it.
+ * @property {number[]} markers
+ */
+
+/** @type {Map<string, Buffer>} */
 const buffers = new Map();
-let current, typing, keywords = new Set(), diagnostics = [];
+/** @type {Mistake[]} */
+let diagnostics = [];
+let current = "", typing = 0, isTakingUp = false, ran = /** @type {Where[]} */ ([]);
 
-const language = cm.StreamLanguage.define({
-  startState: () => ({ block: -1 }),
-  languageData: { commentTokens: { line: "#" } },
-  token(stream, state) {
-    if (stream.sol() && stream.string.trim() && stream.indentation() <= state.block) state.block = -1;
-    if (stream.eatSpace()) return null;
-    if (stream.match(/^#.*/)) return "comment";
-    const startsLine = !stream.string.slice(0, stream.pos).trim();
-    if (state.block < 0 && startsLine && stream.match(/^[^\s:#{[-][^:#]*(?=:(\s|$))/)) return "def";
-    if (state.block < 0 && stream.match(/^[|>][-+]?(?=\s*(#.*)?$)/)) return (state.block = stream.indentation()), "meta";
-    if (stream.match(/^"#\w+"/)) return "string";
-    if (stream.match(/^\d+\b/)) return "number";
-    const isProse = /^\s*(doc|name|credit):|\bdoc: /.test(stream.string.slice(0, stream.pos));
-    if (stream.match(/^[\p{L}_][\p{L}\p{N}_]*/u)) return keywords.has(stream.current()) && !isProse ? "keyword" : null;
-    stream.next();
-    return null;
-  },
-});
+ace.config.set("basePath", "ace");
+const editor = ace.edit("editor", { showPrintMargin: false, fontSize: 12.5, textInputAriaLabel: "Rules", enableKeyboardAccessibility: true });
+addAdvice(editor, () => current);
 
-function marks() {
-  const effect = cm.StateEffect.define();
-  const field = cm.StateField.define({
-    create: () => cm.Decoration.none,
-    update: (old, change) => change.effects.find((one) => one.is(effect))?.value ?? old.map(change.changes),
-    provide: (own) => cm.EditorView.decorations.from(own),
-  });
-  return { field, set: (ranges) => effect.of(cm.Decoration.set(ranges, true)) };
-}
-const mistakes = marks(), ran = marks();
-
-function sendEdit() {
-  if (typing) act("edit", { file: current, text: view.state.doc.toString() });
+function details() {
+  const buffer = /** @type {Buffer} */ (buffers.get(current));
+  buffer.sent = buffer.session.getValue();
   clearTimeout(typing);
-  typing = null;
+  typing = 0;
+  return { file: current, text: buffer.sent, revision: buffer.revision };
 }
 
-function save() {
-  sendEdit();
-  act("save", { file: current });
-  return true;
+export function flushEdits() {
+  if (typing) act("edit", details());
 }
 
-const extensions = [
-  cm.basicSetup,
-  language,
-  mistakes.field,
-  ran.field,
-  cm.keymap.of([{ key: "Mod-s", run: save }, cm.indentWithTab]),
-  cm.EditorView.contentAttributes.of({ "aria-label": "Rules. Press Escape and then Tab to leave." }),
-  cm.EditorView.updateListener.of((update) => {
-    if (!update.docChanged) return;
-    clearTimeout(typing);
-    typing = setTimeout(sendEdit, MILLISECONDS_OF_QUIET);
-  }),
-];
-const view = new cm.EditorView({ parent: byId("editor") });
-const lineAt = (number) => view.state.doc.line(Math.min(number, view.state.doc.lines));
+const save = () => act("save", details());
 
-// A sheet has no tab in the editor, so its name is all that says where to look.
-const placeOf = (one) => (buffers.has(one.file) ? `line ${one.line}` : `${one.file}, row ${one.line}`);
-
-function underline() {
-  const ranges = diagnostics.filter((one) => one.file === current).flatMap((one) => {
-    const line = lineAt(one.line), letters = [...line.text];
-    const from = line.from + letters.slice(0, one.column - 1).join("").length;
-    const to = line.from + letters.slice(0, one.column - 1 + one.width).join("").length;
-    const mark = cm.Decoration.mark({ class: `mistake ${one.severity}`, attributes: { title: `${one.message}. ${one.hint}` } });
-    return to > from ? [mark.range(from, to)] : [];
+function mark() {
+  const buffer = buffers.get(current);
+  if (!buffer) return;
+  const { session } = buffer, { Range } = ace.require("ace/range");
+  const own = diagnostics.filter((one) => one.file === current);
+  for (const marker of buffer.markers) session.removeMarker(marker);
+  buffer.markers = own.map((one) => {
+    const letters = [...session.getLine(one.line - 1)];
+    const [from, to] = [0, one.width].map((more) => letters.slice(0, one.column - 1 + more).join("").length);
+    return session.addMarker(new Range(one.line - 1, from, one.line - 1, to), `mistake ${one.severity}`, "text");
   });
-  view.dispatch({ effects: mistakes.set(ranges) });
+  for (const { line } of ran.filter((one) => one.file === current)) {
+    buffer.markers.push(session.addMarker(new Range(line - 1, 0, line - 1, 1), "ran", "fullLine"));
+  }
+  session.setAnnotations(own.map((one) => ({ row: one.line - 1, type: one.severity.replace("note", "info"), text: `${one.message}. ${one.hint}` })));
 }
 
-function open(name) {
-  if (!buffers.has(name) || name === current) return;
-  sendEdit();
-  if (current) buffers.get(current).state = view.state;
-  byId("file").value = current = name;
-  view.setState(buffers.get(name).state);
-  underline();
-  drawButtons();
+function drawConflict() {
+  const conflict = buffers.get(current)?.file.conflict;
+  if (!conflict) return fill(byId("conflict"));
+  const keep = (/** @type {string} */ side) => () => {
+    flushEdits();
+    act("resolve", { file: current, keep: side });
+  };
+  const rows = conflict.parts.map((part) => html("tr", {}, html("td", {}, part.line), [part.mine, part.theirs].map((text) => html("td", {}, html("pre", {}, text)))));
+  return fill(
+    byId("conflict"),
+    html("b", {}, `This file has also changed ${conflict.where}.`),
+    html("table", {}, html("tr", {}, ["line", "mine", "theirs"].map((title) => html("th", {}, title))), rows),
+    html("div", { class: "bar" }, ["mine", "theirs", "both"].map((side) => html("button", { onclick: keep(side) }, `Keep ${side}`))),
+  );
 }
 
-function drawButtons() {
+function drawControls() {
   const file = buffers.get(current)?.file;
-  byId("save").disabled = !(file?.unsaved && file.savable);
+  byId("save").disabled = !file?.savable;
   byId("save").title = file?.savable ? "Ctrl+S" : "This file is not in your folder: save your changes as a variant.";
   byId("revert").disabled = !file?.unsaved;
+  drawConflict();
 }
 
-export function highlight(places) {
+/** @param {string} name */
+function open(name) {
+  if (!buffers.has(name) || name === current) return;
+  flushEdits();
+  byId("file").value = current = name;
+  editor.setSession(buffers.get(name)?.session);
+  mark();
+  drawControls();
+}
+
+/** @param {Where[]} places */
+export function showLines(places) {
+  showTab("rules");
+  if (!places.length) return;
+  ran = places;
   open(places[0].file);
-  const lines = [...new Set(places.filter((one) => one.file === current).map((one) => lineAt(one.line).from))];
-  const effects = [ran.set(lines.map((from) => cm.Decoration.line({ class: "ran" }).range(from))), cm.EditorView.scrollIntoView(lines[0] ?? 0, { y: "center" })];
-  view.dispatch({ effects, selection: { anchor: lines[0] ?? 0 } });
+  mark();
+  editor.resize(true);
+  if (places[0].file === current) editor.gotoLine(places[0].line, 0, false);
+  editor.centerSelection();
 }
 
-export async function drawEditor(state) {
-  for (const file of state.files) {
-    if (buffers.get(file.name)?.file.revision !== file.revision && !(typing && file.name === current)) {
-      const answer = await (await fetch(`text?file=${encodeURIComponent(file.name)}`)).json();
-      keywords = new Set(answer.keywords);
-      buffers.set(file.name, { state: cm.EditorState.create({ doc: answer.text, extensions }) });
-      if (file.name === current) view.setState(buffers.get(current).state);
-    }
-    buffers.get(file.name).file = file;
+/** @type {(file: RuleFile, answer: {text: string, revision: number, keywords: string[]}) => Buffer} */
+function newBuffer(file, { text, revision, keywords }) {
+  const session = ace.createEditSession(text, modeFor(keywords));
+  session.setOptions({ tabSize: 2, useSoftTabs: true, newLineMode: "unix", useWorker: false });
+  /** @type {Buffer} */
+  const buffer = { session, file, revision, edits: 0, sent: null, markers: [] };
+  session.on("change", () => {
+    if (isTakingUp) return;
+    buffer.edits += 1;
+    ran = [];
+    clearTimeout(typing);
+    typing = setTimeout(flushEdits, MILLISECONDS_OF_QUIET);
+  });
+  return buffer;
+}
+
+/** @param {RuleFile} file What the user has typed meanwhile is never replaced: it is sent, as a conflict if need be. */
+async function takeUp(file) {
+  const buffer = buffers.get(file.name), edits = buffer?.edits;
+  if (buffer) buffer.file = file;
+  if (buffer && buffer.revision === file.revision && buffer.sent === null) return;
+  const answer = await (await fetch(`text?file=${encodeURIComponent(file.name)}`)).json();
+  if (!buffer) {
+    buffers.set(file.name, newBuffer(file, answer));
+    return;
   }
-  fill(byId("file"), state.files.map((file) => html("option", { value: file.name, selected: file.name === current }, file.label, file.unsaved && " •")));
+  if (answer.text === buffer.sent) [buffer.revision, buffer.sent] = [answer.revision, null];
+  const isTyping = buffer.edits !== edits || (typing && file.name === current);
+  if (isTyping || isSending() || (buffer.sent !== null && file.author === TAB) || answer.revision === buffer.revision) return;
+  [buffer.revision, buffer.sent] = [answer.revision, null];
+  if (answer.text === buffer.session.getValue()) return;
+  const cursor = buffer.session.selection.getCursor();
+  isTakingUp = true;
+  buffer.session.markUndoGroup();
+  buffer.session.doc.setValue(answer.text); // so that Undo brings the old text back
+  buffer.session.markUndoGroup();
+  isTakingUp = false;
+  buffer.session.selection.moveTo(cursor.row, cursor.column);
+}
+
+/** @param {Mistake} one A sheet has no tab in the editor, so its name is all that says where to look. */
+export const placeOf = (one) => (buffers.has(one.file) ? `${buffers.get(one.file)?.file.label}, line ${one.line}` : `${one.file}, row ${one.line}`);
+
+/** @param {Snapshot} state */
+export async function drawEditor(state) {
+  for (const file of state.files) await takeUp(file);
+  fill(byId("file"), state.files.map((file) => html("option", { value: file.name, selected: file.name === current }, file.label, file.unsaved && " •", file.conflict && " ⚠")));
   diagnostics = state.diagnostics;
-  open(current ?? state.files[0].name);
-  if (!typing) underline();
-  drawButtons();
-  const isBroken = diagnostics.some((one) => one.severity === "error");
+  const inConflict = state.files.find((file) => file.conflict);
+  open(current || state.files[0]?.name);
+  if (inConflict && !byId("conflict").childElementCount) showLines([{ file: inConflict.name, line: inConflict.conflict?.parts[0]?.line ?? 1 }].filter(() => !editor.isFocused()));
+  if (!typing) mark();
+  drawControls();
   const items = diagnostics.map((one) =>
-    html("li", { class: one.severity }, html("button", { class: "link", onclick: () => highlight([one]) }, `${one.severity}, ${placeOf(one)}`), ` ${one.message}. `, html("span", {}, one.hint)),
+    html("li", { class: one.severity }, link(`${one.severity}, ${placeOf(one)}`, () => showLines([one])), ` ${one.message}. `, html("span", {}, one.hint)),
   );
-  fill(byId("diagnostics"), items, isBroken && html("li", {}, "The table keeps the last rules that worked."));
-  const count = diagnostics.filter((one) => one.severity !== "note").length;
+  const isBroken = diagnostics.some((one) => one.severity === "error");
+  fill(byId("diagnostics"), items, isBroken && state.has_game && html("li", {}, "The table keeps the last rules that worked."));
+  const count = diagnostics.filter((one) => one.severity !== "note").length + Number(Boolean(inConflict));
   fill(byId("badge"), count > 0 && `⚠ ${count}`);
 }
 
-export const flushEdits = sendEdit;
-byId("file").addEventListener("change", (event) => open(event.target.value));
+editor.commands.addCommand({ name: "save", bindKey: { win: "Ctrl-S", mac: "Command-S" }, exec: save });
+new ResizeObserver(() => editor.resize()).observe(byId("editor"));
+byId("file").addEventListener("change", () => open(byId("file").value));
 byId("save").addEventListener("click", save);
-byId("revert").addEventListener("click", () => confirm("Drop your changes to this file?") && act("revert", { file: current }));
-addEventListener("beforeunload", (event) => typing && event.preventDefault());
+byId("revert").addEventListener("click", () => {
+  flushEdits();
+  act("revert", { file: current });
+});
+addEventListener("beforeunload", (event) => {
+  const isAtRisk = typing || isSending() || [...buffers.values()].some(({ file }) => file.unsaved);
+  flushEdits();
+  if (isAtRisk) event.preventDefault();
+});

@@ -1,0 +1,59 @@
+"""What a viewer has lately seen happen, so that the table can mark it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ..._knowledge.eyes import Change, Shown
+from ..._knowledge.sight import Hidden, Place, Viewer
+from ..._knowledge.witness import Changed, Entered, Event, Moved
+from ..._model.types import INT, Field, ListType
+from ..._program.values import amounts, describe, entries
+
+_MOST_SHOWN, _MOST_IN_A_TRICK = 4, 12
+
+
+class Recent:
+    """“Lately” is since the viewer's own last move; or, for one who has no seat, since anybody's."""
+
+    def __init__(self, events: Sequence[Event] = (), viewer: Viewer = None) -> None:
+        self.changed: dict[Place, set[int]] = {}
+        """With the entries that each has gained."""
+        self.shown: list[Shown] = []
+        self.last_move: Moved | None = None
+        self.played_by: dict[Field, dict[int, int]] = {}
+        """For each common list that the seats play to: whose each item is."""
+        self.cleared: dict[Field, list[tuple[int, int]]] = {}
+        """For such a list, if each seat had played once when it was last emptied: the items and their seats."""
+        self.earned: dict[Place, Counter[str]] = {}
+        """For each number: how much of it came in each move or phase."""
+        has_a_seat, cause = viewer is not None and viewer >= 0, ""
+        moves = [at for at, event in enumerate(events) if isinstance(event, Moved) and not event.revealed]
+        own = [at for at in moves if not has_a_seat or events[at][0] == viewer]
+        since = own[-1] if own else moves[0] if moves else len(events)
+        for at, event in enumerate(events):
+            if isinstance(event, Moved) and event.move:
+                self.last_move, cause = event, event.move.name
+            elif isinstance(event, Entered):
+                cause = event.routine.name.partition(" ")[0]
+            elif isinstance(event, Shown) and (at >= since or not moves):
+                self.shown = [*self.shown, event][-_MOST_SHOWN:]
+            for change in event.changes if isinstance(event, Changed) else ():
+                self._take(change, cause, at >= since)
+
+    def _take(self, change: Change, cause: str, is_late: bool) -> None:
+        field, holder, before, after = change
+        is_seen, gained = not isinstance(before, Hidden) and not isinstance(after, Hidden), set[int]()
+        if is_seen and field.type.is_collection:
+            gained = set(Counter(amounts(field.type, after)) - Counter(amounts(field.type, before)))
+        if is_late:
+            self.changed.setdefault((field, holder), set()).update(gained)
+        if field.type == INT and isinstance(before, int) and isinstance(after, int):
+            self.earned.setdefault((field, holder), Counter())[cause] += after - before
+        if is_seen and not field.holder and isinstance(field.type, ListType) and (moved := self.last_move):
+            seats = self.played_by.setdefault(field, {})
+            if moved.move:
+                seats |= {one: moved.seat for one in gained if describe(field.type.element, one) in moved.move.words}
+            if not entries(field.type, after):
+                was = [(one, seats[one]) for one in entries(field.type, before) if one in seats]
+                self.cleared[field] = was if 1 < len(was) == len(set(seats.values())) <= _MOST_IN_A_TRICK else []
+                seats.clear()
