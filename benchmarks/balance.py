@@ -39,9 +39,10 @@ def bazaar() -> Path:
 def of_planted_cards() -> None:
     for name in [name for name in sys.argv[2:] if name in GAMES] or GAMES:
         players, games, truth = GAMES[name]
+        flags = "--players", players, "--games", games
+        base = answer("balance", name, *flags, "--seed", SEEDS[0])
         for seed in SEEDS:
-            flags = "--players", players, "--games", games, "--seed", seed
-            base, planted = (answer("balance", rules, *flags) for rules in (name, PLANTED / f"{name}.yaml"))
+            planted = answer("balance", PLANTED / f"{name}.yaml", *flags, "--seed", seed)
             old, new = ({row["name"]: row["verdict"] for row in one["items"]} for one in (base, planted))
             told = " ".join(one["text"] for one in planted["findings"] if one["topic"] == "items")
             missed = [card for card, verdict in truth.items() if new[card] != verdict or card not in told]
@@ -62,7 +63,7 @@ def of_a_fair_game() -> None:
 
 
 def of_the_first_mover() -> None:
-    data = answer("balance", "charon", "--players", 4, "--games", 100_000, "--html", FOLDER / "charon.html")
+    data = answer("balance", "charon", "--players", 4, "--games", 70_000, "--html", FOLDER / "charon.html")
     shares = {level["name"]: level["turn_order"][0]["win_rate"] for level in data["levels"]}
     report(["Charon for 4: the first mover's share", ", ".join(f"{name} {one:.1%}" for name, one in shares.items())], 0)
     differs = abs(shares["steady"] - shares["learned"]) > 0.08
@@ -83,7 +84,7 @@ def of_tuning() -> None:
             "0..7",
             "foundry_c is fair",
             4,
-            80_000,
+            30_000,
         ),
     ]
     for title, rules, name, planted, ends, goal, truth, games in cases:

@@ -153,5 +153,5 @@ strategies:
 
 display:
   labels: {p1: White, p2: Black}
-  hide: [en_passant]
+  hide: [turn, en_passant]
   help: {castle: "Name the rook. The king goes two squares towards it, and it lands on the square that he crossed."}

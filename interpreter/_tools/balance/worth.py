@@ -21,6 +21,7 @@ _FEWEST_ITEMS, _FEWEST_WITH_PRICES = 3, 5
 LEAST_GAIN = 0.06
 """In the bots' reward, whose spread over games is about 1. A smaller gap is not worth a designer's time."""
 _SUSPECT = 1.5
+_HARDLY_EVER, _NEARLY_ALWAYS = 0.01, 0.85
 
 
 @dataclass
@@ -107,7 +108,8 @@ def _give_verdicts(items: list[Worth]) -> None:
     p_values = [statistics.p_value(one.gap, one.gap_error**2 + 1e-12) for one in items]
     for worth in (items[at] for at in statistics.surviving(p_values, FALSE_FINDINGS)):
         usual, kin = worth.usual[GAIN], [one for one in items if one.subject.kind is worth.subject.kind]
-        reach = (OUTLYING if len(kin) > FEW else OUTLYING_AMONG_FEW) * math.hypot(usual.spread, worth.gap_error)
+        bots_concur = worth.taken_rate > _NEARLY_ALWAYS if worth.gap > 0 else worth.taken_rate < _HARDLY_EVER
+        reach = (OUTLYING_AMONG_FEW if len(kin) <= FEW or bots_concur else OUTLYING) * math.hypot(usual.spread, worth.gap_error)
         if worth.gap < 0 and worth.subject.is_blank and 4 * sum(one.subject.is_blank for one in kin) <= len(kin):
             reach = 0
         wins_agree = (worth.wins.value - worth.usual[WINS].value) * worth.gap >= 0

@@ -38,8 +38,13 @@ def _is_a_rank(kind: Kind) -> bool:
 class Faces:
     def __init__(self, rules: Rules) -> None:
         self.rules, self.looks = rules, looks_of(rules)
+        self._names = {kind.as_written: name for name, kind in rules.kinds.items() if kind.designs}
         self._made: dict[tuple[Kind, int], Data] = {}
         self._has_faces: dict[Kind, bool] = {}
+
+    def name_of(self, kind: Kind) -> str:
+        """Designs go by the name of their pieces' kind."""
+        return self._names.get(kind, kind.name)
 
     def has_faces(self, kind: Kind) -> bool:
         kind, display = kind.as_written, self.rules.display
@@ -47,7 +52,7 @@ class Faces:
             has_fields = any(not field.generated and field not in kind.parts for field in kind.fields.values())
             has_more = any(item.doc or item.name in display.pictures for item in kind.items)
             is_a_thing = not (kind.topology or kind.tiling or kind is self.rules.player)
-            self._has_faces[kind] = kind.name in display.faces or (
+            self._has_faces[kind] = self.name_of(kind) in display.faces or (
                 is_a_thing and (has_fields or has_more or _is_a_playing_card(kind))
             )
         return self._has_faces[kind]
@@ -65,7 +70,7 @@ class Faces:
 
     def _face(self, kind: Kind, item: int) -> Data:
         own, token = kind.items[item], self.token(kind, item)
-        face = {"name": own.name, "kind": kind.name, "title": token["label"][:1].upper() + token["label"][1:]}
+        face = {"name": own.name, "kind": self.name_of(kind), "title": token["label"][:1].upper() + token["label"][1:]}
         data: Data = face | {key: token[key] for key in ("symbol", "colour", "ink")}
         data |= {"cost": [], "gives": [], "points": None, "tags": [], "text": own.doc, "rank": "", "names": []}
         data["picture"] = own.name in self.rules.display.pictures
@@ -83,7 +88,7 @@ class Faces:
     def _placed(self, kind: Kind, item: int) -> Iterator[tuple[str, Field, Seen]]:
         """What is 0, none or empty is left off."""
         values = {field.name: (field, value) for field, value in facts(kind, item) if value or field.type != INT}
-        if given := self.rules.display.faces.get(kind.name):
+        if given := self.rules.display.faces.get(self.name_of(kind)):
             yield from ((place, *values[name]) for place, names in given.items() for name in names if name in values)
             return
         named = [field.type.kind for field in kind.fields.values() if isinstance(field.type, ItemType)]
@@ -115,7 +120,7 @@ class Faces:
 
     def _take_in(self, face: Data, kind: Kind, item: int) -> None:
         """A card for a building bears the building's points and text."""
-        if kind.name != face["kind"] and kind.fields and not kind.topology:
+        if self.name_of(kind.as_written) != face["kind"] and kind.fields and not kind.topology:
             for field, value in facts(kind, item):
                 if _usual_place(field) == "points" and face["points"] is None:
                     face["points"] = value

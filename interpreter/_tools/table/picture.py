@@ -186,7 +186,8 @@ class Picture:
 
     def _shown(self) -> Iterator[Data]:
         has_dice = any(field.name in _DICE for field in self.rules.state)
-        for shown in self.recent.shown:
+        things_shown = [one for one in self.recent.shown if entry_type(one.type) != INT]
+        for shown in filter(None, [self.recent.thrown, *things_shown]):
             if things := self.things(shown.type, shown.value, has_dice):
                 yield {"field": "", "label": "shown", "things": things}
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ..._knowledge.eyes import Change, Shown
 from ..._knowledge.sight import Hidden, Place, Viewer
 from ..._knowledge.witness import Changed, Entered, Event, Moved
-from ..._model.types import INT, Field, ListType
+from ..._model.types import INT, Field, ListType, entry_type
 from ..._program.values import amounts, describe, entries
 
 _MOST_SHOWN, _MOST_IN_A_TRICK = 4, 12
@@ -19,6 +19,8 @@ class Recent:
         self.changed: dict[Place, set[int]] = {}
         """With the entries that each has gained."""
         self.shown: list[Shown] = []
+        self.thrown: Shown | None = None
+        """The numbers that were last shown, such as dice. They stay on the table."""
         self.last_move: Moved | None = None
         self.played_by: dict[Field, dict[int, int]] = {}
         """For each common list that the seats play to: whose each item is."""
@@ -37,6 +39,8 @@ class Recent:
                 cause = event.routine.name.partition(" ")[0]
             elif isinstance(event, Shown) and (at >= since or not moves):
                 self.shown = [*self.shown, event][-_MOST_SHOWN:]
+            if isinstance(event, Shown) and entry_type(event.type) == INT:
+                self.thrown = event
             for change in event.changes if isinstance(event, Changed) else ():
                 self._take(change, cause, at >= since)
 

@@ -3,7 +3,7 @@
 import cmath
 import math
 from collections import Counter
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
 
 from ..._model.rules import Rules
@@ -34,6 +34,15 @@ class TileArt:
         self.rims: dict[int, tuple[int, ...]] = {}
         self.terrains: dict[int, tuple[int, ...]] = {}
 
+    @cached_property
+    def _ground(self) -> int:
+        """The terrain that the whole stack has most of."""
+        counts = Counter[int]()
+        for design, rim in self.rims.items():
+            for part in rim:
+                counts[self.terrains[design][part]] += self.kind.items[design].copies
+        return counts.most_common(1)[0][0]
+
     def _point(self, design: int, stretch: float) -> Point:
         """So far round the rim."""
         side, share = divmod(stretch * self.sides / len(self.rims[design]), 1)
@@ -62,8 +71,7 @@ class TileArt:
 
     def of(self, design: int) -> Shape:
         rim, terrains = self.rims[design], self.terrains[design]
-        counts = Counter(self.terrains[one][part] for one, own in self.rims.items() for part in own)
-        ground = counts.most_common(1)[0][0]
+        ground = self._ground
         parts = [shapes.polygon(shapes.corners(self.sides), fill=self.looks.token_colour(self.terrain, ground))]
         ways = [part for part in range(len(terrains)) if self._is_a_way(design, part)]
         parts += [self._way(design, part) for part in ways]

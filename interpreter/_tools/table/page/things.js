@@ -2,6 +2,7 @@
 import { drawn, html } from "./dom.js";
 
 const MOST_IN_THE_OPEN = 24;
+const PUT_AWAY = /deck|discard|graveyard|stack|pile|trash/;
 const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 /** The long piles that the player has unfolded. */
 const unfolded = new Set();
@@ -97,7 +98,8 @@ export function holding(held, seats, owner = "") {
   const isWide = things.length > 1 && things.some((one) => one.face && !one.face.rank);
   const style = ["holding", isWide && "wide", isMarked && "new", held.is_past && "past"].filter(Boolean).join(" ");
   const attributes = { class: style, title: held.help || null, "data-field": held.field };
-  if (things.length <= MOST_IN_THE_OPEN && !things.some((one) => one.tile && things.length > 6)) return html("div", attributes, label, value);
+  const isPutAway = PUT_AWAY.test(held.field) && things.length > 3 && things.some((one) => one.face || one.tile);
+  if (things.length <= MOST_IN_THE_OPEN && !isPutAway) return html("div", attributes, label, value);
   const key = `${owner} ${held.label}`;
   const total = things.reduce((sum, one) => sum + one.count, 0);
   /** @param {{target: HTMLDetailsElement}} event */
