@@ -21,6 +21,8 @@ examples:
   charon balance charon --players 4         find what is unfair between strong bots
   charon learn charon --output strong.bot   make a bot that has taught itself
   charon serve charon                       play and edit in the browser
+  charon host charon --players 3            play with friends, each in their own browser
+  charon print charon --output kit.pdf      make a prototype to cut out
 
 exit status: 0 all is well, 1 the rules or their tests are wrong, 2 the command was misused"""
 
@@ -153,9 +155,34 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
     sub.add_argument("--rules", metavar="GAME", help="replay it under other rules")
     sub.add_argument("--as-test", type=Path, metavar="FILE", help="write it as a rule test")
     sub = command("serve", "play and edit in the browser", "my_game/my_game.yaml", f"{_PLAYS} --bots")
-    sub.add_argument("game", **_GAME)
-    sub.add_argument("--port", type=_count(0), default=0, metavar="N", help="default: any that is free")
+    sub.add_argument("game", metavar="GAME", help="a rule file, its folder, a bundled game's name, or a record")
+    sub.add_argument("--port", type=_count(0), default=0, metavar="N", help="default: the last, or any that is free")
     sub.add_argument("--no-browser", action="store_true", help="only print the address")
+    sub = command(
+        "host",
+        "play with friends, each in their own browser",
+        "charon --bots human,human,steady --listen 0.0.0.0",
+        f"{_PLAYS} --bots --overwrite",
+    )
+    sub.add_argument("game", **_GAME)
+    sub.add_argument("--record", type=Path, metavar="FILE", help="where the game is stored (default: GAME.record)")
+    sub.add_argument("--listen", metavar="ADDRESS", help="such as 0.0.0.0 or 0.0.0.0:8000 (default: this machine only)")
+    sub.add_argument("--port", type=_count(0), default=0, metavar="N", help="default: the last, or any that is free")
+    sub.add_argument("--url", metavar="URL", help="the address that guests use, behind a proxy")
+    sub = command(
+        "print",
+        "make a kit to print: cards, boards and a reference sheet",
+        "charon --players 4 --output kit.pdf",
+        f"--seed {_RULES} --overwrite",
+        "json",
+    )
+    sub.add_argument("game", **_GAME)
+    sub.add_argument("--players", type=_whole, metavar="N", help="the player count (default: the most)")
+    sub.add_argument("--output", type=Path, required=True, metavar="FILE.pdf", help="where to write the kit")
+    sub.add_argument("--paper", choices=["a4", "letter"], type=str.lower, default="a4", help="default: a4")
+    sub.add_argument("--size", choices=["poker", "bridge", "mini", "tarot"], default="poker", help="default: poker")
+    sub.add_argument("--backs", action="store_true", help="follow each page of cards with their backs")
+    sub.add_argument("--changed-from", metavar="BASE", help="only the cards that differ from that game's")
     sub = command(
         "check", "find the mistakes in rule files", "--strict rules/", f"--players --seed {_RULES}", "json sarif github"
     )

@@ -178,8 +178,9 @@ def serve(options: Namespace) -> int:
     from .._tools.web.rulebook import Setup
     from .._tools.web.server import serve as run_server
 
+    record = Path(options.game) if options.game.endswith(".record") else None
     setup = Setup(
-        game_in(options.game),
+        read_record(record).rules if record else game_in(options.game),
         variants(options),
         options.allow,
         options.engine,
@@ -187,5 +188,6 @@ def serve(options: Namespace) -> int:
         options.seed,
         options.bots,
         settings(options),
+        record,
     )
     return run_server(setup, options.port, opens_browser=not options.no_browser)

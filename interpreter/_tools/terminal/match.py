@@ -40,6 +40,10 @@ class Match:
         self.on_step: Callable[[str], object] = lambda step: None
         self.restart()
 
+    def seat(self, at: int, entrant: Entrant) -> None:
+        self.bots[at] = None if entrant.name == HUMAN else entrant.make(derive(self.seed, at))
+        self.seats = [*self.seats[:at], entrant, *self.seats[at + 1 :]]
+
     def restart(self) -> None:
         self.state: State = self.game.start(self.seed, manual_chance=True)
         self.steps: list[str] = []

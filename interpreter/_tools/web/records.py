@@ -1,6 +1,7 @@
 """Saves the game on the workbench, and opens a saved one."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from ..._api import source_of
 from ..._base import output
@@ -43,12 +44,9 @@ def _is_as_saved(rulebook: Rulebook, source: Checked) -> bool:
     return False
 
 
-def take_up(name: object, rulebook: Rulebook, current: Checked) -> tuple[Record, list[Note]]:
+def take_up(path: Path, rulebook: Rulebook, current: Checked) -> tuple[Record, list[Note]]:
     """The rulebook turns to the record's rules, unless it has the same already."""
-    folder = rulebook.folder
-    if name not in folder.others(".record"):
-        raise UsageError("There is no such saved game in the folder.")
-    record = read_record(path := folder.path / str(name))
+    folder, name, record = rulebook.folder, path.name, read_record(path)
     for rules in (one.resolve() for one in (record.rules, *record.variants)):
         if not (rules in folder.at_start or rules.is_relative_to(folder.path) or rules.is_relative_to(BUNDLED)):
             raise UsageError(f"The rules of {name} lie outside the folder that is served.")

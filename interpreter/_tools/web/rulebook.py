@@ -35,6 +35,7 @@ class Setup:
     seed: int | None
     bots: list[str] | None
     params: dict[str, object]
+    record: Path | None = None
 
 
 class Rulebook:

@@ -61,7 +61,9 @@ class Workbench:
         kept = self.keeper.kept
         if resuming.restore_rules(kept, self.setup, self.rulebook):
             self._reload()
-        if resuming.has_same_flags(kept, self.setup) and self.has_game and (game := kept.get("game")):
+        if self.setup.record:
+            self._open(self.setup.record)
+        elif resuming.has_same_flags(kept, self.setup) and self.has_game and (game := kept.get("game")):
             self._start(game["seats"], game["seed"], is_strict=False)
             self.sitting.is_paused = game["paused"]
             self._say(self.sitting.resume(game["steps"], game["now"]))
@@ -176,8 +178,8 @@ class Workbench:
 
     def do_go_to(self, details: Details) -> None:
         if isinstance(step := details.get("step"), int):
-            self.sitting.looking = None
             self.sitting.resume(self.sitting.whole_game, step)
+            self.sitting.looking = None
 
     def do_pause(self, details: Details) -> None:
         self.sitting.is_paused = bool(details.get("paused"))
@@ -251,11 +253,16 @@ class Workbench:
         self._say(records.save(details.get("name"), self.rulebook, self.sitting))
 
     def do_open_game(self, details: Details) -> None:
-        record, notes = records.take_up(details.get("name"), self.rulebook, source_of(self.sitting.match.game))
+        if (name := details.get("name")) not in self.folder.others(".record"):
+            raise UsageError("There is no such saved game in the folder.")
+        self._open(self.folder.path / str(name))
+
+    def _open(self, path: Path) -> None:
+        record, notes = records.take_up(path, self.rulebook, source_of(self.sitting.match.game))
         self._reload()
         self._start(record.bots, record.seed, is_strict=False)
         self.sitting.notes, self.sitting.is_paused = notes, True
-        self._say(self.sitting.resume(record.steps, len(record.steps)) or f"Opened {details.get('name')}.")
+        self._say(self.sitting.resume(record.steps, len(record.steps)) or f"Opened {path.name}.")
 
     def do_compare(self, details: Details) -> None:
         count, current, players = details.get("games"), self._current(), self.sitting.match.game.players

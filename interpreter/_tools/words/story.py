@@ -38,6 +38,7 @@ class Line:
     seat: int | None = None
     names: frozenset[str] = frozenset()
     """The players, things and numbers that it has told of."""
+    is_a_secret_answer: bool = False
 
 
 @dataclass
@@ -94,7 +95,8 @@ class Story:
             who, move = seat_words(rules, event.seat), event.text.replace(HIDDEN, "(secret)")
             move = self.move_words(event.move) if self.in_labels and event.move else move
             text = f"{who} chooses in secret" if event.move is None else f"{who}{' chose' * event.revealed}: {move}"
-            yield Line("move", text, causes, event.seat, frozenset([who, *(event.move.words if event.move else ())]))
+            names = frozenset([who, *(event.move.words if event.move else ())])
+            yield Line("move", text, causes, event.seat, names, event.move is None)
         elif isinstance(event, Shown):
             source = f"{place_words(rules, *event.source)} " if event.source else ""
             yield Line("event", f"{source}shown: {value_words(event.type, event.value)}", causes)

@@ -1,0 +1,1 @@
+"""`charon host`: one game, played from several browsers."""
