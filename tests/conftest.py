@@ -8,6 +8,9 @@ from hypothesis import HealthCheck, settings
 
 from charon._cli.main import main
 
+pytest.register_assert_rewrite("browsers")
+from browsers import browser, new_page, page, serve  # noqa: E402, F401
+
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -32,6 +35,7 @@ def folder(tmp_path, monkeypatch):
     """An empty working folder."""
     (home := tmp_path / "home").mkdir()
     monkeypatch.chdir(home)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     return home
 
 

@@ -48,7 +48,7 @@ def test_the_examples_work(page, cli):
         elif language == "console":
             run_console(text, cli)
         else:
-            assert language in ("sh", "lua")
+            assert language in ("sh", "lua", "nginx")
 
 
 @every_page

@@ -119,6 +119,7 @@ def test_the_public_surface_is_pinned(cli):
         "learn pig --games 400 --output pig.bot",
         "balance bazaar.yaml --sweep drum.cost=1,2 --games 3000 --require score<0",
         "tune bazaar.yaml --vary rounds=4..5 --goal score>0 --games 1000 --output tuned.yaml",
+        "print hearts --output kit.pdf",
         "diff charon charon_short",
         "show pig --params",
         "games",

@@ -58,7 +58,9 @@ def _run(words: list[str]) -> int:
     try:
         options = parse(words)
         module = next(name for name, commands in _MODULES.items() if options.command in commands)
-        status: int = getattr(importlib.import_module(f".{module}", __package__), _FUNCTIONS.get(options.command, options.command))(options)
+        status: int = getattr(
+            importlib.import_module(f".{module}", __package__), _FUNCTIONS.get(options.command, options.command)
+        )(options)
     except RulesError as error:
         if wants_json:
             print(json.dumps({"diagnostics": [as_data(found) for found in error.diagnostics]}))

@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict, replace
 from itertools import takewhile
+from pathlib import Path
 
 from .._api import (
     Game,

@@ -1,75 +1,19 @@
 """The workbench's server, and its page in a real Chromium."""
 
-import http.client
 import json
 import os
 import random
 import re
-import shutil
-import subprocess
-import sys
-import time
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from support import COMMAND, GAMES, completed, loaded, needed, write
+from browsers import click_something
+from playwright.sync_api import expect
+from support import GAMES, completed, loaded, write
 
 from charon._api import rules_of
 from charon._source.merge.files import find
-
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-
-
-class Client:
-    def __init__(self, address):
-        self.address, self.parts = address, urlsplit(address)
-
-    def request(self, path, body=None, root=None, **headers):
-        connection = http.client.HTTPConnection(self.parts.netloc, timeout=30)
-        connection.request("GET" if body is None else "POST", (root or self.parts.path) + path, body, headers)
-        answer = connection.getresponse()
-        return answer.status, answer.read().decode()
-
-    def state(self, holds=lambda state: True):
-        deadline = time.monotonic() + 60
-        while not holds(state := json.loads(self.request("state")[1])):
-            assert time.monotonic() < deadline, state["notice"]
-            time.sleep(0.01)
-        return state
-
-    def do(self, action, **details):
-        version = self.state()["version"]
-        assert self.request(f"do/{action}", json.dumps(details))[0] == 202
-        return self.state(lambda state: state["version"] > version)
-
-    def move(self, move=None):
-        table = self.state(lambda state: state["table"]["moves"])["table"]
-        return self.do("move", move=move or table["moves"][0], after=table["moves_made"])
-
-
-@pytest.fixture
-def serve(folder):
-    processes = []
-
-    def start(*words, first=""):
-        """`first` is Python that runs before the command."""
-        command = [sys.executable, "-c", f"{first}\nfrom charon.__main__ import main\nmain()"] if first else COMMAND
-        processes.append(
-            subprocess.Popen(
-                [*command, "serve", *map(str, words), "--no-browser"],
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                text=True,
-            )
-        )
-        return Client(processes[-1].stdout.readline().split()[-1])
-
-    yield start
-    for process in processes:
-        process.terminate()
-        assert "Traceback" not in process.communicate()[1]
 
 
 def test_the_token_the_host_and_the_origin_are_checked(serve):
@@ -175,34 +119,6 @@ def test_a_slow_bot_holds_nothing_up(serve):
     assert client.do("new_game", seats=["human", "human"])["table"]["moves"]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    needed(CHROMIUM, "no Chromium was found: put it on PATH, or set CHROMIUM")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking"])
-
-
-@pytest.fixture
-def page(browser):
-    context, problems = browser.new_context(viewport={"width": 1366, "height": 768}), []
-    context.on("weberror", lambda error: problems.append(error.error))
-    context.on(
-        "request",
-        lambda request: request.url.startswith(("http://127.0.0.1", "data:", "file:")) or problems.append(request.url),
-    )
-    expect.set_options(timeout=30_000)
-    yield context.new_page()
-    context.close()
-    assert problems == []
-
-
-def click_something(page, stream):
-    page.wait_for_selector(".choice, .target, #verdict")
-    if choices := page.query_selector_all(".target") + page.query_selector_all(".choice"):
-        stream.choice(choices).click()
-    return bool(choices)
-
-
 def test_a_full_game_of_charon_by_clicking(page, serve, cli):
     page.goto(serve("charon", "--players", 4, "--seed", 2).address)
     stream = random.Random(1)
@@ -210,20 +126,22 @@ def test_a_full_game_of_charon_by_clicking(page, serve, cli):
         pass
     expect(page.locator("#verdict")).to_contain_text("Seed 2.")
     page.fill("#save-game input", "mine")
-    page.click("text=Save game")
+    page.click("#save-game button")
     expect(page.locator("#notice")).to_have_text("Saved mine.record.")
     scores = cli("replay", "mine.record", "--format", "json").json["scores"]
     assert [int(text.split()[0]) for text in page.locator(".score").all_inner_texts()] == scores and max(scores) > 20
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_every_game_is_drawn_and_fits_a_tablet(name, page, serve):
-    page.set_viewport_size({"width": 820, "height": 1100})
-    page.goto(serve(name, "--seed", 1).address)
-    for seed in range(3):
-        click_something(page, random.Random(seed))
+def test_every_game_is_drawn_and_fits_a_tablet_and_a_phone(name, page, serve):
+    page.goto(serve(name, "--seed", 1, "--bots", ",".join(["human"] + ["random"] * (loaded(name).players - 1))).address)
+    stream = random.Random(1)
+    for _ in range(8):
+        click_something(page, stream)
     expect(page.locator("#entries .move").first).to_be_attached()
-    assert page.evaluate("document.documentElement.scrollWidth") <= 820
+    for width in (820, 390):
+        page.set_viewport_size({"width": width, "height": 900})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 def test_editing_a_rule_mending_it_and_saving_a_variant(page, serve, cli):
@@ -232,13 +150,15 @@ def test_editing_a_rule_mending_it_and_saving_a_variant(page, serve, cli):
     page.click(".tile.target")
     page.click("svg .target")
     page.locator("#entries li", has_text="p1: place").get_by_text("why?").click()
-    expect(page.locator(".cm-line.ran").last).to_contain_text("place(s in spot")
-    page.locator(".cm-line.ran").last.click()
+    page.click("text=Show the rules that ran")
+    assert "place(s in spot" in page.evaluate("(e => e.session.getLine(e.getCursorPosition().row))(ace.edit('editor'))")
+    expect(page.locator(".ran").first).to_be_visible()
+    page.evaluate("ace.edit('editor').focus()")
     for key in ("End", "Enter", "Shift+Tab"):
         page.keyboard.press(key)
     page.keyboard.insert_text("add bleu to p.gems")
     expect(page.locator("#diagnostics")).to_contain_text("Did you mean `blue`?")
-    expect(page.locator(".mistake")).to_have_text("bleu")
+    expect(page.locator(".mistake")).to_be_visible()
     expect(page.locator("svg .piece").first).to_be_visible()
     page.keyboard.press("Shift+Home")
     page.keyboard.insert_text("add blue to p.gems")
@@ -248,7 +168,7 @@ def test_editing_a_rule_mending_it_and_saving_a_variant(page, serve, cli):
     page.fill("input[name=trade_rate]", "2")
     page.keyboard.press("Enter")
     page.fill("#save-variant input", "rich")
-    page.click("text=Save as variant")
+    page.click("#save-variant button")
     expect(page.locator("#notice")).to_have_text("Saved rich.yaml.")
     assert cli("check", "--strict", "rich.yaml").status == 0 and len(Path("rich.yaml").read_text().splitlines()) < 22
     assert cli("diff", "charon", "rich.yaml").out.splitlines()[:2] == [
@@ -269,11 +189,9 @@ def test_editing_a_rule_mending_it_and_saving_a_variant(page, serve, cli):
 def test_the_keyboard_stepping_and_why_not(page, serve):
     page.goto(serve("leduc_poker", "--bots", "human,random", "--seed", 1).address)
     page.click("#why-not")
-    expect(page.locator("#reasons")).to_contain_text(
-        "fold: `p.stake < to_match` is false (p.stake is 1, to_match is 1)"
-    )
+    expect(page.locator("#reasons")).to_contain_text("fold: p1's stake (1) is at least to match (1)")
     page.goto(serve("tic_tac_toe", "--bots", "human,human").address)
-    page.focus("svg .target")
+    page.locator("svg .target").first.focus()
     for key in ("ArrowRight", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#entries")).to_contain_text("p1: mark B1")

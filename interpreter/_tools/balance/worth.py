@@ -109,7 +109,9 @@ def _give_verdicts(items: list[Worth]) -> None:
     for worth in (items[at] for at in statistics.surviving(p_values, FALSE_FINDINGS)):
         usual, kin = worth.usual[GAIN], [one for one in items if one.subject.kind is worth.subject.kind]
         bots_concur = worth.taken_rate > _NEARLY_ALWAYS if worth.gap > 0 else worth.taken_rate < _HARDLY_EVER
-        reach = (OUTLYING_AMONG_FEW if len(kin) <= FEW or bots_concur else OUTLYING) * math.hypot(usual.spread, worth.gap_error)
+        reach = (OUTLYING_AMONG_FEW if len(kin) <= FEW or bots_concur else OUTLYING) * math.hypot(
+            usual.spread, worth.gap_error
+        )
         if worth.gap < 0 and worth.subject.is_blank and 4 * sum(one.subject.is_blank for one in kin) <= len(kin):
             reach = 0
         wins_agree = (worth.wins.value - worth.usual[WINS].value) * worth.gap >= 0

@@ -55,7 +55,9 @@ def _for_the_host(party: Party, links: Links) -> Data:
     seats = []
     for seat, entrant in enumerate(match.seats):
         seconds = [one.seconds for one in party.times if one.seat == seat and is_over]
-        seats.append({"holder": f"p{seat + 1}", "name": party.name_of(seat), "player": entrant.name, "seconds": seconds})
+        seats.append(
+            {"holder": f"p{seat + 1}", "name": party.name_of(seat), "player": entrant.name, "seconds": seconds}
+        )
     return {
         "seats": seats,
         "links": {holder: token for holder, token in links.tokens.items() if holder != HOST},

@@ -82,7 +82,9 @@ class Host:
         """The seats are served before the watchers, however many those are."""
         with suppress(RuntimeError):  # the server has stopped
             if holder == WATCHERS:
-                self._loop.call_soon_threadsafe(self._loop.call_later, _SECONDS_OF_A_HEAD_START, self.shelf.put, holder, page)
+                self._loop.call_soon_threadsafe(
+                    self._loop.call_later, _SECONDS_OF_A_HEAD_START, self.shelf.put, holder, page
+                )
             else:
                 self._loop.call_soon_threadsafe(self.shelf.put, holder, page)
 

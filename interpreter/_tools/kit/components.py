@@ -80,6 +80,12 @@ def _is_held_in_secret(game: Game, kind: Kind) -> bool:
     return is_counted(game, kind) and any(field.type.element == kind.type for field in piles)
 
 
+def _is_only_a_word(rules: Rules, kind: Kind) -> bool:
+    """Such as a keyword that cards bear."""
+    fields = (field for other in rules.kinds.values() for field in other.fields.values() if not field.generated)
+    return not kind.fields and any(entry_type(field.type) == kind.type for field in fields)
+
+
 def components(game: Game) -> Iterator[Component]:
     """A plain token, such as a coin, is only listed on the reference sheet; but what is held in secret is a card."""
     rules, faces = rules_of(game), faces_of(rules_of(game))
@@ -91,7 +97,7 @@ def components(game: Game) -> Iterator[Component]:
                 beyond = 0.078 * (art.sides == 6)  # a hexagon is taller than it is wide
                 drawing = shapes.drawing(name, [(0, -beyond), (0, beyond)], 0.5, art.of(item))
                 yield Component(kind.name, name, copies, None, drawing, art.sides)
-            elif faces.has_faces(kind) or "card" in kind.name or _is_held_in_secret(game, kind):
+            elif faces.has_faces(kind) and not _is_only_a_word(rules, kind) or "card" in kind.name or _is_held_in_secret(game, kind):
                 yield Component(kind.name, name, copies, faces.of(written, item))
 
 

@@ -78,6 +78,8 @@
     let shown = if share == none and letters.len() > 60 { face + (title: letters.slice(0, 60).join() + "…") } else { face }
     let (upper, lower) = halves(shown, file, share != none)
     upper
+    let is-bare = file == none and face.text == "" and (face.cost + face.gives + face.tags).len() == 0
+    if is-bare and face.colour != "" { place(center + horizon, circle(radius: width / 3, fill: rgb(face.colour), stroke: 0.5pt)) }
     place(bottom, block(width: 100%, lower))
   }
 })

@@ -53,13 +53,18 @@ class Reference:
     def _powers(self) -> list[list[str]]:
         """Those of a large deck stand only on its cards."""
         rows, on_cards = [], kinds_in_the_box(self.game)
-        for name, kind in self.rules.kinds.items():
+        designs = [kind.designs for kind in self.rules.kinds.values()]
+        for name, kind in (pair for pair in self.rules.kinds.items() if pair[1] not in designs):
             declared = self.document.mapping("kinds").mapping(name).mapping("items")
             for at, item in enumerate(kind.as_written.items):
                 label = self.looks.label(kind.as_written, at)
                 if any(key in declared.mapping(item.name) for key in ("effects", "modifies", "moves")):
                     self._text("Powers", label, item.doc)
-                if item.doc and not kind.topology and (kind not in on_cards or len(kind.as_written.items) <= 2 * _MOST_NAMED):
+                if (
+                    item.doc
+                    and not kind.topology
+                    and (kind not in on_cards or len(kind.as_written.items) <= 2 * _MOST_NAMED)
+                ):
                     rows.append([label, item.doc])
         return rows
 

@@ -37,7 +37,9 @@ class Kit(NamedTuple):
     overfull: list[str]
 
 
-def typeset(game: Game, components: list[Component], boards: list[Board], reference: Data | None, layout: Layout) -> Kit:
+def typeset(
+    game: Game, components: list[Component], boards: list[Board], reference: Data | None, layout: Layout
+) -> Kit:
     if (total := sum(one.copies for one in components)) > _MOST_COPIES:
         raise UsageError(f"The kit would have {total:,} cards, and the most is {_MOST_COPIES:,}. Look at `copies`.")
     with tempfile.TemporaryDirectory(prefix="charon-kit-") as name:
@@ -52,7 +54,9 @@ def typeset(game: Game, components: list[Component], boards: list[Board], refere
 
         groups: dict[str, Data] = {}
         for one in components:
-            group = groups.setdefault(one.kind, {"kind": one.kind, "sides": one.sides if one.drawing else 0, "items": []})
+            group = groups.setdefault(
+                one.kind, {"kind": one.kind, "sides": one.sides if one.drawing else 0, "items": []}
+            )
             picture = picture_of(rules_of(game).display.pictures, one.name)
             file = drawn(one.drawing) if one.drawing else filed(*picture) if picture else None
             group["items"].append({"name": one.name, "copies": one.copies, "face": one.face, "file": file})

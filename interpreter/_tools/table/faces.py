@@ -99,6 +99,7 @@ class Faces:
 
     def _put(self, face: Data, place: str, field: Field, value: Seen) -> None:
         label, symbol = self.rules.label(field.name), self.rules.display.symbols.get(field.name, "")
+        label = label if len(label) > 1 or field.type == INT else ""  # as for the two ends of a ticket
         entry: Data = {"label": label, "symbol": symbol, "number": value if field.type == INT else None, "tokens": []}
         if isinstance(field.type, ItemType) and isinstance(value, int):
             entry["tokens"] = [self.token(field.type.kind, value)]

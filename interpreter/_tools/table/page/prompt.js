@@ -8,7 +8,7 @@ const MOST_BUTTONS_BESIDE_THE_TABLE = 8;
 /** @typedef {{word: (word: string) => void, option: (name: string) => void, startOver: () => void}} Picks */
 
 /** @type {(table: Table) => Thing | undefined} */
-function tileInHand(table) {
+export function tileInHand(table) {
   const held = [...table.common, ...(table.seats[table.viewer ?? -1]?.holdings ?? [])];
   return held.find((one) => one.things?.length === 1 && one.things[0].tile)?.things?.[0];
 }

@@ -3,7 +3,7 @@ import { board } from "./boards.js";
 import { byId, drawn, fill, html } from "./dom.js";
 import { ending } from "./ending.js";
 import { Picking } from "./picking.js";
-import { question } from "./prompt.js";
+import { question, tileInHand } from "./prompt.js";
 import { lightUp, placeNamed } from "./targets.js";
 import { disc, holding, painted } from "./things.js";
 
@@ -54,7 +54,9 @@ function drawThings(table) {
 }
 
 function proceed() {
-  picking.skipTheObvious((word) => Boolean(placeNamed(byId("middle"), word)));
+  const isAPlace = (/** @type {string | undefined} */ word) => Boolean(placeNamed(byId("middle"), word));
+  const awaitsATurn = isAPlace(picking.words.at(-1)) && tileInHand(picking.table);
+  if (!awaitsATurn) picking.skipTheObvious(isAPlace);
   const { table, whole } = picking;
   if (whole) {
     picking = new Picking({ ...table, moves: [], options: {} });

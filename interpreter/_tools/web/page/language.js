@@ -26,7 +26,7 @@ export function modeFor(keywords) {
 export function addAdvice(editor, file) {
   /** @type {(wants: string, at: {row: number, column: number}) => Promise<any>} */
   async function ask(wants, { row, column }) {
-    const letters = [...editor.session.getLine(row).slice(0, column)].length;
+    const letters = Array.from(editor.session.getLine(row).slice(0, column)).length;
     const answer = post("advice", { wants, file: file(), text: editor.getValue(), line: row, column: letters });
     return answer.then((found) => found.json()).catch(() => ({}));
   }
