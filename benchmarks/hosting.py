@@ -62,5 +62,7 @@ if __name__ == "__main__":
             server.kill()
     alone, watched = (statistics.median(column) for column in zip(*runs, strict=True))
     text = f"{1000 * watched:.0f} ms against {1000 * alone:.0f} ms: {watched / alone:.2f}×"
-    report([f"a move of Charon reaches three seats, with {WATCHERS} watchers against none", text], watched / alone, most=2)
+    report(
+        [f"a move of Charon reaches three seats, with {WATCHERS} watchers against none", text], watched / alone, most=2
+    )
     finish()

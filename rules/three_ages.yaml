@@ -238,7 +238,7 @@ strategies:
 
 display:
   hide: [new, decreed_in]
-  labels: {raise: raise a stage, plans: stages to build, makes: makes one of, units: times, counts: for each, fee: coins}
+  labels: {raise: raise a stage, plans: stages to build, makes: makes any of, units: each turn, counts: for each, fee: coins}
   faces:
     card:
       cost: [fee, cost]

@@ -105,7 +105,7 @@ def test_any_number_of_jobs_gives_the_same_bot(cli):
 
 
 def test_it_learns_to_beat_a_strategy_that_it_never_saw(cli):
-    assert cli("learn", "charon", "--games", 5_000, "--jobs", 2, "--output", "c.bot").status == 0
+    assert cli("learn", "charon", "--games", 9_000, "--jobs", 2, "--output", "c.bot").status == 0
     data = cli("simulate", "charon", "--bots", "c.bot,steady", "--games", 100, "--jobs", 2, "--format", "json").json
     assert data["bots"][0]["win_rate"] > 0.55
 

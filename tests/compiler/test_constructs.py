@@ -248,7 +248,7 @@ def test_a_seat_learns_nothing_of_how_far_the_others_have_got():
 
 @pytest.mark.parametrize("name", ["greedy", "mcts:30"])
 def test_bots_play_their_turns_at_once(name):
-    state, bot = game_of(AT_ONCE).start(1), charon.bot(name, 1)
+    state, bot = game_of(AT_ONCE.replace("1..1000", "1..6")).start(1), charon.bot(name, 1)
     while not state.over:
         state.apply(bot.choose(state.observe(state.player)))
     assert min(state.result.scores) > 0

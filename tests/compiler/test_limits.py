@@ -129,8 +129,16 @@ def passes(cli, name, text):
     return f"(`{name}`)" not in ran.out
 
 
+def test_the_size_of_a_picture(cli):
+    for size in (limits.PICTURE_SIZE.value, limits.PICTURE_SIZE.value + 1):
+        with open("art.png", "wb") as file:
+            file.truncate(size)
+        text = "kinds: {card: {items: [well]}}\ndisplay: {pictures: {well: art.png}}"
+        assert passes(cli, "picture_size", text) == (size == limits.PICTURE_SIZE.value)
+
+
 def test_every_limit_is_tried():
-    assert {*EXACT, *ROUGH, "record_size"} == {limit.name for limit in limits.ALL}
+    assert {*EXACT, *ROUGH, "record_size", "picture_size"} == {limit.name for limit in limits.ALL}
 
 
 @pytest.mark.parametrize("name", EXACT)

@@ -109,7 +109,7 @@ def test_why_gives_the_flags_and_the_tie_break_and_the_table_as_it_was():
         f"flags at (p1, {zone}) is" in text and f"tie break (p1, {zone}) is" in text for text in texts(found["reasons"])
     )
     assert found["then"]["boards"] != seen(match)[0]["boards"]
-    assert "leader is none" in texts(
+    assert "leader is none: no one is best alone" in texts(
         why(match.state, 0, next(line for line in lines if line.text == "Mine"))["reasons"]
     )
 
@@ -131,6 +131,21 @@ def test_why_not_follows_a_function_down_and_keeps_secrets():
     buy, rob = why_not(played(game_of(textwrap.dedent(rules)), lambda match: True).state)
     assert texts([buy])[-1] == "p1's debts (2) is at least 1"
     assert "cannot see" in rob["text"]
+
+
+def test_a_secret_bid_is_explained_and_so_is_its_range():
+    rules = """
+    state: {player: {coins: {type: int, start: 3}}}
+    play: |
+      repeat 2:
+        each p in players chooses secretly:
+          bid(n in 1..min(2, p.coins)): p.coins -= n
+    """
+    match = Match(game_of(textwrap.dedent(rules)), 1, [Entrant("random")] * 2)
+    match.follow(["p1 bid 2", "p2 bid 1"])
+    assert "p1's coins is 1" in texts(why_not(match.state))
+    line = next(line for line in seen(match)[1] if "coins" in line.text)
+    assert "p1's coins is 3" in texts(why(match.state, 0, line)["reasons"])
 
 
 def test_a_great_grid_is_cropped_on_the_page_and_in_the_terminal():

@@ -103,7 +103,7 @@ def test_a_file_that_was_saved_while_the_server_was_down_is_a_conflict(serve, ga
     client.process.wait()
     write(game, RULES + "# theirs\n")
     (part,) = serve(game).state()["files"][0]["conflict"]["parts"]
-    assert (part["mine"], part["theirs"]) == ("# mine", "# theirs")
+    assert (part["yours"], part["theirs"]) == ("# mine", "# theirs")
 
 
 def test_closing_the_tab_or_starting_again_asks_first(page, editing):
@@ -200,8 +200,8 @@ def test_back_and_double_clicks_show_nobody_the_wrong_hand(page, serve):
         ("A b c", "a b C", "A b C"),
         ("a c", "a b c d", "a c d"),
         ("a X c", "a X c", "a X c"),
-        ("a X c", "a Y c", "a #_<<<_mine X #_===_theirs Y #_>>> c"),
-        ("a b c X", "a b c Y", "a b c #_<<<_mine X #_===_theirs Y #_>>>"),
+        ("a X c", "a Y c", "a #_<<<_yours X #_===_theirs Y #_>>> c"),
+        ("a b c X", "a b c Y", "a b c #_<<<_yours X #_===_theirs Y #_>>>"),
     ],
 )
 def test_two_texts_are_joined(mine, theirs, both):

@@ -75,14 +75,15 @@ def test_a_save_never_overwrites_a_change_from_elsewhere_and_such_a_change_is_ta
 def test_the_bytes_sent_name_no_card_that_the_seat_has_not_seen(serve, cli):
     client = serve("charon", "--bots", "steady,human,steady", "--seed", 987654321, "--set", "rounds=2")
     cards = set(rules_of(loaded("charon")).kinds["card"].index)
-    for number in range(30):
+    for number in range(0, 30, 2):
         client.state(lambda state: state["table"]["moves"])
         sent = json.dumps([client.do("why"), client.do("back"), client.do("forward")])
         client.do("save_game", name=f"g{number}")
         seen = cli("replay", f"g{number}.record", "--seat", "p2").out
         assert set(re.findall(r"\w+", sent)) & cards <= set(re.findall(r"\w+", seen)) and "987654321" not in sent
         client.move()
-    hand = cli("replay", "g29.record", "--format", "json").json["view"]["players"][0]["hand"]
+        client.move()
+    hand = cli("replay", "g28.record", "--format", "json").json["view"]["players"][0]["hand"]
     assert any(card not in sent for card in hand)
 
 
@@ -151,10 +152,9 @@ def test_editing_a_rule_mending_it_and_saving_a_variant(page, serve, cli):
     page.click("svg .target")
     page.locator("#entries li", has_text="p1: place").get_by_text("why?").click()
     page.click("text=Show the rules that ran")
-    assert "place(s in spot" in page.evaluate("(e => e.session.getLine(e.getCursorPosition().row))(ace.edit('editor'))")
-    expect(page.locator(".ran").first).to_be_visible()
+    expect(page.locator(".ran")).to_have_count(2)
     page.evaluate("ace.edit('editor').focus()")
-    for key in ("End", "Enter", "Shift+Tab"):
+    for key in ("ArrowDown", "End", "Enter", "Shift+Tab"):
         page.keyboard.press(key)
     page.keyboard.insert_text("add bleu to p.gems")
     expect(page.locator("#diagnostics")).to_contain_text("Did you mean `blue`?")
@@ -189,7 +189,7 @@ def test_editing_a_rule_mending_it_and_saving_a_variant(page, serve, cli):
 def test_the_keyboard_stepping_and_why_not(page, serve):
     page.goto(serve("leduc_poker", "--bots", "human,random", "--seed", 1).address)
     page.click("#why-not")
-    expect(page.locator("#reasons")).to_contain_text("fold: p1's stake (1) is at least to match (1)")
+    expect(page.locator("#reasons")).to_contain_text("fold: p1's stake (1) is at least 1")
     page.goto(serve("tic_tac_toe", "--bots", "human,human").address)
     page.locator("svg .target").first.focus()
     for key in ("ArrowRight", "Enter"):

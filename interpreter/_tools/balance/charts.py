@@ -54,7 +54,12 @@ def worth(items: list[Data]) -> str:
     by_name = {"type": "category", "categoryarray": list(places.values())}
     by_name |= {"showticklabels": len(items) <= _MOST_NAMES_ON_AN_AXIS}  # type: ignore[dict-item]
     y = {"title": "change in the chance of winning", "tickformat": "+.0%", "zeroline": True, "zerolinecolor": "#ccc"}
-    return _chart(traces, {"title": "price"} if has_prices else by_name, y, 400)
+    return _chart(
+        traces,
+        {"title": "price", "tickvals": sorted({row["price"] or 0 for row in items})} if has_prices else by_name,
+        y,
+        400,
+    )
 
 
 def heat_map(places: list[Data]) -> str:

@@ -15,7 +15,7 @@ from .levels import error_of
 from .move_findings import signed
 
 FAIR = "is fair"
-_NEARLY_FAIR = 0.03
+NEARLY_FAIR = 0.03
 _WORTH = re.compile(r"\s*worth\s*\((.+?)\)\s*(<=|>=|<|>)\s*([-+]?[0-9]*\.?[0-9]+)\s*(%?)\s*")
 _FAIR = re.compile(r"\s*(.+?)\s+is\s+fair\s*")
 
@@ -49,7 +49,7 @@ class Goal(NamedTuple):
         has_a_verdict = any(row["name"] == self.name and row["verdict"] for row in items)
         for who, value, error, is_rate in readings:
             if self.sign == FAIR:
-                holds = not has_a_verdict and abs(value) <= max(_NEARLY_FAIR, min(2 * error, 2 * _NEARLY_FAIR))
+                holds = not has_a_verdict and abs(value) <= max(NEARLY_FAIR, min(2 * error, 2 * NEARLY_FAIR))
             else:
                 holds = SIGNS[self.sign](value, self.bound)
             if not holds:

@@ -32,7 +32,7 @@ def peers_of(worth: Worth) -> str:
     alike = [
         word for word, value in (("price", worth.subject.price), ("tier", worth.subject.tier)) if value is not None
     ]
-    return f"others of its {listed(alike)}" if alike else "the others"
+    return f"the trend at its {listed(alike)}" if alike else "the others"
 
 
 def item_findings(worths: list[Worth], doubt: str) -> Iterator[Finding]:
@@ -81,7 +81,7 @@ def unused_findings(catalogue: Catalogue, tried: Tried, worths: list[Worth]) -> 
         if min(rates) > _HARDLY_EVER or subject.move in catalogue.idle or subject.role == Role.GIVES_UP:
             continue
         is_sure = _is_sure(worth, len(worths))
-        if is_sure and worth.gain.value > 0 and worth.wins.value >= worth.wins.error and worth.taken_rate < 0.5:
+        if is_sure and worth.gain.value > 0 and worth.wins.value >= 2 * worth.wins.error and worth.taken_rate < 0.5:
             text = f"The bots overlook `{subject.move}`: it is chosen at {percent(worth.taken_rate)} of its chances,"
             yield Finding(24, "overlooked", f"{text} yet it {_does(worth)}. People may do better with it.")
         elif subject.kind or max(rates) > _HARDLY_EVER or worth.gain.games < FEWEST_GAMES:

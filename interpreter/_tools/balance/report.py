@@ -17,7 +17,7 @@ _METHOD = (
 _WORTH = (
     "A position is played on twice with the same draws: once taking the item, and once making the best other move. "
     "The effect is the difference in that player's chance of winning. An item is marked only if it lies far from "
-    "others of its price or tier, for every bot."
+    "the trend of the nearest others in price and tier, for every bot. Items of one price stand side by side."
 )
 _SKILL = "Each takes one seat, and the best learned bot takes the others."
 
@@ -58,7 +58,10 @@ def _sections(data: Data) -> Iterator[str]:
     if skill := data["skill"]:
         series = [("", [row["name"] for row in skill], skill)]
         chart = bars(series, "win_rate", "wins (dashed: an even share)", skill[-1]["even"])
-        yield section("Luck and skill", note(_SKILL), chart, folded("In figures", table(tables.skill_table(skill))))
+        told = bullets(one["text"] for one in data["findings"] if one["topic"] == "luck")
+        yield section(
+            "Luck and skill", told, note(_SKILL), chart, folded("In figures", table(tables.skill_table(skill)))
+        )
     if shape := data["shape"]:
         has_scores = len(shape["scores"]) > 1 and any(row["score"] for row in shape["scores"][:-1])
         scores = charts.scores(shape["scores"]) if has_scores else ""

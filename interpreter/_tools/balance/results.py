@@ -14,6 +14,7 @@ from .shape import shape_data, share_of_the_deal
 from .study import Balance
 from .worth import FALSE_FINDINGS, as_row, weigh
 
+_RUNAWAY = 0.85
 _MATERIAL = 0.05
 """A difference between two bots' shares of the wins that is worth a word."""
 
@@ -193,7 +194,8 @@ class Results:
             text = f"A game lasts {counted(low, 'round') if low == high else spread}."
             if shape["games_with_a_leader"] >= statistics.FEWEST_GAMES_FOR_A_FINDING:
                 text += f" The leader at half time wins {with_range(shape, 'leader_wins')}."
-            yield Finding(2, "shape", text)
+            is_settled_early = (shape["leader_wins_interval"][0] or 0) > _RUNAWAY
+            yield Finding(18, "leader", text) if is_settled_early else Finding(2, "shape", text)
 
     def _boards(self) -> Iterator[Data]:
         """How often each place is chosen in a game, for each option that names one."""

@@ -12,7 +12,7 @@ from ..lab.comparison import number
 from ..lab.summary import Data
 from .bench import Bench
 from .catalogue import catalogue_of
-from .goals import FAIR, Goal
+from .goals import FAIR, NEARLY_FAIR, Goal
 from .levels import level_of, pooled
 from .move_findings import signed
 from .panel import Panel
@@ -146,6 +146,17 @@ class Tuning:
         point = min(candidates, key=lambda point: (not self._meets(candidates[point]), self.search.cost(point)))
         return point, candidates[point]
 
+    def _doubt(self, found: Measurement) -> str:
+        """A goal is judged by its estimate. The true value may lie anywhere in the interval."""
+        for goal in self.goals:
+            for _, value, error, _ in goal.readings(found.level, found.items):
+                room = 2 * NEARLY_FAIR - abs(value) if goal.sign == FAIR else abs(value - goal.bound)
+                if 1.96 * error > room:
+                    return (
+                        " That interval reaches beyond the goal, so the true value may miss it. More time narrows it."
+                    )
+        return ""
+
     def verdict(self, point: Point, found: Measurement, is_unfinished: bool) -> str:
         words, readings = self.words(point), self.readings(found)
         if is_unfinished and point not in self.confirmed:
@@ -154,7 +165,7 @@ class Tuning:
             opening = (
                 "The rules meet the goals as they are, with" if point == self.space.origin else "The goals are met with"
             )
-            return f"{opening} {words}. Fresh bots on fresh seeds confirm it: {readings}."
+            return f"{opening} {words}. Fresh bots on fresh seeds confirm it: {readings}.{self._doubt(found)}"
         if any(map(self._meets, self.tried.values())):
             text = "Some values seemed to meet the goals, but fresh bots did not confirm it."
             return f"{text} The nearest is {words}: {readings}. More --seconds may settle it."

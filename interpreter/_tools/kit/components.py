@@ -97,7 +97,12 @@ def components(game: Game) -> Iterator[Component]:
                 beyond = 0.078 * (art.sides == 6)  # a hexagon is taller than it is wide
                 drawing = shapes.drawing(name, [(0, -beyond), (0, beyond)], 0.5, art.of(item))
                 yield Component(kind.name, name, copies, None, drawing, art.sides)
-            elif faces.has_faces(kind) and not _is_only_a_word(rules, kind) or "card" in kind.name or _is_held_in_secret(game, kind):
+            elif (
+                faces.has_faces(kind)
+                and not _is_only_a_word(rules, kind)
+                or "card" in kind.name
+                or _is_held_in_secret(game, kind)
+            ):
                 yield Component(kind.name, name, copies, faces.of(written, item))
 
 

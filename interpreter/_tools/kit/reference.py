@@ -58,14 +58,14 @@ class Reference:
             declared = self.document.mapping("kinds").mapping(name).mapping("items")
             for at, item in enumerate(kind.as_written.items):
                 label = self.looks.label(kind.as_written, at)
-                if any(key in declared.mapping(item.name) for key in ("effects", "modifies", "moves")):
+                has_a_power = any(key in declared.mapping(item.name) for key in ("effects", "modifies", "moves"))
+                if has_a_power:
                     self._text("Powers", label, item.doc)
-                if (
-                    item.doc
-                    and not kind.topology
-                    and (kind not in on_cards or len(kind.as_written.items) <= 2 * _MOST_NAMED)
-                ):
-                    rows.append([label, item.doc])
+                is_a_card = kind in on_cards and bool(kind.fields)
+                is_told = (
+                    has_a_power and len(kind.as_written.items) <= 2 * _MOST_NAMED if is_a_card else not kind.topology
+                )
+                rows += [[label, item.doc]] * bool(item.doc and is_told)
         return rows
 
     def data(self) -> Data:

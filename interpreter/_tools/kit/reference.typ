@@ -13,9 +13,9 @@
 #let reference(title, players, sheet) = {
   set text(size: 9pt)
   heading(level: 1, breakable(title))
-  [For #players. #breakable(sheet.doc)]
+  [Players: #players. #breakable(sheet.doc)]
   if sheet.credit != "" { block(text(size: 8pt, fill: luma(70), breakable(sheet.credit))) }
-  rows("Components", (auto, auto, 1fr, 1fr), sheet.components)
+  rows("Components", (auto, auto, 1fr, 1fr), sheet.components, head: ("", "in all", "which", ""))
   rows("By player count", (auto, ..sheet.counts.map(_ => auto), 1fr), sheet.tables, head: ("players", ..sheet.counts, ""))
   rows("Numbers", (auto, auto, 1fr), sheet.numbers)
   if sheet.phases.len() > 0 { heading(level: 2)[Phases, in order] }

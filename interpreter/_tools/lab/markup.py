@@ -1,5 +1,6 @@
 """The parts of an HTML report that needs no network. Text from a rule file stays text, in the charts too."""
 
+import re
 from collections.abc import Iterable
 from html import escape
 from pathlib import Path
@@ -68,8 +69,12 @@ def table(found: Table) -> str:
     return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
 
+def _with_names(text: str) -> str:
+    return re.sub(r"`([^`]+)`", r"<i>\1</i>", escape(text))
+
+
 def bullets(texts: Iterable[str]) -> str:
-    return f"<ul>{''.join(f'<li>{escape(text)}</li>' for text in texts)}</ul>"
+    return f"<ul>{''.join(f'<li>{_with_names(text)}</li>' for text in texts)}</ul>"
 
 
 def section(title: str, *parts: str, style: str = "") -> str:

@@ -198,7 +198,7 @@ class Inquiry:
             case t.BuiltIn(name="any" | "all" | "count" | "sum", args=(inner_term,)):
                 if isinstance(each := _bare(inner_term), t.Each):
                     yield from self._entries_that_count(term.name, each, names, depth)
-            case t.Compare() | t.Arithmetic():
+            case t.Compare() | t.Arithmetic() | t.BuiltIn(name="min" | "max"):
                 for side in map(_bare, term.children):
                     if isinstance(term, t.Compare) or isinstance(side, t.Arithmetic):
                         yield from self.parts(side, names, depth - 1)

@@ -16,7 +16,7 @@ from .contents import Contents, Reader
 from .looks import ink, paler
 from .shapes import UNIT, Point, Shape, shape
 
-_MOST_LAID_OUT, _MOST_SEGMENTS = 400, 12
+_MOST_LAID_OUT, _MOST_SEGMENTS, _LONGEST_ROW = 400, 12, 12
 
 
 class Routes(NamedTuple):
@@ -66,6 +66,10 @@ def _laid_out(count: int, links: tuple[tuple[int, int, float], ...]) -> list[Poi
 
 def _positions(rules: Rules, kind: Kind, links: list[tuple[int, int, float]]) -> list[Point]:
     given = rules.display.positions
+    is_a_line = kind.topology and kind.topology.shape == "track" and len({y for _, y in kind.topology.positions}) == 1
+    if is_a_line and len(kind.items) > _LONGEST_ROW and not any(name in given for name in kind.index):
+        rows = (divmod(at, _LONGEST_ROW) for at in range(len(kind.items)))  # it winds to and fro
+        return [(_LONGEST_ROW - 1 - column if row % 2 else column, 1.3 * row) for row, column in rows]
     if kind.topology and (kind.topology.shape == "track" or any(name in given for name in kind.index)):
         return [given.get(item.name, usual) for item, usual in zip(kind.items, kind.topology.positions, strict=True)]
     if all(name in given for name in kind.index):

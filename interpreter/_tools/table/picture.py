@@ -141,8 +141,8 @@ class Picture:
                     "held": self.holding(field, self.scene.read(field, holder), holder)
                 }
         for kind in filter(self._is_a_seats, self.scene.others):
-            mine, other = sorted(kind.parts, key=lambda part: part.type.kind is not player)
-            own = [item for item in self.scene.in_play(kind) if mine.numbers[item] == seat]
+            whose, other = sorted(kind.parts, key=lambda part: part.type.kind is not player)
+            own = [item for item in self.scene.in_play(kind) if whose.numbers[item] == seat]
             for item in own if len(own) <= _MOST_ROWS else ():
                 for field, value in self.scene.holdings(kind, item):
                     yield self.thing(other.type.kind, other.numbers[item]) | {"held": self.holding(field, value, item)}

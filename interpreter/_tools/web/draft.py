@@ -86,9 +86,9 @@ class Draft:
         return True
 
     def resolve(self, keep: object) -> None:
-        if self.conflicts and keep in ("mine", "theirs", "both"):
+        if self.conflicts and keep in ("yours", "theirs", "both"):
             base, theirs, _ = self.conflicts.pop(0)
-            text = self.text if keep == "mine" else theirs if keep == "theirs" else merged(base, self.text, theirs)
+            text = self.text if keep == "yours" else theirs if keep == "theirs" else merged(base, self.text, theirs)
             self._become(text, self.text)
 
     def revert(self) -> None:

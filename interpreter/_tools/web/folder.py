@@ -108,7 +108,9 @@ class Folder:
 
 def _differing(draft: Draft) -> dict[str, object]:
     """The stretches in which the two sides of its first conflict differ."""
-    mine, theirs = draft.text.split("\n"), draft.conflicts[0].theirs.split("\n")
-    steps = (step for step in SequenceMatcher(None, mine, theirs).get_opcodes() if step[0] != "equal")
-    parts = [{"line": a + 1, "mine": "\n".join(mine[a:b]), "theirs": "\n".join(theirs[c:d])} for _, a, b, c, d in steps]
+    yours, theirs = draft.text.split("\n"), draft.conflicts[0].theirs.split("\n")
+    steps = (step for step in SequenceMatcher(None, yours, theirs).get_opcodes() if step[0] != "equal")
+    parts = [
+        {"line": a + 1, "yours": "\n".join(yours[a:b]), "theirs": "\n".join(theirs[c:d])} for _, a, b, c, d in steps
+    ]
     return {"where": draft.conflicts[0].where, "parts": parts}

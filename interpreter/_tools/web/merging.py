@@ -2,6 +2,7 @@
 
 from difflib import SequenceMatcher
 
+MARKS = ("# <<< yours", "# === theirs", "# >>>")
 _Change = tuple[int, int, list[str]]
 """The lines of the base that it replaces, and what it puts there."""
 
@@ -18,9 +19,9 @@ def _applied(base: list[str], start: int, end: int, changes: list[_Change]) -> l
     return lines
 
 
-def merged(base_text: str, mine: str, theirs: str) -> str:
+def merged(base_text: str, yours: str, theirs: str) -> str:
     """Where both changed the same lines, both versions stay, each under a comment."""
-    base, *sides = (text.removesuffix("\n").split("\n") for text in (base_text, mine, theirs))
+    base, *sides = (text.removesuffix("\n").split("\n") for text in (base_text, yours, theirs))
     waiting = sorted((change, side) for side, text in enumerate(sides) for change in _changes(base, text))
     lines, done = list[str](), 0
     while waiting:
@@ -32,7 +33,7 @@ def merged(base_text: str, mine: str, theirs: str) -> str:
             end = max(end, change[1])
         own, other = (_applied(base, start, end, changes) for changes in group)
         if all(group) and own != other:
-            own = ["# <<< mine", *own, "# === theirs", *other, "# >>>"]
+            own = [MARKS[0], *own, MARKS[1], *other, MARKS[2]]
         lines += base[done:start] + (own if group[0] else other)
         done = end
     return "\n".join(lines + base[done:]) + "\n"

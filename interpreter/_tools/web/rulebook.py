@@ -19,6 +19,7 @@ from ..variants.diff import differences
 from ..variants.show import as_yaml, merged
 from ..variants.variant_of import variant_text
 from .folder import Folder
+from .merging import MARKS
 
 _BLANK = "players: 1-8\nplay: |\n  end game\nresult: {score: 0}\n"
 """Stands on the table until the rules first work."""
@@ -135,7 +136,7 @@ class Rulebook:
         """Each says beside what it stood."""
         found = []
         for draft in (draft for draft in self.folder.drafts.values() if draft.unsaved is not None):
-            old = {comment.strip() for comment in _COMMENT.findall(draft.saved or "")}
+            old = {*MARKS, *(comment.strip() for comment in _COMMENT.findall(draft.saved or ""))}
             for line in draft.text.split("\n"):
                 if (comment := _COMMENT.search(line)) and (text := comment[0].strip()) not in old:
                     beside = line[: comment.start()].strip()

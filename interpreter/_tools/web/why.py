@@ -22,6 +22,7 @@ from ..._model.reach import reached
 from ..._program import code as ir
 from ..._program.notes import Refuses, Weighs
 from ..._program.values import describe, tell
+from ..table.asking import Asking
 from ..table.faces import Data
 from ..table.inquiry import UNSEEN, Inquiry, Names, Reason, Unknown, names_from
 from ..table.picture import Picture
@@ -70,7 +71,21 @@ def why_not(state: State) -> list[Data]:
             row = {"option": option.name, "move": f"{inquiry.rules.label(option.name)} {what}".strip()}
             row["values"] = tell(evidence, values[: len(evidence)]) if is_known else UNSEEN
             told.append(row | reason.data() | place_of(term.span if term else option.span))
-    return told
+    return told + list(_ranges(state))
+
+
+def _ranges(state: State) -> Iterable[Data]:
+    """The numbers on offer may be held back by their range, and by no condition."""
+    memory = run_of(state).values()[:]
+    asking = Asking(state, Picture(Scene(state.game, memory, state.player)), [])
+    inquiry = Inquiry(state.game, state.player, memory)
+    for name, option in asking.options.items():
+        source = option.arguments[0].source if option.arguments else None
+        for side, end in zip(("least", "most"), source.children, strict=True) if isinstance(source, t.Between) else ():
+            if end.dynamic:
+                reason = inquiry.why(end, asking.names)
+                row = {"option": name, "move": inquiry.rules.label(name), "values": ""} | place_of(end.span)
+                yield row | reason._replace(text=f"the {side} is set by this: {reason.text}").data()
 
 
 def _refusals(game: Game, memory: list[int]) -> dict[tuple[object, ...], tuple[Refuses, list[Any]]]:
@@ -106,7 +121,8 @@ def why(state: State, viewer: Viewer, line: Line) -> Data:
             reasons += [one.data() | place_of(decision.statement.span) for one in _reasons(inquiry, decision)]
     # In samples that agree, the viewer sees the same table.
     then = Picture(Scene(game, shared[0].memory, viewer)).data() if shared else None
-    lines = [place_of(span) for span in dict.fromkeys(cause.span for cause in line.causes)]
+    spans = [cause.span for cause in line.causes] + [one.statement.span for one in shared]
+    lines = list(map(place_of, dict.fromkeys(spans)))
     return {"text": line.text, "reasons": reasons, "lines": lines, "then": then}
 
 
@@ -145,7 +161,7 @@ def _decisions(game: Game, twin: State, viewer: Viewer, line: Line) -> list[_Dec
     causes = line.causes[:1] if is_whole else line.causes[-_MOST_DECISIONS:]
     chains = {span: next(filter(None, (_leading_to(node.body, span, ()) for node in nodes)), []) for span, _ in causes}
     watched = {id(one) for chain in chains.values() for one in chain}
-    heard: list[tuple[int, _Decision]] = []
+    events, heard = {cause.event for cause in causes}, list[tuple[int, _Decision]]()
 
     def overhear(witness: Witness, weighs: Weighs, values: list[Any]) -> None:
         now = len(witness.events)
@@ -154,7 +170,7 @@ def _decisions(game: Game, twin: State, viewer: Viewer, line: Line) -> list[_Dec
             is_inside = is_inside and not any(isinstance(one, Entered) for one in witness.events[causes[0].event + 1 :])
             is_wanted = is_inside and isinstance(weighs.statement, s.Let | s.If)
         else:
-            is_wanted = id(weighs.statement) in watched and now <= causes[-1].event
+            is_wanted = id(weighs.statement) in watched and now <= causes[-1].event or now in events
         if is_wanted:
             heard.append((now, _Decision(weighs.statement, names_from(weighs.names, values), witness.memory[:])))
 
@@ -164,18 +180,23 @@ def _decisions(game: Game, twin: State, viewer: Viewer, line: Line) -> list[_Dec
         witness.feed(answer)
     if is_whole:
         return [decision for _, decision in heard]
-    latest = (
-        next((one for now, one in reversed(heard) if one.statement is statement and now <= event), None)
-        for span, event in causes
-        for statement in chains[span]
-    )
-    return list({id(one): one for one in latest if one}.values())[:_MOST_DECISIONS]
+    found: list[_Decision] = []
+    for span, event in causes:
+        earlier = [one for now, one in heard if now <= event]
+        chain = [
+            one for statement in chains[span] for one in [own for own in earlier if own.statement is statement][-1:]
+        ]
+        # Where a secret chose the line, the event bears an earlier one. The samples tell which it was.
+        found += chain or [one for now, one in heard if now == event and line.role == "event"][-1:]
+    return list({id(one): one for one in found}.values())[:_MOST_DECISIONS]
 
 
 def _reasons(inquiry: Inquiry, decision: _Decision) -> Iterable[Reason]:
     statement, names, _ = decision
     if isinstance(statement, s.Let):
         value = inquiry.words(statement.value.type, inquiry.value(statement.value, names))
+        is_a_tie = isinstance(statement.value, t.Ranked) and statement.value.name == "sole_best" and value == "none"
+        value += ": no one is best alone" * is_a_tie
         return [Reason(f"{plain_words(statement.local.name)} is {value}", inquiry.parts(statement.value, names))]
     if isinstance(statement, s.If):
         is_said = not any(isinstance(term, t.StateOf | t.Call) for term in t.walk(statement.condition))

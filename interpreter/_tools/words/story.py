@@ -1,5 +1,6 @@
 """Events as the lines of a story. It is given only what a witness saw, so it can tell no more than that."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -73,7 +74,7 @@ class Story:
             else:
                 lines += [line for event, where, at in run for line in self.line(event, where, at)]
         for line in lines if self.in_labels else ():
-            line.text = plain_words(line.text)
+            line.text = plain_words(re.sub(r"\bp\d+\b", lambda seat: self.rules.label(seat[0]), line.text))
         return lines
 
     def line(self, event: Event, causes: list[Cause], at: int) -> Iterator[Line]:

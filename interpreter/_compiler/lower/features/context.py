@@ -109,14 +109,14 @@ class Context:
 
         score = self.rules.outcome.score
         if score and values.cost(score) <= _DEAREST_FOR_A_POSITION:
-            mine = b.variable(0, -b.largest, b.largest)
+            own_score = b.variable(0, -b.largest, b.largest)
 
             def own_score() -> Expr:
-                b.assign(mine, self._score(writer.seat))
-                return mine
+                b.assign(own_score, self._score(writer.seat))
+                return own_score
 
             keep("score(me)", own_score)
-            keep("lead", lambda: mine - self._score(writer.rival))
+            keep("lead", lambda: own_score - self._score(writer.rival))
         for name, field, holder in self.items.piles():
             if not field.each and field.type in (INT, BOOL):
                 keep(name, partial(values.read, field, holder))

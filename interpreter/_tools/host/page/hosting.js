@@ -25,6 +25,6 @@ export function drawHosting({ seats, links, bots, record, note_count, all_notes 
     return row(name, holder, links[holder], [html("select", { "aria-label": `Who plays ${name}`, onchange }, choices), time]);
   });
   const notes = all_notes.map((note) => html("li", {}, html("b", {}, note.name), ` at step ${note.step}: ${note.text}`));
-  const about = `The game is stored in ${record}. Notes so far: ${note_count}. They show here at the end.`;
+  const about = `The game is stored in ${record}. Notes: ${note_count}.${note_count > notes.length ? " They show here at the end." : ""}`;
   fill(byId("hosting"), rows, row("watchers", "watchers", links.watchers), html("p", {}, html("small", {}, about)), notes.length > 0 && html("ul", {}, notes));
 }

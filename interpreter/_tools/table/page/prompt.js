@@ -52,7 +52,7 @@ export function question(picking, lit, picks) {
     button(table.options[name].label, () => picks.option(name), { class: "choice", "data-word": name, title: table.options[name].help || null }),
   );
   const hasBegun = picking.option !== "" || picking.words.length > 0;
-  const help = hasBegun && (picking.asking ?? table.options[picking.options[0]])?.help;
+  const help = hasBegun && (picking.asking ?? table.options[picking.options.join()])?.help;
   return [
     disc(table.seats[table.viewer ?? 0]),
     html("b", { class: "title" }, title(picking)),

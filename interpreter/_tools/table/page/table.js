@@ -24,7 +24,7 @@ let usesKeyboard = false;
 function seat(one, table) {
   const isYou = one.seat === table.viewer;
   const standing = one.standing ?? (one.seat === table.player ? "to move" : "");
-  const score = one.score != null && html("span", { class: "score" }, `${one.score} `, html("small", {}, "points"));
+  const score = one.score != null && html("span", { class: "score" }, `${one.score} `, html("small", {}, one.score === 1 ? "point" : "points"));
   const head = html("h2", { "data-name": one.name }, disc(one), one.label, html("small", {}, isYou ? "you" : one.player), standing && html("em", {}, standing), score);
   const rows = one.rows.map((row) => html("div", { class: "row", "data-name": row.name }, holding({ ...row.held, label: row.label }, [])));
   const own = [rows.length > 0 && html("div", { class: "rows" }, rows), one.boards.map(drawn)];

@@ -63,12 +63,12 @@ function drawConflict() {
     flushEdits();
     act("resolve", { file: current, keep: side });
   };
-  const rows = conflict.parts.map((part) => html("tr", {}, html("td", {}, part.line), [part.mine, part.theirs].map((text) => html("td", {}, html("pre", {}, text)))));
+  const rows = conflict.parts.map((part) => html("tr", {}, html("td", {}, part.line), [part.yours, part.theirs].map((text) => html("td", {}, html("pre", {}, text)))));
   return fill(
     byId("conflict"),
     html("b", {}, `This file has also changed ${conflict.where}.`),
-    html("table", {}, html("tr", {}, ["line", "mine", "theirs"].map((title) => html("th", {}, title))), rows),
-    html("div", { class: "bar" }, ["mine", "theirs", "both"].map((side) => html("button", { onclick: keep(side) }, `Keep ${side}`))),
+    html("table", {}, html("tr", {}, ["line", "yours", "theirs"].map((title) => html("th", {}, title))), rows),
+    html("div", { class: "bar" }, ["yours", "theirs", "both"].map((side) => html("button", { onclick: keep(side) }, `Keep ${side}`))),
   );
 }
 

@@ -33,7 +33,7 @@ interface RuleFile {
   author: string | null;
   unsaved: boolean;
   savable: boolean;
-  conflict: { where: string; parts: { line: number; mine: string; theirs: string }[] } | null;
+  conflict: { where: string; parts: { line: number; yours: string; theirs: string }[] } | null;
 }
 
 interface Setting {
