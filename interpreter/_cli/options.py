@@ -161,7 +161,7 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
     sub = command(
         "host",
         "play with friends, each in their own browser",
-        "charon --bots human,human,steady --listen 0.0.0.0",
+        "charon --bots human,human,random --listen 0.0.0.0",
         f"{_PLAYS} --bots --overwrite",
     )
     sub.add_argument("game", **_GAME)
