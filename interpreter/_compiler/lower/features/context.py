@@ -111,11 +111,11 @@ class Context:
         if score and values.cost(score) <= _DEAREST_FOR_A_POSITION:
             own_score = b.variable(0, -b.largest, b.largest)
 
-            def own_score() -> Expr:
+            def score_now() -> Expr:
                 b.assign(own_score, self._score(writer.seat))
                 return own_score
 
-            keep("score(me)", own_score)
+            keep("score(me)", score_now)
             keep("lead", lambda: own_score - self._score(writer.rival))
         for name, field, holder in self.items.piles():
             if not field.each and field.type in (INT, BOOL):
