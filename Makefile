@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 JOBS ?= auto
-PARTS ?= speed scaling calls modern samples strength learning balance hosting
+PARTS ?= speed adapters scaling calls modern samples strength learning balance hosting
 
 .PHONY: run test lint lint-page tables docs bench sarif-schema extension
 

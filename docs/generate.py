@@ -17,7 +17,7 @@ from charon._source.merge.files import BUNDLED, bundled
 from charon._source.parse.words import RESERVED
 from charon._source.schema import schema_text
 from charon._tools.check.codes import codes
-from charon.adapters import openspiel, pettingzoo
+from charon.adapters import batch, gymnasium, openspiel, pettingzoo
 
 _PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.S)
 
@@ -79,16 +79,15 @@ def signature(function: Callable[..., object]) -> str:
     return str(inspect.Signature(parameters))
 
 
-def api() -> str:
-    functions = {
-        "charon.load": charon.load,
-        "charon.bot": charon.bot,
-        "charon.adapters.pettingzoo.env": pettingzoo.env,
-        "charon.adapters.openspiel.game": openspiel.game,
-    }
-    parts = [f"### `{name}{signature(function)}`\n\n{inspect.getdoc(function)}" for name, function in functions.items()]
-    for name in charon.__all__:
-        if inspect.isclass(kind := getattr(charon, name)):
+def reference(things: dict[str, object]) -> str:
+    """The functions, and then the classes."""
+    parts = [
+        f"### `{name}{signature(thing)}`\n\n{inspect.getdoc(thing)}"
+        for name, thing in things.items()
+        if inspect.isfunction(thing)
+    ]
+    for name, kind in things.items():
+        if inspect.isclass(kind):
             members = {
                 key: value
                 for key, value in vars(kind).items()
@@ -100,8 +99,17 @@ def api() -> str:
             ]
             fields = [f"`{key}`" for key in getattr(kind, "__dataclass_fields__", ()) if key[0] != "_"]
             more = table("member | meaning", rows) if rows else f"Fields: {', '.join(fields)}." * bool(fields)
-            parts.append(f"### `charon.{name}`\n\n{inspect.getdoc(kind)}\n\n{more}".strip())
+            parts.append(f"### `{name}`\n\n{inspect.getdoc(kind)}\n\n{more}".strip())
     return "\n\n".join(parts)
+
+
+def api() -> str:
+    return reference({f"charon.{name}": getattr(charon, name) for name in ("load", "bot", *charon.__all__)})
+
+
+def adapters() -> str:
+    modules = (batch, gymnasium, pettingzoo, openspiel)
+    return reference({f"{one.__name__}.{name}": getattr(one, name) for one in modules for name in one.__all__})
 
 
 def games(folder: Path) -> str:
@@ -139,6 +147,7 @@ PARTS: dict[str, Callable[[], str]] = {
     ),
     "commands": commands,
     "api": api,
+    "adapters": adapters,
     "games": lambda: games(BUNDLED),
     "variants": lambda: games(BUNDLED / "variants"),
 }

@@ -24,11 +24,13 @@ from ._compiler.tables import at_table
 from ._knowledge.knowledge import Knowledge
 from ._machine.batch import win_unit
 from ._machine.machine import Machine, check_engine
+from ._machine.native import prospects
 from ._machine.result import Playouts, Result
 from ._machine.run import Run
 from ._model.rules import Rules
 from ._model.types import BOOL
 from ._program.moves import Move
+from ._program.shown import shows_in
 from ._source.merge.files import Files, find
 
 _new = object.__new__
@@ -73,6 +75,15 @@ class _Compiled:
     def _at_table(self, table: Table) -> _Compiled:
         source = at_table(self.source, table)
         return _Compiled(source, Machine(lower(source.rules, self.machine.program.players), self.machine.engine))
+
+    @cached_property
+    def adapted(self) -> Game:
+        """There is only one, since bots keep what they have compiled for each game."""
+        program, engine = self.machine.program, self.machine.engine or ("python" if prospects.fault() else "native")
+        if shows_in(program.blocks.code, program.blocks.functions):
+            program = lower(self.source.rules, program.players, keeps_shown=True)
+        is_the_same = program is self.machine.program and engine == self.machine.engine
+        return _AdaptedGame(self, self if is_the_same else _Compiled(self.source, Machine(program, engine)))
 
     @cached_property
     def text(self) -> str:
@@ -143,6 +154,15 @@ class Game:
 
     def __repr__(self) -> str:
         return f"<Game {self.name}, {self.players} players>"
+
+
+class _AdaptedGame(Game):
+    def __init__(self, original: _Compiled, own: _Compiled) -> None:
+        self._original = original
+        self._take(own)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return adapted, (_game_of(self._original),)
 
 
 class State:
@@ -343,6 +363,16 @@ def shared_game(text: str, players: int, engine: str | None) -> Game:
     if compiled not in _LATELY_USED:
         _LATELY_USED.append(compiled)
     return _game_of(compiled)
+
+
+def adapted(game: Game) -> Game:
+    """The same game as the adapters play it: natively unless it is told not to, and keeping what each seat is shown."""
+    return game if isinstance(game, _AdaptedGame) else game._compiled.adapted
+
+
+def stored_rules(game: Game) -> str:
+    """What `shared_game` takes."""
+    return game._compiled.text
 
 
 def source_of(game: Game) -> Checked:

@@ -17,7 +17,7 @@ import charon
 from charon._cli.options import parser
 from charon._source.parse import tables
 from charon._tools.check.codes import codes
-from charon.adapters import openspiel, pettingzoo
+from charon.adapters import batch, gymnasium, openspiel, pettingzoo
 
 SOURCES = sorted((ROOT / "interpreter").glob("*/**/*.py"))
 TOOLS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]
@@ -67,16 +67,12 @@ def with_fewer_options(line):
 def python_surface():
     state = charon.load("pig").start(1)
     instances = {type(one): one for one in (state, state.game, state.observe(0))}
-    yield from (
-        f"{function.__module__}.{function.__name__}{signature(function)}"
-        for function in (pettingzoo.env, openspiel.game)
-    )
-    for name in charon.__all__:
-        thing = getattr(charon, name)
+    modules = (charon, batch, gymnasium, pettingzoo, openspiel)
+    for name, thing in ((f"{one.__name__}.{name}", getattr(one, name)) for one in modules for name in one.__all__):
         if not inspect.isclass(thing):
-            yield f"charon.{name}{signature(thing)}"
+            yield f"{name}{signature(thing)}"
             continue
-        yield f"charon.{name}: {', '.join(base.__name__ for base in thing.__bases__)}"
+        yield f"{name}: {', '.join(base.__name__ for base in thing.__bases__)}"
         members = {
             *vars(thing),
             *getattr(thing, "__dataclass_fields__", ()),
@@ -84,7 +80,7 @@ def python_surface():
         }
         for member in (member for member in members if member[0] != "_"):
             value = vars(thing).get(member)
-            yield f"charon.{name}.{member}{signature(value) if inspect.isfunction(value) else ''}"
+            yield f"{name}.{member}{signature(value) if inspect.isfunction(value) else ''}"
 
 
 def flags():

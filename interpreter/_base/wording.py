@@ -1,9 +1,18 @@
 """Small pieces of English that messages share."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 _LOOKALIKES = str.maketrans("аеорсухіјѕкАВЕКМНОРСТХοΑΒΕΗΙΚΜΝΟΡΤΧ", "aeopcyxijskABEKMHOPCTXoABEHIKMNOPTX")
+
+
+def told_apart(names: Iterable[str]) -> Iterator[str]:
+    """A name that comes again gets a number."""
+    seen = Counter[str]()
+    for name in names:
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name} ({seen[name]})"
 
 
 def listed(words: Iterable[object], joint: str = "and", most: int = 12) -> str:

@@ -15,6 +15,8 @@ from .._base import chance
 LANES = 16
 Cells: TypeAlias = MutableSequence[int]
 Floats: TypeAlias = MutableSequence[float]
+Flags: TypeAlias = Annotated[MutableSequence[int], "flags"]
+"""A byte each."""
 Rows: TypeAlias = Annotated[MutableSequence[int], "rows"]
 """Each entry is 16 numbers of 32 bits, which are added and scaled together. Python keeps them in one integer."""
 FloatRows: TypeAlias = Annotated[MutableSequence[float], "rows"]
@@ -68,6 +70,10 @@ def whole_root(value: int) -> int:
 
 def bit_length(value: int) -> int:
     return value.bit_length()
+
+
+def bit_count(value: int) -> int:
+    return value.bit_count()
 
 
 def lowest_bit(value: int) -> int:

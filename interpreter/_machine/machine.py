@@ -168,6 +168,15 @@ class Machine:
         return totals
 
 
+def bound_kernel(record: object, method: Callable[..., int], native: bool) -> Callable[..., int]:
+    """For a kernel that is called often, of a record whose fields stay as they are."""
+    if not native:
+        return method
+    from .native.play import Compiled
+
+    return Compiled(record).bound(method)
+
+
 def runner_of(record: object, native: bool) -> Callable[..., int]:
     """Takes a kernel of the record, and its arguments."""
     if not native:

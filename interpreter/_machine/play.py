@@ -10,7 +10,7 @@ from .batch import Offers, numbers_in
 from .kernel import FAILED, Cells
 from .python.engine import PythonEngine
 
-WORTH, TEAM, VIEW, IN_PUBLIC, CONTEXT, DESCRIBE = range(6)
+WORTH, TEAM, VIEW, IN_PUBLIC, SEES, CONTEXT, DESCRIBE = range(7)
 
 
 class Questions(NamedTuple):
@@ -20,6 +20,7 @@ class Questions(NamedTuple):
     team: ir.Code | None = None
     view: ir.Code | None = None
     in_public: ir.Code | None = None
+    sees: ir.Code | None = None
     context: ir.Code | None = None
     describe: ir.Code | None = None
 

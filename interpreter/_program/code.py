@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from .._base.diagnostics import Diagnostic
 from .._model.statements import Routine
+from .._model.terms import Local
 from .expr import Area, Expr, Var
 from .notes import Topic
 
@@ -18,6 +19,8 @@ CHANCE, OVER = -1, -2
 """What the SEAT slot holds when no player is to move."""
 HEADER = Area(RANDOM, address=0)
 MOST_BLOCKS = 1 << 30
+Names: TypeAlias = tuple[tuple[Local, Expr], ...]
+"""The local names in sight, each with its value or its cells."""
 
 
 class _Statement:
@@ -86,6 +89,7 @@ class Loop(_Statement):
         self.blocks = ([],)
         self.cost = 1
         self.is_left = False
+        self.always_asks = False
 
 
 class Break(_Statement):
@@ -150,15 +154,21 @@ class Callee:
 
 
 class Call(_Statement):
-    """Its `exprs` are the case and then the arguments. `within` is what runs at this place in the caller."""
+    """Its `exprs` are the case and then the arguments. `within` and `names` tell of this place in the caller."""
 
     def __init__(
-        self, callee: Callee, exprs: Sequence[Expr], var: Var | None = None, within: tuple[Routine, ...] = ()
+        self,
+        callee: Callee,
+        exprs: Sequence[Expr],
+        var: Var | None = None,
+        within: tuple[Routine, ...] = (),
+        names: Names = (),
     ) -> None:
         self.callee = callee
         self.exprs = tuple(exprs)
         self.var = self.written = var
         self.within = within
+        self.names = names
 
 
 class Return(_Statement):
@@ -175,6 +185,7 @@ class Enter(_Statement):
         self.callee = call.callee
         self.exprs = call.exprs
         self.within = call.within
+        self.names = call.names
         self.back = back
 
 

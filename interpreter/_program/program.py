@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from .._base.source import Span
 from .._model.rules import Rules
-from .._model.statements import Routine
+from .._model.statements import Option, Routine
 from .._model.terms import Local
 from .._model.types import Field, Kind, Type
-from .code import STOP, Code, Enter
+from .code import STOP, Code, Enter, Names
 from .expr import Area, Var
 from .layout import Layout
+from .shown import Shown
 from .split import Blocks
+from .values import List
 
 
 class Domain(NamedTuple):
@@ -56,8 +58,18 @@ class Stop(NamedTuple):
     continues: bool = False
     options: tuple[str, ...] = ()
     apart: bool = False
-    named: tuple[tuple[Local, Var], ...] = ()
-    """The local names in sight that are single values."""
+    names: Names = ()
+    own: frozenset[Local] = frozenset()
+    """Those of the names that hold what the seat to move has itself chosen."""
+    picks: tuple[Option, List] | None = None
+    """If it `continues`: the option, and what has been picked so far."""
+    outcomes: range = range(0)
+    """Of a draw: all that it can ever give."""
+
+    @property
+    def named(self) -> list[tuple[Local, Var]]:
+        """The local names in sight that are single values."""
+        return [(local, value) for local, value in self.names if local.type.is_scalar and isinstance(value, Var)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +104,8 @@ class Program:
     in_play: Mapping[Kind, int]
     """A bit for each item that takes part."""
     queries: Queries
+    shown: Mapping[Type, Shown]
+    """Empty unless the program was lowered to keep that."""
 
     def calls(self, memory: Sequence[int]) -> list[Enter]:
         """The calls that have not yet returned at this stop, the outermost first."""

@@ -38,6 +38,8 @@ class Secrets:
         """Those of which something hidden decides that they run or whom they name."""
         self.guarded_questions: set[int] = set()
         """The decisions of which a secret decides that they are asked."""
+        self._asking_guards: set[ir.Statement] = set()
+        """The guards that hold a decision."""
         self._blocks = blocks = program.blocks
         self._tainted: set[object] = set()
         self._inputs: dict[ir.Statement, list[Var | Area]] = {}
@@ -110,6 +112,7 @@ class Secrets:
             self._go_on(self._blocks.resumes[wait.stop], guards)
             return
         self.guarded_questions.add(wait.stop)
+        self._asking_guards |= guards
         stop = self.program.stops[wait.stop]
         if any(self._places_of_option[name] > 1 for name in stop.options):
             self._go_on(self._blocks.resumes[wait.stop], _branches(guards))
@@ -141,6 +144,7 @@ class Secrets:
 
     def _call(self, call: ir.Enter | ir.Call, guards: _Guards, clean: set[object]) -> None:
         callee = call.callee
+        self._asking_guards.update(guards if callee.can_stop else ())
         is_chosen, *are_secret = (self._is_secret(ir.reads([expr], skip_public=True), clean) for expr in call.exprs)
         self._tainted.update(param for param, is_secret in zip(callee.params, are_secret, strict=True) if is_secret)
         if (guards or is_chosen) and callee not in self._tainted:
@@ -206,6 +210,31 @@ class Secrets:
 
     def is_secret(self, local: Var | Area) -> bool:
         return local.secret or local in self._tainted
+
+    @cached_property
+    def unplaced_questions(self) -> set[int]:
+        """The decisions at which a seat may not know how far the loops and calls have got.
+
+        A move ends a guard, but does not tell in which turn of a loop round it the secret let the game in.
+        """
+        blocks, guards = self._blocks, self._asking_guards
+        guards = guards.union(*(self._exits.get(guard, ()) for guard in guards))
+        stops = {block: stop for stop, block in blocks.offers.items() if not self.program.stops[stop].drawn}
+        unplaced: set[ir.Callee | None] = {callee for callee in blocks.entries if callee in self._tainted}
+        found, idling, size = set(self.guarded_questions), set[ir.Callee | None](), -1
+        while size < (size := len(unplaced) + len(idling)):
+            for block in (*blocks.calls, *stops):
+                callee = blocks.frame_of[block].callee
+                is_unplaced = callee in unplaced or any(isinstance(one, ir.If) for one in guards & blocks.within[block])
+                can_idle = callee in idling  # whether the nearest loop can go round with no move
+                for loop in blocks.loops[block]:
+                    is_unplaced, can_idle = is_unplaced or can_idle and loop in guards, not loop.always_asks
+                if call := blocks.calls.get(block):
+                    unplaced.update([call.callee] if is_unplaced else [])
+                    idling.update([call.callee] if can_idle else [])
+                elif is_unplaced:
+                    found.add(stops[block])
+        return found
 
     def offers_read(self, stop: int) -> Literal["locals", "state"] | None:
         """Whether a stop's offers read secret locals, or only secret state."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from . import code as ir
 from .code import Callee, Code, Statement
-from .expr import Area, Var, bit, end_member, eq, lt, within, without
+from .expr import Area, Expr, Var, bit, end_member, eq, lt, within, without
 
 # CPython refuses more than 20 loops or 100 blocks inside one another.
 _MOST_LOOPS, _MOST_LEVELS, _MOST_OPEN_BRANCHES = 16, 45, 10
@@ -31,6 +31,13 @@ class Saved(NamedTuple):
     row_size: int
 
 
+class Progress(NamedTuple):
+    """How far a loop has got: its next number and its `last`; or, with no `last`, the set that is still to come."""
+
+    coming: Var
+    last: Expr | None
+
+
 @dataclass
 class Blocks:
     """A program cut at its stops. Block 0 starts the game."""
@@ -38,6 +45,8 @@ class Blocks:
     code: list[Code] = field(default_factory=list)
     within: list[frozenset[Statement]] = field(default_factory=list)
     """For each block, the branches and loops that it was cut out of."""
+    loops: list[tuple[ir.Loop, ...]] = field(default_factory=list)
+    """Those of them that can go round, the outermost first."""
     frames: list[Frame] = field(default_factory=list)
     """Each comes before those that it calls."""
     frame_of: list[Frame] = field(default_factory=list)
@@ -51,6 +60,8 @@ class Blocks:
     """For each chained frame, a stretch for each width of cell."""
     functions: list[Callee] = field(default_factory=list)
     """The callees that are not framed, each after those that it calls."""
+    progress: dict[ir.Loop, Progress] = field(default_factory=dict)
+    """For the counted loops that were cut."""
 
 
 def split(code: Code, game: ir.Loop) -> Blocks:
@@ -93,6 +104,7 @@ class _Splitter:
         self.blocks = Blocks()
         self.exits: dict[ir.Loop, int] = {}
         self.within = frozenset[Statement]()
+        self.loops: tuple[ir.Loop, ...] = ()
         self.shapes: dict[Statement, _Shape] = {}
         self.room = LARGEST_BLOCK
         """How much more the block being written may take."""
@@ -107,6 +119,7 @@ class _Splitter:
     def new_block(self) -> int:
         self.blocks.code.append([])
         self.blocks.within.append(self.within)
+        self.blocks.loops.append(self.loops)
         return len(self.blocks.code) - 1
 
     def opened(self, block: int) -> Code:
@@ -178,6 +191,7 @@ class _Splitter:
     def loop(self, loop: ir.Loop, into: Code) -> Code:
         self.exits[loop] = after = self.new_block()
         self.within |= {loop}
+        self.loops += (loop,) if loop.over != "once" else ()
         head = self.new_block()
         body, var = loop.blocks[0], loop.var
         if var and loop.over == "range":
@@ -187,12 +201,14 @@ class _Splitter:
             if not last.is_const:
                 into.append(ir.Assign(kept_last := Var(last.lo, last.hi), last))
                 last = kept_last
+            self.blocks.progress[loop] = Progress(counter, last)
             start = [ir.Assign(var, within(counter, var.lo, var.hi)), ir.Assign(counter, counter + 1)]
             body = [ir.If(lt(last, counter), [ir.Goto(after, loop)], []), *start, *body]
         elif var:
             into.append(ir.Assign(rest := Var(0, loop.exprs[0].hi), loop.exprs[0]))
+            self.blocks.progress[loop] = Progress(rest, None)
             start = [ir.Assign(var, end_member(rest, "lowest")), ir.Assign(rest, without(rest, bit(var)))]
             body = [ir.If(eq(rest, 0), [ir.Goto(after, loop)], []), *start, *body]
         self.sequence(body, self.go_on_in(into, head), 0).append(ir.Goto(after if loop.over == "once" else head))
-        self.within = self.blocks.within[after]
+        self.within, self.loops = self.blocks.within[after], self.blocks.loops[after]
         return self.opened(after)

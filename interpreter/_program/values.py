@@ -4,9 +4,10 @@ A number, a truth, an item (its index, or -1 for `none`) and a set (a bit an ite
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias, assert_never
 
+from .._model.terms import Local
 from .._model.types import (
     NO_ITEM,
     BagType,
@@ -22,6 +23,7 @@ from .._model.types import (
     Unsettled,
 )
 from . import expr as x
+from .code import Names
 from .evaluate import members
 from .expr import Area, Expr
 from .notes import Evidence
@@ -81,6 +83,12 @@ def raw(value: Value) -> Expr:
         return x.cells(value.area, value.start, 1 + (value.items if isinstance(value, Bag) else value.capacity))
     assert isinstance(value, Expr)
     return value
+
+
+def names_in(bound: Mapping[Local, Value]) -> Names:
+    return tuple(
+        (local, raw(value)) for local, value in bound.items() if local.name and isinstance(value, Expr | Bag | List)
+    )
 
 
 def entries(type_: Type, carried: Any) -> list[int]:

@@ -1,133 +1,160 @@
-"""Moves as small numbers, and a seat's view as a row of numbers. Both are fixed by the loaded game."""
+"""A game's actions and observations as numbers. The rules, the parameters and the player count fix both."""
 
-import math
-from bisect import bisect_right
+import threading
+from array import array
+from functools import cached_property, lru_cache
+from itertools import chain
+from operator import index
+from typing import Any, Self
 
-from .._api import (
-    Game,
-    State,
-    knowledge_of,
-    machine_of,
-    rules_of,
-    run_of,
-)
-from .._base.diagnostics import IllegalMove, UsageError
-from .._knowledge.sight import Hidden, size_of
-from .._model.types import BoolType, IntType, ItemType, ListType, Type
-from .._program.moves import Move
-from .._program.program import Signature
-from .._program.values import amounts, entries
-from .._tools.words.scene import Scene, now_words
-from .._tools.words.table_text import boards_lines, holdings_lines
+import numpy as np
+from numpy.typing import NDArray
 
-LARGEST_NUMBER = 100
-_MOST_ACTIONS = 10_000_000
+from .._api import Game, State, adapted, knowledge_of, machine_of, run_of
+from .._base.diagnostics import UsageError
+from .._bots.learning.shape import most_moves
+from .._knowledge.knowledge import Knowledge
+from .._machine.kernel import FAILED, cells
+from .._machine.machine import Machine, bound_kernel
+from .._machine.play import Play, Questions
+from .._program.ranges import Ranges
+from ._actions import USUAL_LARGEST, Actions, every_combination, possible_moves
+from ._observer import UNNUMBERED, Lister, Observer
+from ._plan import Plan
+from ._stepper import BY_PAYOFFS, BY_WINS, SHARED, Stepper
+
+FIRST, LATEST = 1, 2
 
 
-class Actions:
-    """An engine leaves room for any number in a move. Here numbers run to `largest_number`, to keep masks short."""
+class _LeftOut(int):
+    """Tells a `largest_number` that was left out from the same number given."""
 
-    def __init__(self, game: Game, largest_number: int) -> None:
-        self.game = game
-        self.compact: list[Signature] = []
-        self.count = 0
-        for signature in machine_of(game).program.signatures:
-            domains = []
-            for domain in signature.domains:
-                if isinstance(domain.type, IntType) and domain.size > 2 * largest_number + 1:
-                    lo = max(domain.lo, -largest_number)
-                    domain = domain._replace(lo=lo, size=max(1, min(domain.lo + domain.size, largest_number + 1) - lo))
-                domains.append(domain)
-            self.compact.append(Signature(signature.name, tuple(domains), self.count))
-            self.count += math.prod(domain.size for domain in domains)
-        if self.count > _MOST_ACTIONS:
-            raise UsageError(
-                f"{game.name} would need {self.count:,} actions. Split its moves, or lower `largest_number`."
-            )
-        self.count = max(1, self.count)
 
-    def legal(self, state: State) -> list[int]:
-        program, actions = machine_of(self.game).program, []
-        for number in run_of(state).legal_numbers():
-            index = program.signature_index(number)
-            if (action := _number(self.compact[index], program.signatures[index].arguments(number))) is None:
-                raise UsageError(
-                    f"`{machine_of(self.game).moves.move(number)}` has no action number. Raise `largest_number`."
-                )
-            actions.append(action)
-        return sorted(actions)
+LARGEST_NUMBER: int = _LeftOut(USUAL_LARGEST)
 
-    def move(self, action: int) -> Move:
-        if not (self.compact and 0 <= action < self.count):
-            raise IllegalMove(f"There is no action {action}. The actions are 0 to {self.count - 1}.")
-        index = bisect_right(self.compact, action, key=lambda signature: signature.first) - 1
-        return machine_of(self.game).moves.move(
-            _number(machine_of(self.game).program.signatures[index], self.compact[index].arguments(action)) or 0
+
+def whole_number(name: str, value: Any, least: int | None = None) -> int:
+    try:
+        if not isinstance(value, bool) and (least is None or index(value) >= least):
+            return index(value)
+    except TypeError:
+        pass
+    raise UsageError(f"`{name}` is a whole number{'' if least is None else f', {least} or more'}, not {value!r}.")
+
+
+@lru_cache(maxsize=16)
+def _shared(knowledge: Knowledge, version: int, largest: int | None) -> tuple[Actions, Plan]:
+    machine = knowledge.machine
+    if version == FIRST:
+        stretches = every_combination(machine.program, USUAL_LARGEST if largest is None else largest)
+        return Actions(machine.moves, stretches), Plan(knowledge, None)
+    plan = Plan(knowledge, ranges := Ranges(machine.program))
+    return Actions(machine.moves, possible_moves(machine.program, ranges, largest)), plan
+
+
+class Encoding:
+    """Its states must be those of its own `game`."""
+
+    def __init__(self, game: Game, version: int, largest_number: int) -> None:
+        if not isinstance(game, Game):
+            raise UsageError(f"An adapter takes a game from `charon.load`, not {game!r}.")
+        if version not in (FIRST, LATEST):
+            raise UsageError(f"`encoding` is {FIRST} or {LATEST}, not {version!r}.")
+        self.game, self.version = adapted(game), int(version)
+        self.machine: Machine = machine_of(self.game)
+        self.is_native = self.machine.engine == "native"
+        self.largest = (
+            None if isinstance(largest_number, _LeftOut) else whole_number("largest_number", largest_number, 0)
+        )
+        self.actions, self._plan = _shared(knowledge_of(self.game), self.version, self.largest)
+        self.labels, self.size = self._plan.labels, len(self._plan.labels)
+        self._lock = threading.Lock()
+
+    def bounds(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        both = np.array(self._plan.bounds, np.float32)
+        return both[:, 0].copy(), both[:, 1].copy()
+
+    def kernels(self, rows: int) -> tuple[Observer, Lister]:
+        """With room for so many games. They share a `Play`."""
+        plan, program, count, most = self._plan, self.machine.program, self.actions.count, most_moves(self.game)
+        play = self.machine.kernel_play(Questions(sees=plan.sees), 0, self.is_native)
+        chain_at = (program.layout.chain.address if program.layout.chain else 0) or 0
+        observer = Observer(play, plan.pieces, plan.places, plan.always, len(program.stops), chain_at, program.players)
+        stretches = array("q", chain.from_iterable(self.actions.stretches or [(0, 0, 0)]))
+        lists = cells(rows * min(count, most)), cells(rows * min(count, most))
+        return observer, Lister(play, cells(most), *lists, stretches, len(stretches) // 3)
+
+    def stepper(self, games: int, max_moves: int | None) -> Stepper:
+        observer, lister = self.kernels(games)
+        program, play = self.machine.program, observer.play
+        layout, outcome, most_moves = program.layout, program.rules.outcome, program.rules.limits["game_length"]
+        play.take([self.machine.native.first_memory if self.is_native else program.memory])
+        play.start(0, 0)
+        reward = BY_PAYOFFS if outcome.payoff else BY_WINS if outcome.wins or program.players == 1 else SHARED
+        return Stepper(
+            play,
+            observer,
+            lister,
+            memories=cells(games * layout.size) if self.is_native else [0] * (games * layout.size),
+            starts=cells(games + 1),
+            **{name: cells(games) for name in ("chosen", "streams", "begun", "seeds", "seats")},
+            endings=array("b", bytes(2 * games)),
+            rewards=array("f", [0]) * (games * program.players),
+            culprit=cells(1),
+            games=games,
+            state_size=layout.size,
+            row_size=self.size,
+            actions=self.actions.count,
+            most_moves=min(max_moves or most_moves, most_moves),
+            reward=reward,
+            results=(layout.payoffs if outcome.payoff else layout.wins).address or 0,
         )
 
+    @cached_property
+    def _single(self) -> "_Single":
+        return _Single(self)
 
-def _number(signature: Signature, arguments: list[int]) -> int | None:
-    number = 0
-    for domain, value in zip(signature.domains, arguments, strict=True):
-        if not 0 <= value - domain.lo < domain.size:
-            return None
-        number = number * domain.size + value - domain.lo
-    return signature.first + number
+    def observation(self, state: State, seat: int) -> NDArray[np.float32]:
+        run, single, sight = run_of(state), self._single, knowledge_of(self.game).sight
+        layout, memory = self.machine.program.layout, run.memory
+        if layout.is_kept_waiting(memory, seat):
+            memory = sight.table(run.values(), seat)
+            memory = layout.packed(memory) if self.is_native else memory
+        row = np.zeros(1 + self.size, np.float32)
+        with self._lock:
+            single.play.memory[:] = memory
+            if single.observe(row.data, 1, seat, sight.turn(memory, seat)) == FAILED:
+                self.explain(run.values(), seat)
+        return row[1:]
 
+    def mask(self, state: State, seat: int | None) -> NDArray[np.int8]:
+        single, mask = self._single, np.zeros(self.actions.count, np.int8)
+        if seat == state.player and seat is not None:
+            with self._lock:
+                single.play.memory[:] = run_of(state).memory
+                if single.offer(mask.data) == UNNUMBERED:
+                    raise self.actions.too_large(single.lister.moves[0])
+        return mask
 
-class Features:
-    """The seat, the seat to move and the running phases as flags; then each piece of state, holder by holder.
+    def explain(self, memory: list[int], seat: int) -> None:
+        """Raises what made a `seen_by` fail."""
+        knowledge_of(self.game).sight.view(memory, seat)
+        if self._plan.sees:
+            self.machine.ask(self._plan.sees, memory)
+        raise AssertionError("an observation failed where the view did not")
 
-    An item is a flag for each item of its kind, a set or a bag a count for each, and a list its entries (items from 1).
-    What can be hidden starts with whether it is, and its size; the rest is then 0.
-    """
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
-    def __init__(self, game: Game) -> None:
-        self.game = game
-        self.phases = list(
-            dict.fromkeys(
-                name.rpartition(".")[2] for name, r in rules_of(game).routines.items() if r.role != "procedure"
-            )
-        )
-        self.widths = {
-            field: self._width(field.type, slot.stride) for field, slot in machine_of(game).program.layout.slots.items()
-        }
-        self.size = len(self.of(game.start(0), 0))
-
-    @staticmethod
-    def _width(type_: Type, stride: int) -> int:
-        return (
-            stride
-            if isinstance(type_, ListType)
-            else 1
-            if isinstance(type_, IntType | BoolType)
-            else len(type_.kind.items)
-        )
-
-    def of(self, state: State, seat: int) -> list[int]:
-        sight, memory, seats = knowledge_of(self.game).sight, run_of(state).values(), range(self.game.players)
-        running = sight.phase(memory)
-        row = [int(other == one) for one in (seat, sight.turn(memory, seat)) for other in seats] + [
-            int(name in running) for name in self.phases
-        ]
-        for field, holder in sight.places():
-            seen, type_, cells = sight.read(memory, seat, field, holder), field.type, [0] * self.widths[field]
-            if field.secrecy != "everyone":
-                row += [1, seen.count or 0] if isinstance(seen, Hidden) else [0, size_of(type_, seen) or 0]
-            if isinstance(seen, Hidden):
-                pass
-            elif isinstance(type_, ListType):
-                listed = [entry + (isinstance(type_.element, ItemType)) for entry in entries(type_, seen)]
-                cells[: len(listed) + 1] = [len(listed), *listed]
-            elif type_.is_collection:
-                for item, count in amounts(type_, seen).items():
-                    cells[item] = count
-            elif isinstance(seen, int):
-                cells = [int(item == seen) for item in range(len(cells))] if isinstance(type_, ItemType) else [seen]
-            row += cells
-        return row
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Encoding, (self.game, self.version, LARGEST_NUMBER if self.largest is None else self.largest)
 
 
-def table_text(state: State, viewer: int | None) -> str:
-    scene = Scene(state.game, run_of(state).values(), viewer)
-    return "\n".join([*boards_lines(scene), *holdings_lines(scene), now_words(state, viewer)])
+class _Single:
+    """The kernels for one state at a time."""
+
+    def __init__(self, encoding: Encoding) -> None:
+        observer, self.lister = encoding.kernels(1)
+        self.play: Play = observer.play
+        self.observe = bound_kernel(observer, observer.observe, encoding.is_native)
+        self.offer = bound_kernel(self.lister, self.lister.offer, encoding.is_native)

@@ -1,17 +1,14 @@
 """Any rule file as a PettingZoo AEC environment."""
 
+from operator import attrgetter
 from typing import Any
 
-from .._api import (
-    Game,
-    rules_of,
-)
+from .._api import Game
 from .._base import extras
 from .._base.chance import Stream, fresh_seed
-from .._base.diagnostics import RulesError, UsageError
-from .._base.wording import printable
+from .._base.diagnostics import RulesError
 from .._knowledge.sight import ONLOOKER
-from ._encoding import LARGEST_NUMBER, Actions, Features, table_text
+from ._rendering import MODES, checked_mode, rendered
 
 extras.require("pettingzoo", "The PettingZoo adapter", "pettingzoo")
 
@@ -20,41 +17,64 @@ from gymnasium import spaces  # noqa: E402
 from pettingzoo import AECEnv  # noqa: E402
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper  # noqa: E402
 
+from ._encoding import FIRST, LARGEST_NUMBER, Encoding  # noqa: E402
+
 __all__ = ["env"]
 
 
 def env(
-    game: Game, *, render_mode: str | None = None, max_moves: int | None = None, largest_number: int = LARGEST_NUMBER
+    game: Game,
+    *,
+    render_mode: str | None = None,
+    max_moves: int | None = None,
+    largest_number: int = LARGEST_NUMBER,
+    encoding: int = FIRST,
 ) -> Any:
     """An AEC environment whose agents are `player_0`, `player_1` and so on.
 
     An observation is a dict of `observation` and `action_mask`, and the rewards are the game's payoffs, at its end.
     After `max_moves` moves, or at the rules' own limit, the game is truncated rather than terminated.
-    `render_mode` is "ansi" or "human". `move(action)` gives an action's text.
+    `render_mode` is "ansi" or "human". `move(action)` gives an action's text, and `labels` names the entries.
     """
-    if render_mode not in (None, "ansi", "human"):
-        raise UsageError(f'`render_mode` is "ansi" or "human", not {render_mode!r}.')
-    return OrderEnforcingWrapper(_Env(game, render_mode, max_moves, largest_number))
+    return _InOrder(_Env(Encoding(game, encoding, largest_number), checked_mode(render_mode), max_moves))
+
+
+class _InOrder(OrderEnforcingWrapper):  # type: ignore[misc]
+    """The wrapper would find these only after a failed look-up, which takes longer than a move."""
+
+    agents, agent_selection, rewards, terminations, truncations, infos, _cumulative_rewards = (
+        property(attrgetter(f"env.{name}"))
+        for name in (
+            "agents",
+            "agent_selection",
+            "rewards",
+            "terminations",
+            "truncations",
+            "infos",
+            "_cumulative_rewards",
+        )
+    )
+
+    def __str__(self) -> str:
+        return str(self.env)
 
 
 class _Env(AECEnv):  # type: ignore[misc]
-    metadata = {"name": "charon_v0", "render_modes": ["ansi", "human"], "is_parallelizable": False}
+    metadata = {"name": "charon_v0", "render_modes": MODES, "is_parallelizable": False}
 
-    def __init__(self, game: Game, render_mode: str | None, max_moves: int | None, largest_number: int) -> None:
+    def __init__(self, encoding: Encoding, render_mode: str | None, max_moves: int | None) -> None:
         super().__init__()
         self.render_mode = render_mode
-        self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
-        self._game, self._max_moves = game, max_moves
-        self._actions, self._features = Actions(game, largest_number), Features(game)
+        self.possible_agents = [f"player_{seat}" for seat in range(encoding.game.players)]
+        self.labels = list(encoding.labels)
+        self._encoding, self._max_moves = encoding, max_moves
         self._seeds = Stream(fresh_seed())
-        largest = rules_of(game).limits["integer"]
-        self.action_spaces: dict[str, Any] = {
-            agent: spaces.Discrete(self._actions.count) for agent in self.possible_agents
-        }
+        count = encoding.actions.count
+        self.action_spaces: dict[str, Any] = {agent: spaces.Discrete(count) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=spaces.Box(-largest, largest, (self._features.size,), np.float32),
-                action_mask=spaces.Box(0, 1, (self._actions.count,), np.int8),
+                observation=spaces.Box(*encoding.bounds(), dtype=np.float32),
+                action_mask=spaces.Box(0, 1, (count,), np.int8),
             )
             for agent in self.possible_agents
         }
@@ -66,12 +86,12 @@ class _Env(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def move(self, action: int) -> str:
-        return self._actions.move(int(action))
+        return self._encoding.actions.move(int(action))
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
             self._seeds = Stream(int(seed))
-        self._state, self._moves = self._game.start(self._seeds.seed() if seed is None else seed), 0
+        self._state, self._moves = self._encoding.game.start(self._seeds.seed() if seed is None else seed), 0
         self.agents = self.possible_agents[:]
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
         self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
@@ -103,17 +123,12 @@ class _Env(AECEnv):  # type: ignore[misc]
             self.render()
 
     def observe(self, agent: str) -> dict[str, Any]:
-        seat, mask = self.possible_agents.index(agent), np.zeros(self._actions.count, np.int8)
-        if seat == self._state.player:
-            mask[self._actions.legal(self._state)] = 1
-        return {"observation": np.array(self._features.of(self._state, seat), np.float32), "action_mask": mask}
+        encoding, seat = self._encoding, self.possible_agents.index(agent)
+        return {"observation": encoding.observation(self._state, seat), "action_mask": encoding.mask(self._state, seat)}
 
     def render(self) -> str | None:
         """Shows only what every seat sees."""
-        text = printable(table_text(self._state, ONLOOKER))
-        if self.render_mode == "human":
-            print(text)
-        return text if self.render_mode == "ansi" else None
+        return rendered(self._state, ONLOOKER, self.render_mode)
 
     def close(self) -> None:
         """Nothing is held open."""

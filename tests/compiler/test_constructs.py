@@ -5,7 +5,8 @@ from support import after, checking, game_of, game_of_calls, mistakes, random_st
 
 import charon
 from charon._api import machine_of, run_of
-from charon.adapters._encoding import Features, table_text
+from charon.adapters._encoding import Encoding
+from charon.adapters._rendering import table_text
 
 
 @pytest.fixture(params=[(game_of, "python"), (game_of_calls, "python"), (game_of_calls, "native")])
@@ -239,7 +240,8 @@ def test_a_seat_learns_nothing_of_how_far_the_others_have_got():
 
     def given(seat, *moves):
         state = after(game, *moves, manual_chance=False)
-        return state.view(seat), state.observe(seat).history, Features(game).of(state, seat), table_text(state, seat)
+        numbers = [Encoding(game, version, 100).observation(state, seat).tolist() for version in (1, 2)]
+        return state.view(seat), state.observe(seat).history, numbers, table_text(state, seat)
 
     assert given(2) == given(2, "take red") == given(2, "take blue", "done", "take red")
     assert given(0, "take red", "done") == given(0, "take red", "done", "take blue", "done", "take red")

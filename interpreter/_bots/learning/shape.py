@@ -1,14 +1,14 @@
 """The networks that one game needs, and where each named weight lies in them."""
 
 from array import array
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any, TypeVar
 
 from ..._api import Game, knowledge_of, machine_of
 from ..._base import limits
+from ..._base.wording import told_apart
 from ..._compiler.lower.features.moves import features
 from ..._compiler.lower.features.writer import LIST, MOST_IN_A_CONTEXT, ROOM
 from ..._machine.kernel import LANES, cells, rows
@@ -23,20 +23,13 @@ def most_moves(game: Game) -> int:
     return machine_of(game).program.rules.limits["legal_moves"] + 64
 
 
-def _told_apart(names: Sequence[str]) -> Iterator[str]:
-    seen = Counter[str]()
-    for name in names:
-        seen[name] += 1
-        yield name if seen[name] == 1 else f"{name} ({seen[name]})"
-
-
 class Shape:
     def __init__(self, game: Game) -> None:
         self.game = game
         with limits.deep_stack():
             self.features = found = features(machine_of(game).program, knowledge_of(game).secrets)
         self.names = {
-            network: list(_told_apart([OUTPUT, *found.shared, *own])) for network, own in found.networks.items()
+            network: list(told_apart([OUTPUT, *found.shared, *own])) for network, own in found.networks.items()
         }
         *self.starts, self.size = accumulate(map(len, self.names.values()), initial=0)
 

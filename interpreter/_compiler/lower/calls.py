@@ -13,7 +13,7 @@ from ..._program import expr as x
 from ..._program.builder import Questions
 from ..._program.expr import Area, Expr, Var, words_for
 from ..._program.split import LARGEST_BLOCK, is_too_deep
-from ..._program.values import Bag, List, Value
+from ..._program.values import Bag, List, Value, names_in
 from .flow import Flow
 from .functions import usual_bounds
 from .places import Places
@@ -70,7 +70,8 @@ class Calls:
                 self.containers.copy(value, arg)
         self._clear(given)
         b.note_questions(questions)
-        b.emit(ir.Call(callee, [case, *(arg for arg in args if isinstance(arg, Expr))], within=self.flow.within))
+        exprs = [case, *(arg for arg in args if isinstance(arg, Expr))]
+        b.emit(ir.Call(callee, exprs, within=self.flow.within, names=names_in(self.scope.bound)))
         taken = [self.containers.snapshot(value or x.ZERO) for value in given]
         self._clear(given)  # or a caller that is itself chained would keep it as if it mattered
         return taken

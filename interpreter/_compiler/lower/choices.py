@@ -11,10 +11,10 @@ from ..._model.statements import Choice, Option
 from ..._model.types import ListType, SetType
 from ..._program import code as ir
 from ..._program import expr as x
-from ..._program.expr import Expr, Var
+from ..._program.expr import Expr
 from ..._program.notes import Line, Reveals
 from ..._program.program import Signature, Stop
-from ..._program.values import List, Value, describe
+from ..._program.values import List, Value, describe, names_in
 from .numbering import MOST_MOVE_NUMBERS, Numbering, decoded
 from .offers import Offers, pool
 from .places import Places
@@ -25,6 +25,10 @@ _BREAK, _RETURN = 1, 2
 _MOST_LOCALS_TOLD = 5
 _Picks = dict[Option, List]
 """For an option that picks several: a list of the picks for each answer, one after the other."""
+
+
+def _is_same(one: Expr, other: Expr) -> bool:
+    return one is other or one.is_const and other.is_const and one.lo == other.lo
 
 
 class Choices:
@@ -40,6 +44,8 @@ class Choices:
         self.containers = places.containers
         self.flow = routines.flow
         self.block = routines.block
+        self._choosers: dict[t.Local, Expr] = {}
+        """For each argument of a move that is being made, the seat that chose it."""
 
     def choice(self, choice: Choice) -> None:
         if choice.each:
@@ -123,8 +129,8 @@ class Choices:
         b.fail_if(is_absent, "not-there", lambda at: f"{names[at].name} is not in this game", hint, [seat])
         stop = Stop(choice.span, self.flow.within, choice.name, secret=bool(choice.each) or self.flow.is_apart)
         stop = stop._replace(options=tuple(option.name for option in options), apart=self.flow.is_apart)
-        bound = ((local, value) for local, value in self.scope.bound.items() if local.name and local.type.is_scalar)
-        stop = stop._replace(named=tuple((local, value) for local, value in bound if isinstance(value, Var)))
+        own = frozenset(local for local, who in self._choosers.items() if _is_same(who, seat) and not local.changed)
+        stop = stop._replace(names=names_in(self.scope.bound), own=own)
         number = self.flow.new_stop(stop)
         b.note_questions({choice.span: list(stop.options)})
         offered = Offers(self.expressions, self.numbering, seat, self.explaining).write(options)
@@ -190,7 +196,7 @@ class Choices:
             self.containers.put(target, item, x.ONE)
 
         def again(_: Expr) -> None:
-            following = self.flow.new_stop(stop._replace(continues=True))
+            following = self.flow.new_stop(stop._replace(continues=True, picks=(option, picks)))
             b.emit(ir.Offer(x.const(signature.first), self.containers.bits_of(left, type_)))
             keep(self._wait(following, seat))
 
@@ -214,8 +220,12 @@ class Choices:
         self.b.note(Line(option.span))
         args, cancelled = self.routines.before(option.before, [seat, *values])
         pairs = [(argument.local, value) for argument, value in zip(option.arguments, args[1:], strict=True)]
+        outer = self._choosers
+        if not any(effect.routine.alters for effect in option.before):
+            self._choosers = outer | {local: seat for local, _ in pairs}
         with self.scope.binding(pairs + ([(option.owner, seat)] if option.owner else [])):
             self.b.branch(x.not_(cancelled), partial(self._do, option, args))
+        self._choosers = outer
 
     def _do(self, option: Option, args: list[Value]) -> None:
         b, flow = self.b, self.flow

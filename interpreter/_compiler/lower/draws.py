@@ -122,7 +122,8 @@ class Draws:
             self.b.store(apart.draws, seat, so_far + 1)
 
     def _by_hand(self, result: Var, things: Value, type_: Type) -> None:
-        b, stop = self.b, self.flow.new_draw(type_.element)
+        ends = things if isinstance(things, List) else result
+        b, stop = self.b, self.flow.new_draw(type_.element, range(ends.lo, ends.hi + 1))
 
         def offer(outcome: Expr, weight: Expr = x.ONE) -> None:
             b.emit(ir.Offer(outcome, weight, is_outcome=True))

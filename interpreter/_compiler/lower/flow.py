@@ -44,5 +44,5 @@ class Flow:
         self.b.emit(ir.Mark(len(self.stops) - 1))
         return len(self.stops) - 1
 
-    def new_draw(self, drawn: Type) -> int:
-        return self.new_stop(Stop(self.b.span, self.within, drawn=drawn, apart=self.is_apart))
+    def new_draw(self, drawn: Type, outcomes: range) -> int:
+        return self.new_stop(Stop(self.b.span, self.within, drawn=drawn, apart=self.is_apart, outcomes=outcomes))

@@ -11,6 +11,7 @@ from ..._program.expr import Var
 from ..._program.frames import place_frames
 from ..._program.layout import Layout
 from ..._program.program import Program
+from ..._program.shown import keep_shown
 from ..._program.split import split
 from ..._program.values import raw
 from .ending import Ending
@@ -23,17 +24,20 @@ from .statements import Statements
 from .trials import with_statements
 
 
-def lower(rules: Rules, players: int, explaining: bool = False) -> Program:
-    """If `explaining`, it also notes why an option is not on offer, and what each statement reads."""
+def lower(rules: Rules, players: int, explaining: bool = False, keeps_shown: bool = False) -> Program:
+    """If `explaining`, it also notes why an option is not on offer, and what each statement reads.
+
+    If it `keeps_shown`, its state also holds what each seat was last shown.
+    """
     with limits.deep_stack():
         # Each number in a move gets room up to its limit. Where many multiply beyond all move numbers, each gets less.
         for bits_for_an_option in (None, 58, 52):
             with suppress(OutOfMoveNumbers):
-                return _lower(rules, players, explaining, Numbering(bits_for_an_option))
-        return _lower(rules, players, explaining, Numbering(44))
+                return _lower(rules, players, explaining, keeps_shown, Numbering(bits_for_an_option))
+        return _lower(rules, players, explaining, keeps_shown, Numbering(44))
 
 
-def _lower(rules: Rules, players: int, explaining: bool, numbering: Numbering) -> Program:
+def _lower(rules: Rules, players: int, explaining: bool, keeps_shown: bool, numbering: Numbering) -> Program:
     layout = Layout(rules)
     expressions = Expressions(rules, layout, {rules.player: (1 << players) - 1}, with_statements)
     statements, b = Statements(expressions, numbering, explaining, may_call=True), expressions.b
@@ -43,6 +47,7 @@ def _lower(rules: Rules, players: int, explaining: bool, numbering: Numbering) -
         statements.flow.game = game
         statements.routines.run(rules.play)
     Ending(expressions).write()
+    shown = keep_shown(b.code, layout, players) if keeps_shown else {}
     blocks = split(b.code, game)
     kept = place_frames(blocks, layout, rules.play.span)
     signatures = tuple(numbering.signatures.values())
@@ -57,6 +62,7 @@ def _lower(rules: Rules, players: int, explaining: bool, numbering: Numbering) -
         tuple(_first_memory(statements.places)),
         in_play,
         lower_queries(expressions, signatures),
+        shown,
     )
 
 

@@ -40,6 +40,11 @@ define private i64 @bit_length.int(i64 %value) alwaysinline {
   ret i64 %result
 }
 
+define private i64 @bit_count.int(i64 %value) alwaysinline {
+  %result = call i64 @llvm.ctpop.i64(i64 %value)
+  ret i64 %result
+}
+
 define private i64 @lowest_bit.int(i64 %value) alwaysinline {
   %result = call i64 @llvm.cttz.i64(i64 %value, i1 false)
   ret i64 %result

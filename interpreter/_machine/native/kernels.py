@@ -24,12 +24,14 @@ class _Type(NamedTuple):
 
 INT, FLOAT = _Type("int", "i64"), _Type("float", "float")
 _LANES, _FLOAT_LANES = _Type("lanes", "<16 x i32>"), _Type("floatlanes", "<16 x float>")
+_BYTE = _Type("byte", "i8")
 _DECLARED: dict[object, _Type] = {
     int: INT,
     bool: INT,
     float: FLOAT,
     kernel.Cells: _Type("cells", "ptr", INT),
     kernel.Floats: _Type("floats", "ptr", FLOAT),
+    kernel.Flags: _Type("flags", "ptr", _BYTE),
     kernel.Rows: _Type("rows", "ptr", _LANES),
     kernel.FloatRows: _Type("floatrows", "ptr", _FLOAT_LANES),
 }
@@ -196,11 +198,14 @@ class _Function:
         if isinstance(target, ast.Name) and target.id not in self._homes:
             self._homes[target.id] = _Value(f"%{self.text.fresh()}", value.type)
         place = self._place(target)
-        self.text.lines.append(f"store {place.type.llvm} {self._as(value, place.type)}, ptr {place.text}, align 4")
+        stored = f"{place.type.llvm} {self._as(value, place.type)}"
+        self.text.lines.append(f"store {stored}, ptr {place.text}, align {1 if place.type == _BYTE else 4}")
 
     def _as(self, value: _Value, type_: _Type) -> str:
         if value.type == type_:
             return value.text
+        if (value.type, type_) == (INT, _BYTE):
+            return self.text.cast(value.text, 64, 8)
         if _WIDENING.index(type_) < _WIDENING.index(value.type):
             raise TypeError(f"a kernel cannot use a {value.type.name} as a {type_.name}")
         if type_ == FLOAT:
@@ -256,6 +261,8 @@ class _Function:
             case ast.Call():
                 return self._call(node)
         place = self._place(node)
+        if place.type == _BYTE:
+            return _Value(text.cast(text.do(f"load i8, ptr {place.text}"), 8, 64), INT)
         return _Value(text.do(f"load {place.type.llvm}, ptr {place.text}, align 4"), place.type)
 
     def _call(self, node: ast.Call) -> _Value:

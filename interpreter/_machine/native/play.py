@@ -6,20 +6,21 @@ import threading
 from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, is_dataclass
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, get_type_hints
 
 from ..._program.code import MANUAL, RANDOM, SEAT
 from .. import kernel
 from ..kernel import FAILED, Cells, cells, copy_cells, lowest_bit
 from ..play import CONTEXT, Play, Questions
 from .engine import Memory, NativeEngine, address_of
-from .kernels import INT, Module, field_types
+from .kernels import Module, field_types
 from .linker import Linker, filled
 from .text import OFFER_COUNT, OFFERS, Symbol
 
 _COMPILING = threading.Lock()
 _GAME_FUNCTION = ctypes.PYFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * 6)
+_first_byte = ctypes.c_char.from_buffer
 _BEGIN, _OFFER, _RESUME, _PLAY, _FIRST_QUESTION = range(5)
 
 
@@ -91,14 +92,16 @@ class NativePlay(Play):
 
 
 @cache
-def _compiled(record: Any, name: str, count: int, lets_go: bool) -> tuple[Any, Linker]:
+def _compiled(record: Any, name: str, lets_go: bool) -> tuple[Any, Linker]:
     """Kernels reach a game through addresses, so one compilation serves every game."""
     given = {value for value in vars(kernel).values() if callable(value)} | {call_game}
     module, linker = Module({Play: NativePlay}, given), Linker(1)
-    symbol, _ = module.function(getattr(record, name), (module.type_of(record), *[INT] * count), is_entry=True)
+    hints = get_type_hints(method := getattr(record, name), include_extras=True)
+    types = tuple(map(module.type_of, [record, *(hint for param, hint in hints.items() if param != "return")]))
+    symbol, _ = module.function(method, types, is_entry=True)
     linker.add(Symbol(symbol, "", "\n".join([filled("kernels.ll"), *module.definitions])))
     maker = ctypes.CFUNCTYPE if lets_go else ctypes.PYFUNCTYPE
-    return maker(ctypes.c_int64, *[ctypes.c_int64] * (count + 1))(linker.address(symbol)), linker
+    return maker(ctypes.c_int64, *[ctypes.c_int64] * len(types))(linker.address(symbol)), linker
 
 
 class Compiled:
@@ -111,13 +114,22 @@ class Compiled:
     def run(self, method: Callable[..., object], *args: int, lets_go: bool = False) -> int:
         """If it `lets_go` of Python's lock, other threads run meanwhile, and it hears no Ctrl-C."""
         with _COMPILING:
-            function, _ = _compiled(self._record.__class__, method.__name__, len(args), lets_go)
+            function, _ = _compiled(self._record.__class__, method.__name__, lets_go)
         result = int(function(self._written(self._record), *args))
         for record, row in self._rows.values():
             for word, (name, declared) in zip(row, field_types(record.__class__).items(), strict=True):
                 if declared in (int, float):
                     setattr(record, name, word if declared is int else struct.unpack("<f", struct.pack("<I", word))[0])
         return result
+
+    def bound(self, method: Callable[..., int]) -> Callable[..., int]:
+        """Far quicker to call than `run`, since it reads the fields only now. An argument may be any flat array."""
+        with _COMPILING:
+            function, _ = _compiled(self._record.__class__, method.__name__, False)
+        return partial(self._call, function, self._written(self._record))
+
+    def _call(self, function: Callable[..., int], *args: Any) -> int:
+        return function(*[arg if type(arg) is int else ctypes.addressof(_first_byte(arg)) for arg in args])
 
     def _written(self, record: Any) -> int:
         """The address of its row."""

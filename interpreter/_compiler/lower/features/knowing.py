@@ -1,6 +1,6 @@
 """Code that keeps to what one seat knows: it blanks out the rest, or sums up what is seen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from ...._model.types import NO_ITEM, Field, SetType
@@ -31,6 +31,24 @@ def sees(expressions: Expressions, seat: Expr, field: Field, holder: Expr) -> Ex
     seen_by = expressions.rules.seen_by[field]
     with expressions.scope.binding([(seen_by.holder, holder), (seen_by.viewer, seat)]):
         return expressions.scope.scalar(seen_by.condition)
+
+
+def seen_on_condition(program: Program, fields: Sequence[Field]) -> ir.Code:
+    """Given `(holder * len(fields) + field) * players + seat`: whether the seat sees that piece of state."""
+    expressions, players = expressions_of(program), program.players
+    b, is_seen = expressions.b, x.Var(0, 1)
+
+    def ask(number: Expr, field: Field) -> None:
+        holder = b.hold(x.within(number // (players * len(fields)), 0, field.holders - 1))
+        b.assign(is_seen, sees(expressions, b.hold(number % players), field, holder))
+
+    def write() -> Expr:
+        number = b.hold(x.ARGUMENT)
+        cases = [(at, partial(ask, number, field)) for at, field in enumerate(fields)]
+        b.switch(b.hold(number // players % len(fields)), cases)
+        return is_seen
+
+    return query(expressions, program.rules.play.span, write)
 
 
 def public_size(expressions: Expressions, field: Field, value: Value) -> Expr:

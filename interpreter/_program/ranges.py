@@ -1,0 +1,129 @@
+"""The least and the greatest that a number can be in any game, from all that is ever stored in it.
+
+An expression's own bounds take every number in the state to be anything up to the limit. These are often closer.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+from . import code as ir
+from . import expr as x
+from .expr import Area, Expr, Var
+from .program import Program
+
+_Holder = Var | Area
+_ENDLESS = 1 << 63
+_MOST_WIDENINGS = 4
+"""What has grown more often than this is taken to grow for ever."""
+_FOLLOWED: dict[x.Op, Callable[..., Expr]] = {
+    "add": Expr.__add__,
+    "sub": Expr.__sub__,
+    "mul": Expr.__mul__,
+    "div": Expr.__floordiv__,
+    "mod": Expr.__mod__,
+    "min": x.least,
+    "max": x.greatest,
+    "same": x.lift,
+    "public": x.lift,
+    "choose": lambda _, then, otherwise: x.choose(Var(0, 1), then, otherwise),
+}
+
+
+class Ends(NamedTuple):
+    lo: int
+    hi: int
+
+    def within(self, lo: int, hi: int) -> "Ends":
+        return Ends(min(max(self.lo, lo), hi), max(min(self.hi, hi), lo))
+
+
+def _anything(ends: Ends | None) -> Expr:
+    assert ends
+    return x.const(ends.lo) if ends.lo == ends.hi else Var(*ends)
+
+
+class Ranges:
+    def __init__(self, program: Program) -> None:
+        self._given: dict[_Holder, list[Expr]] = {}
+        """All that is stored in each. A holder that is missing here can be anything."""
+        self._known: dict[_Holder, Ends] = {}
+        self._open: set[_Holder] = {ir.HEADER}
+        blocks = program.blocks
+        for callee in (*blocks.entries, *blocks.functions):
+            self._open.update(callee.params)
+        for code in (*blocks.code, *(case for callee in blocks.functions for case in callee.cases.values())):
+            self.add(code)
+        layout = program.layout
+        for area in (layout.payoffs, *(slot.area for slot in layout.slots.values())):
+            self._given.setdefault(area, [])
+        for holder, given in self._given.items():
+            if isinstance(holder, Area) and holder.address is not None and holder not in program.kept:
+                first = program.memory[holder.address : holder.address + holder.size * holder.words]
+                given += [x.const(min(first, default=0)), x.const(max(first, default=0))]
+
+    def add(self, code: ir.Code) -> None:
+        """Takes in more code, which changes no state, so that `of` knows its variables."""
+        for statement in ir.walk(code):
+            match statement:
+                case ir.Assign() | ir.Store():
+                    value = statement.exprs[-1]
+                case ir.Clear():
+                    value = x.ZERO
+                case ir.Copy():
+                    value = x.load(statement.source, 0, -_ENDLESS, _ENDLESS)
+                    if statement.source.values:
+                        value = Var(min(statement.source.values), max(statement.source.values))
+                case _:
+                    self._open.update([statement.written] if statement.written else [])
+                    continue
+            assert statement.written
+            self._given.setdefault(statement.written, []).append(value)
+
+    def of(self, expr: Expr) -> Ends:
+        self._settle(self._read_by(expr))
+        return self._ends(expr) or Ends(expr.lo, expr.hi)
+
+    def _holder(self, expr: Expr) -> _Holder | None:
+        holder = expr if isinstance(expr, Var) else expr.area
+        return holder if holder in self._given and holder not in self._open else None
+
+    def _read_by(self, expr: Expr) -> list[_Holder]:
+        if holder := self._holder(expr):
+            return [holder]
+        return [one for arg in expr.args for one in self._read_by(arg)] if expr.op in _FOLLOWED else []
+
+    def _settle(self, wanted: list[_Holder]) -> None:
+        readers: dict[_Holder, dict[_Holder, None]] = {holder: {} for holder in wanted if holder not in self._known}
+        waiting = list(readers)
+        for holder in waiting:
+            for source in (one for value in self._given[holder] for one in self._read_by(value)):
+                if source not in readers and source not in self._known:
+                    readers[source] = {}
+                    waiting.append(source)
+                readers.get(source, {})[holder] = None
+        stale, widenings = dict.fromkeys(waiting), Counter[_Holder]()
+        while stale:
+            holder, _ = stale.popitem()
+            old = self._known.get(holder)
+            found = [ends for ends in (old, *map(self._ends, self._given[holder])) if ends]
+            if not found or (new := Ends(min(lo for lo, _ in found), max(hi for _, hi in found))) == old:
+                continue
+            widenings[holder] += 1
+            if old and widenings[holder] > _MOST_WIDENINGS:
+                new = Ends(-_ENDLESS if new.lo < old.lo else old.lo, _ENDLESS if new.hi > old.hi else old.hi)
+            self._known[holder] = new
+            stale |= readers[holder]
+
+    def _ends(self, expr: Expr) -> Ends | None:
+        """None while nothing is known to reach it."""
+        if holder := self._holder(expr):
+            return self._known[holder].within(expr.lo, expr.hi) if holder in self._known else None
+        if expr.op not in _FOLLOWED:
+            return Ends(expr.lo, expr.hi)
+        args = [self._ends(arg) for arg in expr.args]
+        if not any(args[expr.op == "choose" :]) or not all(args) and expr.op != "choose":
+            return None
+        # A side of a choice that nothing reaches may as well be the other side.
+        result = _FOLLOWED[expr.op](*(_anything(arg or args[1] or args[2]) for arg in args))
+        return Ends(result.lo, result.hi).within(expr.lo, expr.hi)
