@@ -151,7 +151,8 @@ class Builder:
             yield loop
         self.trips = outer_trips
         loop.cost = cost = _cost(body)
-        if not _always_asks(body):
+        loop.always_asks = _always_asks(body)
+        if not loop.always_asks:
             is_leaf = not any(isinstance(statement, ir.Loop | ir.Call) for statement in ir.walk(body))
             if turns is not None and (turns * cost <= _FREE_LOOP_COST or is_leaf and turns <= _LONGEST_FREE_LOOP):
                 loop.cost = turns * cost
