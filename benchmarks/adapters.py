@@ -5,7 +5,7 @@ import random
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -49,7 +49,7 @@ def batched(name: str, players: int) -> Work:
     return work
 
 
-def their_steps(name: str) -> Work:
+def their_steps(name: str, form: Callable[[list[float]], object] | None = None) -> Work:
     """With the observation tensor or, where there is none, the information state's. Draws do not count as steps."""
     game, choice = pyspiel.load_game(name), random.Random(1).choice
     has_observation = game.get_type().provides_observation_tensor
@@ -63,8 +63,10 @@ def their_steps(name: str) -> Work:
                 state = game.new_initial_state()
             while state.is_chance_node():
                 state.apply_action(choice(state.legal_actions()))
-            tensor(state)
-            state.legal_actions_mask()
+            observation, mask = tensor(state), state.legal_actions_mask()
+            if form:
+                form(observation)
+                form(mask)
             state.apply_action(choice(state.legal_actions()))
 
     return work
@@ -98,8 +100,9 @@ def row(title: str, ours: float, theirs: float, least: float | None) -> None:
 def main(folder: Path) -> None:
     heading("steps", "ours, a second", "OpenSpiel from Python", "ratio")
     for name, players in (("connect_four", 2), ("hearts", 4)):
-        ours, theirs = rates(batched(name, players), their_steps(name))
-        row(f"{name}, a batch of {SIZE}", SIZE * ours, theirs, 20)
+        ours, as_lists, as_arrays = rates(batched(name, players), their_steps(name), their_steps(name, np.array))
+        row(f"{name}, a batch of {SIZE}", SIZE * ours, as_lists, 20)
+        row("the same, with OpenSpiel's lists made into arrays", SIZE * ours, as_arrays, None)
 
     heading("steps", "now, a second", "the released PettingZoo adapter", "ratio")
     package = released_package(folder)

@@ -115,6 +115,9 @@ class Encoding:
         return _Single(self)
 
     def observation(self, state: State, seat: int) -> NDArray[np.float32]:
+        if not 0 <= seat < self.game.players:
+            raise UsageError(f"There is no seat {seat!r}. The seats are 0 to {self.game.players - 1}.")
+        seat = index(seat)
         run, single, sight = run_of(state), self._single, knowledge_of(self.game).sight
         layout, memory = self.machine.program.layout, run.memory
         if layout.is_kept_waiting(memory, seat):

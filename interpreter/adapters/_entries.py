@@ -23,10 +23,9 @@ class Span(NamedTuple):
 class Entries:
     """If it `spreads_lists`, a short list has a flag for each item at each position, and not the item's number."""
 
-    def __init__(self, largest: int, spreads_lists: bool) -> None:
+    def __init__(self, spreads_lists: bool) -> None:
         self.labels: list[str] = []
         self.bounds: list[Ends] = []
-        self._largest = largest
         self._spreads_lists = spreads_lists
 
     def add(self, labels: Iterable[str], ends: Ends = FLAG) -> int:
@@ -37,13 +36,13 @@ class Entries:
         return first
 
     def for_value(self, name: str, type_: Type, cells: int, numbers: Ends) -> Span:
-        """`cells` are those of a list. `numbers` has the bounds of a number, or of those in a list."""
+        """`cells` are those of a list. `numbers` has the bounds of a number, or of those in a list or a bag."""
         first, extra = len(self.labels), 0
         if isinstance(type_, ListType):
             form, extra = self._for_list(name, type_.element, cells - 1, numbers)
         elif isinstance(type_, ItemType | SetType | BagType):
             form = ITEM if isinstance(type_, ItemType) else SET if isinstance(type_, SetType) else BAG
-            self.for_items(name, type_, Ends(0, self._largest) if form == BAG else FLAG)
+            self.for_items(name, type_, Ends(0, numbers.hi) if form == BAG else FLAG)
         else:
             form = NUMBER
             self.add([name], FLAG if isinstance(type_, BoolType) else numbers)

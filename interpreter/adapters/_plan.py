@@ -11,8 +11,9 @@ from .._base import limits
 from .._base.wording import told_apart
 from .._compiler.lower.features.knowing import seen_on_condition
 from .._knowledge.knowledge import Knowledge
-from .._model.types import INT, Field, ItemType, ListType, SetType
+from .._model.types import Field, ItemType, ListType, SetType
 from .._program import expr as x
+from .._program.expr import Area
 from .._program.ranges import Ends, Ranges
 from ._entries import Entries, Span
 from ._observer import EVERYONE, HIDDEN, NOBODY, NUMBER, ON_CONDITION, PRESENT, SET, SIZE, Piece, Place
@@ -25,7 +26,7 @@ class Plan:
     def __init__(self, knowledge: Knowledge, ranges: Ranges | None) -> None:
         self._program = program = knowledge.machine.program
         self._ranges, self._largest = ranges, program.rules.limits["integer"]
-        self._entries = entries = Entries(self._largest, spreads_lists=bool(ranges))
+        self._entries = entries = Entries(spreads_lists=bool(ranges))
         self._pieces: list[Piece] = []
         self._conditional = [field for field in program.rules.state if field.secrecy == "condition"]
         with limits.deep_stack():
@@ -49,27 +50,30 @@ class Plan:
     def _add_state(self, field: Field, holder: int) -> None:
         layout, name = self._program.layout, field.full_name(holder)
         (area, stride, _), address = layout.slots[field], layout.address(field, holder)
-        audience, cells, numbers = self._audience(field, holder), stride * area.words, Ends(0, 0)
+        audience, cells = self._audience(field, holder), stride * area.words
+        numbers = self._numbers(area)
         if field.secrecy != "everyone":
             self._pieces.append(Piece(HIDDEN, audience, self._entries.add([f"{name}: hidden"])))
-            self._add_size(field, name, address, cells)
+            self._add_size(field, name, address, cells, numbers)
         if self._ranges and field.secrecy == "nobody":
             return
-        if self._ranges and INT in (field.type, field.type.is_collection and field.type.element):
-            numbers = self._ranges.of(x.load(area, 0, -self._largest, self._largest))
         self._add(self._entries.for_value(name, field.type, cells, numbers), audience, address, cells)
+
+    def _numbers(self, area: Area) -> Ends:
+        anything = Ends(-self._largest, self._largest)
+        return self._ranges.of(x.load(area, 0, *anything)) if self._ranges else anything
 
     def _audience(self, field: Field, holder: int) -> int:
         if field.secrecy == "condition":
             return ON_CONDITION - (holder * len(self._conditional) + self._conditional.index(field))
         return {"everyone": EVERYONE, "nobody": NOBODY, "owner": holder // field.places_an_owner}[field.secrecy]
 
-    def _add_size(self, field: Field, name: str, address: int, cells: int) -> None:
+    def _add_size(self, field: Field, name: str, address: int, cells: int, numbers: Ends) -> None:
         type_ = field.type
         if isinstance(type_, SetType):
             form, most = SIZE, len(type_.kind.items)
         elif type_.is_collection:
-            form, most = NUMBER, cells - 1 if isinstance(type_, ListType) else self._largest
+            form, most = NUMBER, cells - 1 if isinstance(type_, ListType) else numbers.hi
         elif type_.optional:
             form, most = PRESENT, 1
         else:
@@ -92,10 +96,9 @@ class Plan:
         self._pieces.append(piece)
 
     def _add_shown(self) -> None:
-        anything = Ends(-self._largest, self._largest)
         for type_, (area, counts, kept, stride) in self._program.shown.items() if self._ranges else ():
-            assert self._ranges and area.address and counts.address
-            cells, numbers = stride * area.words, self._ranges.of(x.load(area, 0, *anything))
+            assert area.address and counts.address
+            cells, numbers = stride * area.words, self._numbers(area)
             count = self._entries.add([f"shown {type_}: count"], Ends(0, kept))
             spans = [self._entries.for_value(f"shown {type_} {at + 1}", type_, cells, numbers) for at in range(kept)]
             for seat in range(self._program.players):

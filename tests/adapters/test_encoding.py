@@ -246,6 +246,46 @@ def test_bounds_follow_from_what_the_rules_store():
     assert encoding.actions.count == 10 + 1
 
 
+@written_out_or_called
+def test_bounds_count_how_often_something_is_added(make):
+    text = f"""
+        {CARDS}        state:
+          game: {{turns: int, owed: int, heap: bag of card, trick: int, most: int}}
+          player: {{coins: int}}
+        procedures:
+          turn(player p): |
+            turns += 1
+            owed -= 2
+            p chooses:
+              take(c in card): add 2 of c to heap
+        play: |
+          repeat 3: for p in players: turn(p)
+          turn(p1)
+          let n = 0
+          loop:
+            let next_n = n + 1
+            n = 0
+            n = next_n
+            trick = n
+            let total = 0
+            for c in card where c in heap: total += 5
+            most = total
+            p1 chooses:
+              wait
+        """
+    encoding = encoded(make(text))
+    bounds = dict(zip(encoding.labels, zip(*encoding.bounds(), strict=True), strict=True))
+    assert (bounds["turns"], bounds["owed"][0], bounds["most"], bounds["trick"]) == ((0, 7), -14, (0, 30), (0, 1e9))
+    assert 14 <= bounds["heap: card_1"][1] <= 28
+
+
+def test_there_is_no_observation_for_a_seat_that_is_not_there():
+    encoding = encoded(loaded("pig"))
+    for seat in (-1, 2):
+        with pytest.raises(charon.UsageError, match="no seat"):
+            encoding.observation(encoding.game.start(1), seat)
+
+
 def moves_of(encoding):
     return [encoding.actions.move(action) for action in range(encoding.actions.count)]
 

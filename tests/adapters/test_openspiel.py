@@ -112,7 +112,8 @@ def test_the_bounds_on_utility_and_outcomes_are_close():
 
     assert bounds(loaded("kuhn_poker")) == (-2, 2, 3)
     assert bounds(loaded("goofspiel", 3)) == (-0.5, 1, 13)
-    assert bounds(loaded("hearts"))[1:] == (26, 4 + 52)
+    least, *rest = bounds(loaded("hearts"))
+    assert -1000 < least <= 0 and rest == [26, 4 + 52]
     endless = "play: |\n  loop:\n    roll p1.coins from -3..5\n    p1 chooses:\n      again\n      stop: break\n"
     assert bounds(game_of(endless + "result: {score: player.coins, payoff: 2 * player.coins}")) == (-6, 10, 9)
 
