@@ -103,9 +103,7 @@ class Ranges:
             if holder and value is None:
                 self._open.add(holder)
             elif holder and value and (step := _step(holder, value, latest)):
-                times = (
-                    trips_through(loops[set_within[holder] :]) if holder in set_within else trips_through(loops, trips)
-                )
+                times = trips_through(loops[set_within.get(holder, 0) :], 1 if holder in set_within else trips)
                 self._given.setdefault(holder, [])
                 self._steps.setdefault(holder, []).append(Expr("mul", (step, Var(0, times)), -ENDLESS, ENDLESS))
             elif holder and value:

@@ -98,7 +98,8 @@ def test_resampling_keeps_what_the_seat_knows_and_is_mcts_runs():
 
 
 def test_the_text_of_a_state_tells_what_matters_apart():
-    assert len(get_all_states.get_all_states(openspiel.game(loaded("kuhn_poker")), include_chance_states=True)) == 58
+    game = openspiel.game(loaded("kuhn_poker"))
+    assert len(get_all_states.get_all_states(game, include_chance_states=True, to_string=str)) == 58
     game = openspiel.game(loaded("tic_tac_toe"))
     assert str(after(game, 0, 1, 2)) == str(after(game, 2, 1, 0))
     game = openspiel.game(game_of("play: |\n  repeat 2:\n    p1 chooses:\n      wait"))
