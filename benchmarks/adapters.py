@@ -1,17 +1,13 @@
 """Steps a second through the adapters, each with its observation and its mask. The actions are drawn at random."""
 
-import os
 import random
-import subprocess
-import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pyspiel
-from calls import released_package
+from calls import elsewhere, released_package
 from measuring import Work, finish, heading, rates, report
 
 import charon
@@ -72,27 +68,6 @@ def their_steps(name: str, form: Callable[[list[float]], object] | None = None) 
     return work
 
 
-@contextmanager
-def pettingzoo_steps(*settings: object, package: Path | None = None) -> Iterator[Work]:
-    """In a process of its own, which can import the released package."""
-    environment = os.environ | ({"PYTHONPATH": str(package)} if package else {})
-    words = [sys.executable, "-c", _PETTINGZOO, *map(str, settings)]
-    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment) as process:
-
-        def answer() -> str:
-            assert process.stdout
-            return process.stdout.readline() or sys.exit(f"PettingZoo failed with {settings}.")
-
-        def work(n: int) -> None:
-            print(n, file=process.stdin, flush=True)
-            answer()
-
-        imported = Path(answer().strip())
-        if package and not imported.is_relative_to(package):
-            sys.exit(f"The released commit was to be measured, but Python imported {imported}.")
-        yield work
-
-
 def row(title: str, ours: float, theirs: float, least: float | None) -> None:
     report([title, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.1f}×"], ours / theirs, least)
 
@@ -108,9 +83,9 @@ def main(folder: Path) -> None:
     package = released_package(folder)
     for name, players, is_aimed_at in (("charon", 4, True), ("hearts", 4, False), ("connect_four", 2, False)):
         with (
-            pettingzoo_steps(name, players, package=package) as released,
-            pettingzoo_steps(name, players) as first,
-            pettingzoo_steps(name, players, 2) as second,
+            elsewhere(_PETTINGZOO, name, players, package=package) as released,
+            elsewhere(_PETTINGZOO, name, players) as first,
+            elsewhere(_PETTINGZOO, name, players, 2) as second,
         ):
             then, many, *singles = rates(released, batched(name, players), first, second)
         row(f"{name} for {players}, a batch of {SIZE}", SIZE * many, then, 50 if is_aimed_at else None)

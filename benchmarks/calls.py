@@ -127,15 +127,15 @@ def released_package(folder: Path) -> Path:
 
 
 @contextmanager
-def playouts_elsewhere(name: str, package: Path | None = None) -> Iterator[Work]:
-    """A process that compiles the game once, and then plays whenever it is asked."""
+def elsewhere(script: str, *settings: object, package: Path | None = None) -> Iterator[Work]:
+    """A process that prints where its charon is, and then does its work whenever it is asked."""
     environment = os.environ | ({"PYTHONPATH": str(package)} if package else {})
-    words = [sys.executable, "-c", _PLAYOUTS, name]
+    words = [sys.executable, "-c", script, *map(str, settings)]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment) as process:
 
         def answer() -> str:
             assert process.stdout
-            return process.stdout.readline() or sys.exit(f"The playouts of {name} failed.")
+            return process.stdout.readline() or sys.exit(f"The work on {settings} failed.")
 
         def work(n: int) -> None:
             print(n, file=process.stdin, flush=True)
@@ -152,7 +152,7 @@ def against_the_release(folder: Path) -> None:
     listed = json.loads(run("-m", "charon", "games", "--format", "json")[1])["games"]
     # Variants lie in another folder, and a game that is newer than the release has nothing to be compared with.
     for name in (game["name"] for game in listed if (package / f"charon/rules/{game['name']}.yaml").exists()):
-        with playouts_elsewhere(name) as ours, playouts_elsewhere(name, package) as theirs:
+        with elsewhere(_PLAYOUTS, name) as ours, elsewhere(_PLAYOUTS, name, package=package) as theirs:
             now, then = rates(ours, theirs)
         ratio(f"speed of native playouts of {name}, against the released commit", now / then, least=0.9)
 
