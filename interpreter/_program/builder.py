@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from .._base import limits
 from .._base.diagnostics import Diagnostic, diagnostic, too_big
@@ -24,6 +24,12 @@ _COST_OF_A_STEP = 32
 _MOST_STEPS_OF_AN_OWN_TURN = 8
 _DEEPEST_SHARED = 8
 _LONGEST_FREE_LOOP = 10_000
+_LONGEST_SKETCH = 3_000
+Purpose = Literal["play", "constant", "sketch"]
+
+
+class SketchTooLong(Exception):
+    pass
 
 
 class _OpenLoop(NamedTuple):
@@ -51,9 +57,15 @@ class Builder:
         """Whether the statements being written only work out a value, so that nobody is told of them."""
         self.preamble: ir.Code | None = None
         """Runs once before the whole expression. There a search makes room to remember what it has found."""
+        self._trips_of_preamble = 1
+        self.purpose: Purpose = "play"
+        """Of the code being written. That for a constant is run at once, and a sketch is only looked at."""
+        self._sketch_end = 0
 
     def spend(self) -> None:
         self.size += 1
+        if self.purpose == "sketch" and self.size > self._sketch_end:
+            raise SketchTooLong
         if self.size > limits.PROGRAM_SIZE.value:
             hint = "Put what is written out many times into a loop or a procedure."
             raise too_big(limits.PROGRAM_SIZE, self.span, "the game", hint)
@@ -75,14 +87,33 @@ class Builder:
             self._held.pop()
 
     @contextmanager
+    def aside(self, purpose: Purpose) -> Iterator[ir.Code]:
+        """Code that is no part of the game. It may be given up half way."""
+        outer = self.purpose, self.span, self.trips, list(self._open_ended)
+        size, self.purpose = self.size, purpose
+        if purpose == "sketch":
+            self._sketch_end = size + _LONGEST_SKETCH
+        try:
+            with self.into([]) as code, self.with_a_preamble():
+                yield code
+        finally:
+            self.purpose, self.span, self.trips, self._open_ended = outer
+            self.size = size if purpose == "sketch" else self.size
+
+    @contextmanager
     def with_a_preamble(self) -> Iterator[None]:
-        outer, code, start = self.preamble, self.code, len(self.code)
+        outer, code, start = (self.preamble, self._trips_of_preamble), self.code, len(self.code)
         self.preamble = preamble = list[ir.Statement]()
+        self._trips_of_preamble = self.trips
         try:
             yield
         finally:
-            self.preamble = outer
+            self.preamble, self._trips_of_preamble = outer
         code[start:start] = preamble
+
+    @property
+    def runs_for_each_preamble(self) -> int:
+        return self.trips // self._trips_of_preamble if self.preamble is not None else 1
 
     def variable(self, first: Expr | int, lo: int, hi: int) -> Var:
         self.assign(var := Var(lo, hi), first)
@@ -237,10 +268,11 @@ class Builder:
             with self.loop(ir.Loop("range", var, (first, last)), last.hi - first.lo + 1, likely, is_own):
                 body(var)
 
-    def members(self, bits: Expr, body: Body) -> None:
-        if bits.hi:
-            var = Var(0, bits.hi.bit_length() - 1, changes=False)
-            turns = bits.lo.bit_count() if bits.is_const else bits.hi.bit_length()
+    def members(self, bits: Expr, body: Body, among: Expr | None = None) -> None:
+        """`among` is a set that holds them all. The bounds then follow from that."""
+        if (among := among or bits).hi:
+            var = Var(0, among.hi.bit_length() - 1, changes=False)
+            turns = among.lo.bit_count() if among.is_const else among.hi.bit_length()
             with self.loop(ir.Loop("bits", var, (bits,)), turns):
                 body(var)
 

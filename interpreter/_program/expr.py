@@ -12,10 +12,12 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 WORDS_IN_A_CHUNK = 4
+MOST_SHIFTED = 2 * 64 * WORDS_IN_A_CHUNK
+"""The members of the largest set that can be shifted."""
 Op: TypeAlias = Literal[
     "const", "var", "load", "cells", "argument", "offered", "same", "public",
     "add", "sub", "mul", "div", "mod", "min", "max", "eq", "ne", "lt", "le", "and", "or", "not", "choose",
-    "both", "either", "except", "above", "bit", "has", "size", "lowest", "highest", "nth",
+    "both", "either", "except", "above", "bit", "has", "size", "lowest", "highest", "nth", "shift",
 ]  # fmt: skip
 
 
@@ -156,6 +158,7 @@ MEANINGS: dict[Op, Callable[..., int]] = {
     "lowest": lambda bits: (bits & -bits).bit_length() - 1,
     "highest": lambda bits: bits.bit_length() - 1,
     "nth": nth_member,
+    "shift": lambda bits, by, kept: (bits << by if by > 0 else bits >> -by) & kept,
     "same": int,
     "public": int,
 }
@@ -266,6 +269,12 @@ def without(a: Expr, b: Expr) -> Expr:
 def above(bits: Expr, index: Expr) -> Expr:
     """The members after this one, which may be -1."""
     return _make("above", (bits, index), 0, bits.hi)
+
+
+def shifted(bits: Expr, by: int, kept: int) -> Expr:
+    """Each member moved up so far, or down, if it then is in `kept`."""
+    kept = MEANINGS["shift"](_ones(bits.hi), by, kept)
+    return _make("shift", (bits, const(by), const(kept)), 0, kept) if by else bits & const(kept)
 
 
 def bit(index: Expr) -> Expr:

@@ -88,7 +88,7 @@ class Layout:
         tilings = dict.fromkeys(kind.tiling for kind in rules.kinds.values() if kind.tiling)
         self.maps = {tiling: self._map(tiling) for tiling in tilings}
         self.rings = {term: self._ring(term) for term in rules.repetitions}
-        """How many decisions it has seen, and then a row of words for each of the latest."""
+        """How many decisions it has seen, and then a row of words for each of the latest, a checksum first."""
         self.apart = self._apart() if rules.has_at_once else None
         self.chain = self.allocate(Area(rules.limits["chain"] + 2), span) if rules.has_chains else None
         """How many chained routines are running, and then where each goes back to."""
@@ -155,7 +155,7 @@ class Layout:
         return Packing(len(local.type.kind.items) if local else 1, entries, lo, hi - lo + 1)
 
     def _ring(self, term: TimesSeen) -> Area:
-        words = sum(self.packing(*part).words for part in term.parts)
+        words = 1 + sum(self.packing(*part).words for part in term.parts)
         inner = [one for _, part in term.parts for one in walk(part)]
         fields = [one.field for one in inner if isinstance(one, StateOf)]
         fields += self.rules.state if any(isinstance(one, Call | ModifiedParam | Would) for one in inner) else []

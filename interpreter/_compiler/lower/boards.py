@@ -1,14 +1,20 @@
 """The built-ins that go in straight lines over a board."""
 
-from ..._model.terms import Term
+from functools import cache
+from typing import TypeGuard
+
+from ..._model.terms import BuiltIn, Term
 from ..._model.types import NO_ITEM, Kind
 from ..._program import code as ir
 from ..._program import expr as x
 from ..._program.builder import Body
-from ..._program.expr import Area, Var
+from ..._program.expr import Area, Expr, Var
 from ..._program.values import Value
-from ..check.boards import DIRECTIONS, OPPOSITES
+from ..check.boards import COMPASS, DIRECTIONS, OPPOSITES
 from .constants import Constants
+
+_DOWN_THE_PAGE = sum(1 << way for way, (across, down) in enumerate(COMPASS.values()) if (down, across) > (0, 0))
+"""The directions in which places come later in their kind."""
 
 
 class Boards:
@@ -58,19 +64,36 @@ class Boards:
         index = x.within(x.choose(is_inside, row * width + column, width * height), 0, width * height)
         return self.containers.look_up(table, index)
 
-    def ray(self, place: Term, towards: Term) -> Value:
-        b, kind = self.b, place.type.kind
-        start, direction, last = self.scope.held(place), self.scope.held(towards), len(kind.items) - 1
+    def each_on_ray(self, ray: BuiltIn, body: Body) -> None:
+        b, kind = self.b, ray.type.kind
+        (start, direction), last = map(self.scope.held, ray.args), len(kind.items) - 1
+        at = b.variable(start, 0, last)
+        with b.loop(ir.Loop("ever"), _longest_line(kind)) as loop:
+            following = b.hold(self.containers.look_up(self._steps(kind), at * len(DIRECTIONS) + direction))
+            b.leave(
+                loop, x.or_(x.lt(following, 0), x.eq(following, start)) if _can_circle(kind) else x.lt(following, 0)
+            )
+            b.assign(at, following)
+            body(x.within(following, 0, last))
 
-        def stream(body: Body) -> None:
-            at = b.variable(start, 0, last)
-            with b.loop(ir.Loop("ever"), _longest_line(kind)) as loop:
-                following = b.hold(self.containers.look_up(self._steps(kind), at * len(DIRECTIONS) + direction))
-                b.leave(loop, x.or_(x.lt(following, 0), x.eq(following, start)))
-                b.assign(at, following)
-                body(x.within(following, 0, last))
+    def ray_as_a_set(self, kind: Kind, start: Expr, direction: Expr) -> Expr:
+        """On a board that `is_regular`. From `none`, it is empty."""
+        if (table := self.constants.tables.get(key := (kind, "rays"))) is None:
+            steps, ways = self._steps(kind).values or (), len(DIRECTIONS)
 
-        return self.containers.gather_list(stream)
+            @cache
+            def ray(place: int, way: int) -> int:
+                to = steps[place * ways + way] if place >= 0 else NO_ITEM
+                return 0 if to < 0 else 1 << to | ray(to, way)
+
+            sets = [ray(place, way) for place in range(NO_ITEM, len(kind.items)) for way in range(ways)]
+            table = self.constants.tables[key] = self.containers.table(sets)
+        return self.containers.look_up(table, (start + 1) * len(DIRECTIONS) + direction)
+
+    def nearest(self, on_a_ray: Expr, direction: Expr) -> Expr:
+        bits = self.b.hold(on_a_ray)
+        ends = x.end_member(bits, "lowest"), x.end_member(bits, "highest")
+        return self.b.hold(x.choose(x.has(x.const(_DOWN_THE_PAGE), direction), *ends))
 
     def line(self, place: Term, among: Term) -> Value:
         b, kind = self.b, place.type.kind
@@ -99,6 +122,21 @@ class Boards:
 
         b.branch(x.has(places, start), measure)
         return longest
+
+
+def is_ray(term: Term) -> TypeGuard[BuiltIn]:
+    return isinstance(term, BuiltIn) and term.name == "ray"
+
+
+def is_regular(kind: Kind | None) -> bool:
+    """Whether each step on it is a shift of a set."""
+    if not (kind and kind.topology) or kind.tiling:
+        return False
+    return kind.topology.shape in ("grid", "hex") and len(kind.items) <= x.MOST_SHIFTED
+
+
+def _can_circle(kind: Kind) -> bool:
+    return bool(kind.topology and kind.topology.shape == "track")
 
 
 def _longest_line(kind: Kind) -> int:

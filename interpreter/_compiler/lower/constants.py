@@ -65,7 +65,7 @@ class Constants:
 
     def _evaluate(self, term: Term, local: Local | None, evaluator: Evaluator) -> list[int]:
         var = Var(0, len(local.type.kind.items) - 1 if local else 0, changes=False)
-        with self.b.into([]) as code, self.b.with_a_preamble(), self.scope.binding([(local, var)] if local else []):
+        with self.b.aside("constant") as code, self.scope.binding([(local, var)] if local else []):
             result = self.computed(term)
         assert isinstance(result, Expr)
         values = []
@@ -131,7 +131,7 @@ class Constants:
         return table
 
 
-def set_of(flags: list[int] | tuple[int, ...]) -> int:
+def set_of(flags: Sequence[int]) -> int:
     return sum(1 << item for item, flag in enumerate(flags) if flag)
 
 

@@ -48,12 +48,12 @@ class Expressions:
         self.containers = Containers(self.b, layout)
         self.scope = Scope(self.b, self.containers, Plan(rules), self.value)
         self.constants = Constants(self.scope, rules, in_play, self._computed)
-        self.streams = Streams(self.scope, self.constants)
+        self.boards = Boards(self.constants)
+        self.streams = Streams(self.scope, self.constants, self.boards)
         self.holders = Holders(self.streams, self.constants, rules)
         self.functions = Functions(self.holders)
         self.sums = Sums(self.streams)
         self.orders = Orders(self.streams, self.constants)
-        self.boards = Boards(self.constants)
         self.searches = Searches(self.constants)
         self.tiles = Tiles(self.constants, self.state)
         self.repetitions = Repetitions(self.scope, self.constants)
@@ -70,6 +70,9 @@ class Expressions:
         return result
 
     def _computed(self, term: Term) -> Value:
+        if self.b.purpose == "sketch" and _is_beyond_lanes(term):
+            self.b.fail_if(x.ONE, "limit", "", "")
+            return Var(*self.layout.bounds(term.type))
         result = self._of_its_sort(term)
         return self.b.hold(result) if isinstance(result, Expr) and result.depth > _DEEPEST_EXPRESSION else result
 
@@ -196,7 +199,7 @@ class Expressions:
             case "is_closed":
                 return self.tiles.is_closed(*args)
             case "ray":
-                return self.boards.ray(*args)
+                return self.containers.gather_list(lambda body: self.boards.each_on_ray(term, body))
             case "line":
                 return self.boards.line(*args)
             case "group":
@@ -301,6 +304,17 @@ class Expressions:
         if term.operator == "*":
             return one * other
         return one + other if term.operator == "+" else one - other
+
+
+def _is_beyond_lanes(term: Term) -> bool:
+    match term:
+        case t.Call():
+            return bool(term.function.modifiers)
+        case t.ModifiedParam():
+            return bool(term.modifiers)
+        case t.BuiltIn():
+            return term.name in ("group", "distance")
+    return isinstance(term, t.Would | t.TimesSeen | t.LongestPath | t.Shortfall)
 
 
 WithStatements = Callable[[Expressions, t.Does | t.Would], Value]

@@ -27,7 +27,7 @@ class Masks:
     def narrowed(self, bits: Expr, local: Local, conditions: list[Term]) -> tuple[Expr, list[Term]]:
         """Applies the conditions that can be asked of all the items at once, and gives back the others."""
         rest = []
-        for condition in (part for whole in conditions for part in self._parts(whole)):
+        for condition in self.parts(conditions):
             with self.b.into([]) as code:
                 mask = self._mask(condition, local)
             if mask is None or ir.can_fail(code):
@@ -36,6 +36,9 @@ class Masks:
                 self.b.code += code
                 bits = self.b.shallow(bits & mask)
         return bits, rest
+
+    def parts(self, conditions: list[Term]) -> list[Term]:
+        return [part for whole in conditions for part in self._parts(whole)]
 
     def _parts(self, condition: Term) -> list[Term]:
         """A call of a function that is `a and b` is split into two calls, since one may be asked of all at once."""

@@ -9,6 +9,7 @@ from ..._program import expr as x
 from ..._program.evaluate import members
 from ..._program.expr import Expr
 from ..._program.values import List, Ranking, Value
+from .boards import is_ray, is_regular
 from .constants import Constants
 from .streams import Streams
 
@@ -33,6 +34,8 @@ class Orders:
         if isinstance(things.type, SetType | BagType):
             return x.end_member(self.b.hold(self.streams.source_bits(things)), "lowest" if is_first else "highest")
         lo, hi = self.containers.layout.bounds(term.type)
+        if is_first and (nearest := self._first_on_a_ray(things)):
+            return self.b.variable(nearest, lo, hi)
         result, found = self.b.variable(max(lo, NO_ITEM), lo, hi), self.b.variable(0, 0, 1)
 
         def take(entry: Expr) -> None:
@@ -45,6 +48,22 @@ class Orders:
             self.streams.each(things, take)
         self._refuse_nothing(x.not_(found), term, things)
         return result
+
+    def _first_on_a_ray(self, things: Term) -> Expr | None:
+        """None unless masks can tell which places count."""
+        kept, streams = t.as_filter(things), self.streams
+        if not (
+            kept and is_ray(ray := kept.source) and is_regular(kind := ray.type.kind) and streams.lanes.serve(kind)
+        ):
+            return None
+        with self.b.into([]) as code:
+            start, direction = map(self.scope.held, ray.args)
+            places = streams.boards.ray_as_a_set(kind, start, direction)
+            sifted = streams.sifted(places, kept.local, t.conjuncts(kept.condition))
+        if sifted.rest:
+            return None
+        self.b.code += code
+        return streams.boards.nearest(sifted.bits, direction)
 
     def _refuse_nothing(self, nothing: Expr, term: t.BuiltIn | t.Ranked, things: Term) -> None:
         """Only an item can be `none`."""

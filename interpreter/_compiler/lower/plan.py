@@ -184,7 +184,7 @@ class Plan:
         if function not in self._searches:
             self._searches[function] = any(
                 isinstance(term, t.BuiltIn)
-                and term.name == "distance"
+                and term.name in ("distance", "group")
                 or isinstance(term, t.Call)
                 and self.searches(term.function)
                 for term in t.walk(function.body)

@@ -12,7 +12,7 @@ from ..._program.values import Bag, List, Value
 from .constants import Constants
 from .scope import Scope
 
-_LARGEST_WORD = (1 << 60) - 1
+_LARGEST_WORD, _CHECKSUMS = (1 << 60) - 1, 1 << 58
 
 
 def _word(area: Area, index: Expr | int) -> Expr:
@@ -39,7 +39,7 @@ class Repetitions:
             hint = "Put it in a function of the rules, and use that."
             raise refuse("not-constant", term.span, "the game does not remember these values", hint)
         b, ring, now = self.b, self.layout.rings[term], self._packed(term)
-        times = b.variable(1, 1, DECISIONS_REMEMBERED + 1)
+        times, checksum = b.variable(1, 1, DECISIONS_REMEMBERED + 1), b.hold(_word(now, 0))
 
         def compare(row: Expr) -> None:
             with b.once() as alike:
@@ -51,16 +51,24 @@ class Repetitions:
                 b.assign(times, times + 1)
 
         rows = x.least(x.load(ring, 0, 0, 2 * DECISIONS_REMEMBERED - 1), x.const(DECISIONS_REMEMBERED))
-        b.count(0, rows - 1, compare)
+        suspects = b.variable(0, 0, DECISIONS_REMEMBERED)
+        b.count(0, rows - 1, lambda row: b.assign(suspects, suspects + x.eq(_word(ring, row * now.size + 1), checksum)))
+        b.branch(x.ne(suspects, 0), lambda: b.count(0, rows - 1, compare))
         return times
 
     def _packed(self, term: t.TimesSeen) -> Area:
         packings = [self.layout.packing(*part) for part in term.parts]
-        words, first = self.scope.containers.area(sum(packing.words for packing in packings)), 0
+        words, first = self.scope.containers.area(1 + sum(packing.words for packing in packings)), 1
         self.b.emit(ir.Clear(words, words.size))
         for (local, part), packing in zip(term.parts, packings, strict=True):
             self._pack(words, first, local, part, packing)
             first += packing.words
+        # Positions that differ often begin alike, and the checksum tells them apart at once.
+        checksum = self.b.variable(0, 0, _CHECKSUMS - 1)
+        self.b.count(
+            1, x.const(first - 1), lambda at: self.b.assign(checksum, (checksum * 5 + _word(words, at)) % _CHECKSUMS)
+        )
+        self.b.store(words, 0, checksum)
         return words
 
     def _pack(self, words: Area, first: int, local: Local | None, part: Term, packing: Packing) -> None:
@@ -84,7 +92,25 @@ class Repetitions:
             else:
                 b.count(0, last, lambda at: put(holder * packing.entries + at, self._digit(part, value, at)))
 
-        if local:
+        def fill(word: Expr) -> None:
+            assert local
+            packed, size = b.variable(0, 0, _LARGEST_WORD), packing.digits_a_word
+
+            def append(holder: Expr) -> None:
+                with self.scope.binding([(local, holder)]):
+                    digit = b.limited(self.scope.scalar(part)) - packing.lo
+                b.assign(packed, x.within(packed, 0, _LARGEST_WORD // packing.base) * packing.base + digit)
+
+            b.count(word * size, x.least(word * size + (size - 1), x.const(packing.holders - 1)), append, size)
+            b.store(words, word + first, packed)
+
+        if local and part.type.is_scalar and self.constants.in_play(local.type.kind).bit_count() == packing.holders:
+            b.count(0, x.const(packing.words - 1), fill)
+        elif not local and isinstance(part.type, SetType) and packing.entries <= x.MOST_SHIFTED:
+            bits, size = self.scope.held(part), packing.digits_a_word
+            for word in range(packing.words):
+                b.store(words, first + word, x.shifted(bits, -word * size, (1 << size) - 1))
+        elif local:
             b.members(x.const(self.constants.in_play(local.type.kind)), of_holder)
         else:
             of_holder(x.ZERO)

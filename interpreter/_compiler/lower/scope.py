@@ -55,6 +55,8 @@ class Scope:
         return self.b.size < _ROOM_FOR_EXACTNESS
 
     def is_written_out(self, function: t.Function) -> bool:
+        if self.b.purpose == "sketch":
+            return True
         needs_bounds = self._is_steering or self.plan.makes_ranges(function) or self.plan.searches(function)
         return not self.plan.is_called(function) or needs_bounds and self.has_room_for_exactness
 
@@ -103,7 +105,7 @@ class Scope:
             return first if bool(first.lo) == settles else self.scalar(second)
         with self.b.into([]) as code:
             rest = self.scalar(second)
-        if not code:
+        if not code and self.b.purpose != "sketch":  # where the first part may settle some lanes
             return (x.or_ if settles else x.and_)(first, rest)
         result = self.b.variable(first, 0, 1)
         self.b.emit(ir.If(x.not_(result) if settles else result, [*code, ir.Assign(result, rest)], []))

@@ -9,11 +9,14 @@ from ..._model.types import Kind
 from ..._program import code as ir
 from ..._program import expr as x
 from ..._program.builder import Body, Found
+from ..._program.evaluate import members
 from ..._program.expr import Area, Expr, Var
 from ..._program.values import Value
+from .boards import is_regular
 from .constants import Constants
 
 _LONGEST = 1 << 60
+_MOST_GROUPS_KEPT = 32
 
 
 class _Ways(NamedTuple):
@@ -101,12 +104,68 @@ class Searches:
     def group(self, place: Term, along: Term) -> Value:
         b, kind, start = self.b, place.type.kind, self.scope.held(place)
         ways, everything = self._ways(kind, along), _all_of(kind)
+        if along.type.kind is kind and is_regular(kind):
+            is_often = b.runs_for_each_preamble > _MOST_GROUPS_KEPT
+            return (self._flooded_once if is_often else self._flooded)(kind, start, ways.open)
         frontier = b.variable(x.bit(start) & ways.open, 0, everything)
         unreached = b.variable(x.without(ways.open, frontier), 0, everything)
         with b.loop(ir.Loop("ever"), len(kind.items) + 1) as loop:
             b.leave(loop, x.eq(frontier, 0))
             self._spread(frontier, unreached, ways, x.const(everything))
         return b.hold(x.without(ways.open, unreached))
+
+    def _flooded_once(self, kind: Kind, start: Expr, open_: Expr) -> Expr:
+        """The groups that one expression has found are kept, for as long as it asks about the same places."""
+        b, everything = self.b, _all_of(kind)
+        with b.into(b.code if b.preamble is None else b.preamble):
+            among, covered, count = (b.variable(0, 0, most) for most in (everything, everything, _MOST_GROUPS_KEPT))
+            b.emit(ir.Clear(groups := self.containers.area(_MOST_GROUPS_KEPT, x.words_for(everything)), 0))
+        result = b.variable(0, 0, open_.hi)
+
+        def forget() -> None:
+            for var, value in ((among, open_), (covered, x.ZERO), (count, x.ZERO)):
+                b.assign(var, value)
+
+        def recall() -> None:
+            with b.once() as looking:
+
+                def consider(at: Expr) -> None:
+                    b.branch(x.has(group := x.load(groups, at, 0, open_.hi), start), lambda: take(group))
+
+                def take(group: Expr) -> None:
+                    b.assign(result, group)
+                    b.leave(looking)
+
+                b.count(0, count - 1, consider)
+
+        def keep() -> None:
+            b.store(groups, x.within(count, 0, _MOST_GROUPS_KEPT - 1), result)
+            b.assign(covered, covered | result)
+            b.assign(count, count + 1)
+
+        def find() -> None:
+            b.assign(result, self._flooded(kind, start, open_))
+            b.branch(x.lt(count, _MOST_GROUPS_KEPT), keep)
+
+        b.branch(x.ne(among, open_), forget)
+        b.branch(x.has(covered, start), recall, find)
+        return b.hold(result)
+
+    def _flooded(self, kind: Kind, start: Expr, open_: Expr) -> Expr:
+        """All of the group takes a step in each direction at once, until it grows no more."""
+        b, everything, targets = self.b, _all_of(kind), dict[int, int]()
+        for place, near in enumerate(self.constants.field_table(kind.fields["neighbours"]).values or ()):
+            for other in members(near):
+                targets[other - place] = targets.get(other - place, 0) | 1 << other
+        reached = b.variable(x.bit(start) & open_, 0, everything)
+        with b.loop(ir.Loop("ever"), len(kind.items) + 1) as loop:
+            grown: Expr = reached
+            for distance, places in targets.items():
+                grown |= x.shifted(reached, distance, places)
+            grown = b.hold(grown & open_)
+            b.leave(loop, x.eq(grown, reached))
+            b.assign(reached, grown)
+        return b.hold(open_ & reached if open_.hi < everything else reached)
 
     def distance(self, one: Term, other: Term, along: Term | None = None) -> Value:
         b, kind = self.b, one.type.kind

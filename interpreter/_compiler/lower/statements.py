@@ -7,10 +7,12 @@ from ..._model import terms as t
 from ..._model.types import ListType, RangeType
 from ..._program import code as ir
 from ..._program import expr as x
+from ..._program.evaluate import members
 from ..._program.expr import Expr
 from ..._program.notes import Line, Round, Shows, ShowsFrom, Weighs
 from ..._program.values import Range, raw
 from .at_once import AtOnce
+from .boards import is_ray, is_regular
 from .choices import Choices
 from .conditions import names_read
 from .draws import Draws
@@ -103,10 +105,15 @@ class Statements:
 
     def _loop_body(self, body: s.Block, loop: ir.Loop) -> None:
         self.flow.breaks.append(lambda: self.b.leave(loop))
-        self.block(body)
-        self.flow.breaks.pop()
+        try:
+            self.block(body)
+        finally:
+            self.flow.breaks.pop()
 
     def _for(self, statement: s.For) -> None:
+        if is_ray(statement.source):
+            self._for_ray(statement, statement.source)
+            return
         things = self.scope.snapshot(statement.source)
         is_in_play_itself = [routine.role for routine in self.flow.within] == ["play"]
 
@@ -117,7 +124,37 @@ class Statements:
                 self._loop_body(statement.body, whole)
 
         with self.b.once() as whole:
-            self.scope.containers.walk(things, statement.source.type, turn)
+            if isinstance(things, Expr) and things.is_const and self._only_casts_a_ray(statement):
+                for direction in members(things.lo):
+                    turn(x.const(direction))
+            else:
+                self.scope.containers.walk(things, statement.source.type, turn)
+
+    def _only_casts_a_ray(self, loop: s.For) -> bool:
+        """With a constant direction, that takes a few operations."""
+        inner = loop.body[0] if len(loop.body) == 1 else None
+        if not (self.b.is_quiet and isinstance(inner, s.For) and is_ray(inner.source)):
+            return False
+        return t.is_local(inner.source.args[1], loop.local) and all(map(_is_plain, s.statements_in(inner.body)))
+
+    def _for_ray(self, statement: s.For, ray: t.BuiltIn) -> None:
+        b, boards, lanes, kind = self.b, self.expressions.boards, self.expressions.streams.lanes, ray.type.kind
+
+        def turn(place: Expr, loop: ir.Loop) -> None:
+            with self.scope.binding([(statement.local, place)]):
+                self._loop_body(statement.body, loop)
+
+        is_plain = b.is_quiet and all(map(_is_plain, s.statements_in(statement.body)))
+        if not (is_plain and is_regular(kind) and lanes.serve(kind) and (stretch := lanes.stretch(kind, turn))):
+            with b.once() as whole:
+                boards.each_on_ray(ray, lambda place: turn(place, whole))
+            return
+        start, direction = map(self.scope.held, ray.args)
+        places = b.hold(boards.ray_as_a_set(kind, start, direction))
+        beyond = boards.ray_as_a_set(kind, boards.nearest(places & stretch.stops, direction), direction)
+        passed = b.hold(x.without(places, beyond))
+        for var, added in stretch.added.items():
+            b.assign(var, var | passed & added)
 
     def _show(self, statement: s.Show) -> None:
         what, audience, is_range = statement.what, statement.audience, isinstance(statement.what.type, RangeType)
@@ -128,3 +165,9 @@ class Statements:
         if isinstance(what, t.StateOf):
             self.b.note(ShowsFrom(what.field), self.places.of(what).holder)
         self.b.note(Shows(ListType(what.type.element) if is_range else what.type), raw(value), seats)
+
+
+def _is_plain(statement: s.Statement) -> bool:
+    """Whether it can be sketched, and leaves no trace of that."""
+    is_break = isinstance(statement, s.Leave) and not statement.whole_game
+    return is_break or isinstance(statement, s.Let | s.Assign | s.If | s.Transfer)

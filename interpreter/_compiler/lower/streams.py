@@ -1,5 +1,8 @@
 """Lowers collections without building them: comprehensions become loops, and filters on sets become bit operations."""
 
+from itertools import takewhile
+from typing import NamedTuple
+
 from ..._model import terms as t
 from ..._model.terms import Local, Term
 from ..._model.types import ListType, SetType
@@ -8,20 +11,33 @@ from ..._program.builder import Body, Found
 from ..._program.evaluate import members
 from ..._program.expr import Expr
 from ..._program.values import Bag, List, Range, Value
+from .boards import Boards, is_ray, is_regular
 from .constants import Constants
 from .containers import Place
+from .lanes.board import Lanes
 from .masks import Masks
 from .scope import Scope
 
 _LONGEST_UNROLLED, _MOST_COPIES_OF_A_BODY = 6, 12
 
 
+class Sifted(NamedTuple):
+    """Of the items `among`, those that may meet a condition. Those that are not `sure` to have to pass the `rest`."""
+
+    among: Expr
+    bits: Expr
+    sure: Expr
+    rest: list[Term]
+
+
 class Streams:
-    def __init__(self, scope: Scope, constants: Constants) -> None:
+    def __init__(self, scope: Scope, constants: Constants, boards: Boards) -> None:
         self.scope = scope
         self.b = scope.b
         self.containers = scope.containers
         self.masks = Masks(scope, constants, self.source_bits)
+        self.boards = boards
+        self.lanes = Lanes(constants)
         self._copies_of_body = 1
 
     def each(self, term: Term, body: Body, unroll: bool = True) -> None:
@@ -38,6 +54,8 @@ class Streams:
             self._each_of_comprehension(term, visit, unroll)
         elif is_set:
             self.each_member(self.scope.scalar(term), visit, unroll)
+        elif is_ray(term):
+            self.boards.each_on_ray(term, visit)
         elif inner := self.scope.inside(term):
             with self.scope.entering(term):
                 self.each(inner, visit, unroll)
@@ -53,12 +71,48 @@ class Streams:
             self.b.members(bits, body)
             return
         outer, self._copies_of_body = self._copies_of_body, self._copies_of_body * max(count, 1)
-        for item in members(bits.lo):
-            body(x.const(item))
-        self._copies_of_body = outer
+        try:
+            for item in members(bits.lo):
+                body(x.const(item))
+        finally:
+            self._copies_of_body = outer
+
+    def sifted(self, bits: Expr, local: Local, conditions: list[Term]) -> Sifted:
+        """Asks as much as can be asked of all the items at once."""
+        parts = self.masks.parts(conditions)
+        bits, rest = self.masks.narrowed(bits, local, parts)
+        asked = list(takewhile(lambda term: not any(isinstance(one, t.Would) for one in t.walk(term)), rest))
+        is_unrolled = bits.is_const and bits.lo.bit_count() <= _LONGEST_UNROLLED
+        if asked and not is_unrolled and self.lanes.serve(local.type.item_kind):
+            given = [part for part in parts if part not in rest]
+            found = self.lanes.sorted(
+                local.type.kind,
+                bits,
+                lambda item: self.meets(item, local, given),
+                lambda item: self.meets(item, local, asked),
+            )
+            if found and found.open.is_const:
+                return Sifted(bits, found.sure, x.ZERO, rest[len(asked) :])
+            if found:
+                return Sifted(bits, found.sure | found.open, found.sure if asked == rest else x.ZERO, rest)
+        return Sifted(bits, bits, x.ZERO, rest)
+
+    def meets(self, item: Expr, local: Local, conditions: list[Term], sure: Expr = x.ZERO) -> Expr:
+        with self.scope.binding([(local, item)]):
+            if sure.is_const:
+                return self.scope.all_of(conditions)
+            result = self.b.variable(x.has(sure, item), 0, 1)
+            self.b.branch(x.not_(result), lambda: self.b.assign(result, self.scope.all_of(conditions)))
+            return result
+
+    def each_sifted(self, sifted: Sifted, body: Body, unroll: bool) -> None:
+        if sifted.bits is sifted.among:
+            self.each_member(sifted.bits, body, unroll)
+        else:
+            self.b.members(sifted.bits, body, sifted.among)
 
     def _each_of_comprehension(self, term: t.Each, body: Body, unroll: bool) -> None:
-        rest = t.conjuncts(term.condition)
+        rest, sure = t.conjuncts(term.condition), x.ZERO
 
         def keep() -> None:
             if term.flattens:
@@ -68,11 +122,12 @@ class Streams:
 
         def visit(entry: Expr) -> None:
             with self.scope.binding([(term.local, entry)]):
-                self.b.branch(self.scope.all_of(rest), keep)
+                self.b.branch(self.meets(entry, term.local, rest, sure), keep)
 
         if isinstance(term.source.type, SetType):
-            bits, rest = self.masks.narrowed(self.scope.scalar(term.source), term.local, rest)
-            self.each_member(bits, visit, unroll)
+            sifted = self.sifted(self.scope.scalar(term.source), term.local, rest)
+            rest, sure = sifted.rest, sifted.sure
+            self.each_sifted(sifted, visit, unroll)
         else:
             self.each(term.source, visit, unroll)
 
@@ -126,23 +181,45 @@ class Streams:
                 result = self.b.shallow(result)
             return result
         if isinstance(term, t.Each):
-            return self.containers.gather_bits(term.type, lambda body: self.each(term, body))
+            return self._reached(term) or self.containers.gather_bits(term.type, lambda body: self.each(term, body))
+        if is_ray(term) and self.b.purpose == "play" and is_regular(kind := term.type.kind):
+            ray = self.boards.ray_as_a_set(kind, *map(self.scope.scalar, term.args))
+            return self.b.variable(ray, 0, (1 << len(kind.items)) - 1)
         return self.containers.bits_of(self.scope.value(term), term.type)
+
+    def _reached(self, term: t.Each) -> Expr | None:
+        """The places that a set of places lead to, such as their neighbours."""
+        kind = term.type.kind
+        if not (term.source.type == SetType(kind.type) and self.lanes.serve(kind)):
+            return None
+
+        def reach(item: Expr) -> Expr:
+            bits = self.b.variable(0, 0, (1 << len(kind.items)) - 1)
+            with self.scope.binding([(term.local, item)]):
+                self.b.branch(self.scope.scalar(term.condition), lambda: self.b.assign(bits, of_element()))
+            return bits
+
+        def of_element() -> Expr:
+            return self.source_bits(term.element) if term.flattens else x.bit(self.scope.scalar(term.element))
+
+        with self.b.into([]) as code:
+            found = self.lanes.reached(kind, self.scope.scalar(term.source), reach)
+        self.b.code += code if found else []
+        return found
 
     def source_bits(self, term: Term) -> Expr:
         return self.scope.scalar(term) if isinstance(term.type, SetType) else self.bits(term)
 
     def filtered(self, bits: Expr, local: Local, conditions: list[Term]) -> Expr:
-        bits, rest = self.masks.narrowed(bits, local, conditions)
+        among, bits, sure, rest = self.sifted(bits, local, conditions)
         if not rest:
             return bits
-        result = self.b.variable(0, 0, (1 << bits.hi.bit_length()) - 1)
+        result = self.b.variable(sure, 0, (1 << among.hi.bit_length()) - 1)
 
         def consider(item: Expr) -> None:
-            with self.scope.binding([(local, item)]):
-                self.b.branch(self.scope.all_of(rest), lambda: self.b.assign(result, result | x.bit(item)))
+            self.b.branch(self.meets(item, local, rest), lambda: self.b.assign(result, result | x.bit(item)))
 
-        self.b.members(bits, consider)
+        self.b.members(x.without(bits, sure), consider, among)
         return result
 
     def is_in(self, term: t.In) -> Expr:

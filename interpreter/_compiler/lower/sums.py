@@ -1,18 +1,22 @@
 """The built-ins that make one number or truth of a collection."""
 
 from contextlib import ExitStack
+from typing import TypeGuard
 
 from ..._model import terms as t
-from ..._model.terms import Term
+from ..._model.terms import Local, Term
 from ..._model.types import BOOL, INT, SetType
 from ..._program import code as ir
 from ..._program import expr as x
 from ..._program.builder import Found
 from ..._program.expr import Expr
 from ..._program.values import Bag
+from .boards import is_regular
 from .streams import Streams
 
 _MOST_CHOICES = 100
+_DEAR = 12
+"""In statements."""
 _LARGEST_SUM = 1 << 60
 """The step limit allows too few numbers for a sum to get further."""
 
@@ -141,6 +145,10 @@ class Sums:
         if isinstance(things, t.Each) and not things.flattens and isinstance(things.source.type, SetType):
             tests = t.conjuncts(things.element if wanted else t.Not(BOOL, things.element.span, things.element))
             return self._any_member(things, tests if is_test else [])
+        if is_test and self._is_over_a_board(things):
+            inner = t.BuiltIn(BOOL, things.span, (things.element,), "any" if wanted else "all")
+            found = self._any_member(things, [inner if wanted else t.Not(BOOL, things.span, inner)])
+            return self.b.variable(found, 0, 1)
         if is_test or isinstance(things, t.Each):
 
             def test(entry: Expr) -> Expr:
@@ -151,17 +159,53 @@ class Sums:
         there = x.ne(value if isinstance(value, Expr) else self.containers.size_of(value), 0)
         return x.public(there) if isinstance(things, t.StateOf) else there
 
+    def _is_over_a_board(self, things: Term) -> TypeGuard[t.Each]:
+        """Whether it is a comprehension within another, which goes over the places of a board."""
+        if not (isinstance(things, t.Each) and things.dynamic and isinstance(things.source.type, SetType)):
+            return False
+        return isinstance(inner := things.element, t.Each) and is_regular(inner.local.type.item_kind)
+
+    def _any_unless_none_would_do(self, local: Local, conditions: list[Term], finding: ir.Code, among: Expr) -> Expr | None:
+        """Where places are dear to find, it first asks whether any on the whole board meets the conditions."""
+        b, kind = self.b, local.type.item_kind
+        if not (kind and self.streams.lanes.serve(kind)) or ir.size_of(finding) < _DEAR or ir.can_fail(finding):
+            return None
+        with b.into([]) as asking:
+            sifted = self.streams.sifted(x.const((1 << len(kind.items)) - 1), local, conditions)
+        if sifted.rest or ir.size_of(asking) > _DEAR:
+            return None
+        b.code += asking
+        fitting, found = b.hold(sifted.bits), b.variable(0, 0, 1)
+        b.emit(ir.If(x.ne(fitting, 0), [*finding, ir.Assign(found, x.ne(fitting & among, 0))], []))
+        return found
+
     def _any_member(self, things: t.Each, tests: list[Term]) -> Expr:
         conditions = t.conjuncts(things.condition) + tests
-        bits, rest = self.streams.masks.narrowed(self.scope.scalar(things.source), things.local, conditions)
-        if not rest:
-            return x.ne(bits, 0)
+        with self.b.into([]) as finding:
+            among = self.scope.scalar(things.source)
+        if answer := self._any_unless_none_would_do(things.local, conditions, finding, among):
+            return answer
+        self.b.code += finding
+        sifted = self.streams.sifted(among, things.local, conditions)
+        if not sifted.rest:
+            return x.ne(sifted.bits, 0)
 
         def look(found: Found) -> None:
             def consider(item: Expr) -> None:
-                with self.scope.binding([(things.local, item)]):
-                    found(self.scope.all_of(rest), x.ONE)
+                found(self.streams.meets(item, things.local, sifted.rest, sifted.sure), x.ONE)
 
-            self.streams.each_member(bits, consider, unroll=True)
+            if len(sifted.rest) == 1 and is_regular(things.local.type.item_kind) and (quick := _first_way(*sifted.rest)):
+                bits, rest = self.streams.masks.narrowed(sifted.bits, things.local, [quick])
+                found(x.ZERO if rest else x.ne(bits, 0), x.ONE)
+            self.streams.each_sifted(sifted, consider, unroll=True)
 
         return self.b.search(look, 0, 1)
+
+
+def _first_way(condition: Term) -> Term | None:
+    """Of a condition that can hold in several ways. If masks find a place where it holds so, no other is needed."""
+    if isinstance(condition, t.Or):
+        return _first_way(condition.left) or condition.left
+    if isinstance(condition, t.Not) and isinstance(condition.inner, t.And):
+        return t.Not(BOOL, condition.span, t.conjuncts(condition.inner)[0])
+    return None

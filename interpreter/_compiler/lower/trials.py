@@ -15,6 +15,8 @@ from .flow import Exit
 from .numbering import Numbering
 from .statements import Statements
 
+_WORDS_COPIED_FOR_A_CHANGE = 3
+
 
 def with_statements(expressions: Expressions, term: t.Does | t.Would) -> Value:
     statements = Statements(expressions, Numbering(None), explaining=False, may_call=False)
@@ -45,14 +47,61 @@ def taken_back(statements: Statements, write: Callable[[], object]) -> ir.Code:
     with b.into([]) as code, _quietly(b):
         write()
     changed = [area for area in ir.state_written(code) if (area.address or 0) < statements.places.layout.size]
+    _drop_unread(code, set(changed), set())
+    changed = [area for area in ir.state_written(code) if area in changed]
+    undoing: ir.Code = []
+    changed = [area for area in changed if not _undone_by_cell(b, code, area, undoing)]
     copies = [statements.scope.containers.area(area.size, area.words) for area in changed]
     for area, copy in zip(changed, copies, strict=True):
         b.emit(ir.Clear(copy, 0))
         _copy(b, copy, area)
-    b.code += code
+    b.code += code + undoing
     for area, copy in zip(changed, copies, strict=True):
         _copy(b, area, copy)
     return code
+
+
+def _drop_unread(code: ir.Code, state: set[Area], read_later: set[Var | Area]) -> None:
+    """A change that nothing reads before it is taken back need not be made."""
+    for statement in code[::-1]:
+        if isinstance(statement, ir.Store) and statement.area in state and statement.area not in read_later:
+            code.remove(statement)
+            continue
+        if isinstance(statement, ir.Call) or isinstance(statement, ir.Loop) and statement.over != "once":
+            read_later.update(_all_read([statement]))
+        for block in statement.blocks:
+            _drop_unread(block, state, read_later)
+        read_later.update(ir.inputs(statement))
+
+
+def _all_read(code: ir.Code, skip_public: bool = False) -> Iterator[Var | Area]:
+    bodies = [code, *(case for callee in ir.callees_of(code) for case in callee.cases.values())]
+    return (read for body in bodies for one in ir.walk(body) for read in ir.inputs(one, skip_public))
+
+
+def _undone_by_cell(b: Builder, code: ir.Code, area: Area, undoing: ir.Code) -> bool:
+    """Where few cells of an area can change, each change notes what it overwrites. Gives whether that was so."""
+    in_loops = [
+        one for loop in ir.walk(code) if isinstance(loop, ir.Loop) and loop.over != "once" for one in ir.walk([loop])
+    ]
+    changes = [one for one in ir.walk(code) if one.written is area]
+    is_few = _WORDS_COPIED_FOR_A_CHANGE * len(changes) < area.size * area.words
+    if (
+        not is_few
+        or any(one.written is area for one in in_loops)
+        or not all(isinstance(one, ir.Store) for one in changes)
+    ):
+        return False
+    lo, hi = (0, (1 << 64 * area.words) - 1) if area.words > 1 else (-(1 << 63), (1 << 63) - 1)
+    for block in [code, *(block for one in ir.walk(code) for block in one.blocks)]:
+        for change in [one for one in block if one in changes]:
+            # A change that is never made puts the first cell back as it was to begin with.
+            at, old = b.variable(0, 0, area.size - 1), b.variable(x.load(area, 0, lo, hi), lo, hi)
+            noting = [ir.Assign(at, change.exprs[0]), ir.Assign(old, x.load(area, at, lo, hi))]
+            block[block.index(change) : block.index(change)] = noting
+            changes[changes.index(change)] = ir.Store(area, at, old)
+    undoing += reversed(changes)
+    return True
 
 
 def try_out(statements: Statements, block: Block) -> None:
@@ -76,8 +125,7 @@ def _tried(statements: Statements, term: t.Would) -> Value:
     with scope.binding([(local, _own_copy(statements, local, value)) for local, value in known.items()]):
         code = taken_back(statements, write)
     # A secret may get to the answer by way of public state, where `Secrets` does not follow it.
-    bodies = [code, *(case for callee in ir.callees_of(code) for case in callee.cases.values())]
-    holds.secret = any(read.secret for body in bodies for one in ir.walk(body) for read in ir.inputs(one, True))
+    holds.secret = any(read.secret for read in _all_read(code, skip_public=True))
     result: Expr = holds
     for value in known.values():
         word = x.load(value.area, value.start, 0, b.largest) if isinstance(value, Bag | List) else value

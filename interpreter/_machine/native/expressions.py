@@ -9,7 +9,8 @@ _COMPARISONS = {"eq": "eq", "ne": "ne", "lt": "slt", "le": "sle"}
 
 
 def width_of(expr: Expr) -> int:
-    return 64 * words_for(expr.hi)
+    """A set of 64 takes two words of the state, whose words have a sign, but one register."""
+    return 64 if expr.hi < 1 << 64 else 64 * words_for(expr.hi)
 
 
 class Expressions:
@@ -42,6 +43,12 @@ class Expressions:
         if any(map(is_wide, (expr, *args))):
             return self._of_wide_sets(expr)
         width = max(width_of(part) for part in (expr, *args))
+        if op in ("lt", "le"):  # these look at the sign
+            width = max(64 * words_for(arg.hi) for arg in args)
+        if op == "shift":
+            by, bits = args[1].lo, self.value(args[0], width)
+            moved = self.do(f"{'shl' if by > 0 else 'lshr'} i{width} {bits}, {abs(by)}")
+            return self.do(f"and i{width} {moved}, {self.value(args[2], width)}"), width
         if op == "choose":
             test, then, otherwise = self.test(args[0]), self.value(args[1], width), self.value(args[2], width)
             return self.do(f"select i1 {test}, i{width} {then}, i{width} {otherwise}"), width

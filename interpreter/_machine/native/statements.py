@@ -38,7 +38,8 @@ class Statements:
             self._statement(statement)
 
     def put(self, var: Var, value: str, width: int = 64) -> None:
-        self.text.store(f"i{width_of(var)}", self.text.cast(value, width, width_of(var)), self.text.home(var))
+        whole = 64 * words_for(var.hi)
+        self.text.store(f"i{whole}", self.text.cast(value, width, whole), self.text.home(var))
 
     def _statement(self, statement: ir.Statement) -> None:
         exprs, text = statement.exprs, self.text

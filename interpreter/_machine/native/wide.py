@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..._program.expr import WORDS_IN_A_CHUNK, Expr, Var, words_for
+from ..._program.expr import MOST_SHIFTED, WORDS_IN_A_CHUNK, Expr, Var, words_for
 from .text import Text
 
 _Reader = Callable[[str, int], str]
 """Writes the code that gives so many words of a set, from a word's number on. One word is an i64, and more a vector."""
 _CHUNK_BITS = 64 * WORDS_IN_A_CHUNK
+_AT_ONCE = MOST_SHIFTED // 64
+"""A set of so many words needs no loop, which lets it stay in registers."""
 
 
 class Words(NamedTuple):
@@ -31,6 +33,9 @@ def _type(lanes: int, entry: str = "i64") -> str:
     return entry if lanes == 1 else f"<{lanes} x {entry}>"
 
 
+_WHOLE = _type(_AT_ONCE)
+
+
 class WideSets:
     """`value` writes the code for what is not wide, as an integer of so many bits."""
 
@@ -51,6 +56,12 @@ class WideSets:
         return do(f"and i1 {low}, {do(f'icmp ult i64 {index}, {64 * _words(bits)}')}")
 
     def differ(self, one: Expr, other: Expr) -> str:
+        if max(_words(one), _words(other)) == _AT_ONCE:
+            do, left, right = self.text.do, self._reader(one)("0", _AT_ONCE), self._reader(other)("0", _AT_ONCE)
+            any_bit = do(
+                f"call i64 @llvm.vector.reduce.or.v{_AT_ONCE}i64({_WHOLE} {do(f'xor {_WHOLE} {left}, {right}')})"
+            )
+            return do(f"icmp ne i64 {any_bit}, 0")
         if other.hi == 0:
             words = self.in_memory(one)
         else:
@@ -83,6 +94,9 @@ class WideSets:
 
     def _written(self, read: _Reader, target: Words) -> Words:
         text = self.text
+        if target.size == _AT_ONCE:
+            text.store(_WHOLE, read("0", _AT_ONCE), target.pointer)
+            return target
         before, head, rest, following = (text.fresh() for _ in range(4))
         text.jump(f"br label %{before}", before)
         text.jump(f"br label %{head}", head)
@@ -116,6 +130,8 @@ class WideSets:
     def _loaded(self, words: Words) -> _Reader:
         def read(at: str, lanes: int) -> str:
             text, type_ = self.text, _type(lanes)
+            if lanes > words.size:
+                return self._slid(text.load(_type(words.size), words.pointer), words.size, 0)
             found = text.load(type_, text.word(words.pointer, text.at_most(at, words.size - lanes)))
             inside = text.do(f"icmp ult i64 {at}, {words.size}")
             return text.do(f"select i1 {inside}, {type_} {found}, {type_} zeroinitializer")
@@ -128,6 +144,8 @@ class WideSets:
             return self._reader(args[0])
         if op == "bit":
             return self._at_word(*self._place_of(expr), later="0")
+        if op == "shift":
+            return self._joined("both", self._shifted(args[0], args[1].lo), self._reader(args[2]))
         if op == "above":
             first = self.value(args[1] + 1, 64)
             from_first = do(f"shl i64 -1, {do(f'and i64 {first}, 63')}")
@@ -139,6 +157,30 @@ class WideSets:
             then, otherwise = self._reader(args[1]), self._reader(args[2])
             return lambda at, n: do(f"select i1 {test}, {_type(n)} {then(at, n)}, {_type(n)} {otherwise(at, n)}")
         return self._joined(op, self._reader(args[0]), self._reader(args[1]))
+
+    def _shifted(self, bits: Expr, by: int) -> _Reader:
+        do, whole, (words, rest) = self.text.do, self._reader(bits)("0", _AT_ONCE), divmod(by, 64)
+        moved = do(f"shl {_WHOLE} {self._slid(whole, _AT_ONCE, words)}, {self._spread(str(rest), _AT_ONCE)}")
+        if rest:
+            lower = self._slid(whole, _AT_ONCE, words + 1)
+            carried = do(f"lshr {_WHOLE} {lower}, {self._spread(str(64 - rest), _AT_ONCE)}")
+            moved = do(f"or {_WHOLE} {moved}, {carried}")
+
+        def read(at: str, lanes: int) -> str:
+            if lanes == _AT_ONCE:
+                return moved
+            self.text.store(_WHOLE, moved, room := self.text.room(_AT_ONCE))
+            return self._loaded(Words(room, _AT_ONCE))(at, lanes)
+
+        return read
+
+    def _slid(self, vector: str, size: int, words: int) -> str:
+        """The words moved up, among empty ones."""
+        sources = (at - words if 0 <= at - words < size else size for at in range(_AT_ONCE))
+        order, type_ = ", ".join(f"i32 {source}" for source in sources), _type(size)
+        return self.text.do(
+            f"shufflevector {type_} {vector}, {type_} zeroinitializer, {_type(_AT_ONCE, 'i32')} <{order}>"
+        )
 
     def _joined(self, op: str, one: _Reader, other: _Reader) -> _Reader:
         instruction = {"both": "and", "except": "and", "either": "or", "xor": "xor"}[op]

@@ -93,6 +93,9 @@ class Expressions:
         if op == "above":
             first, again = self._twice(args[1] + 1)
             return SHIFT, f"{self.expr(args[0], SHIFT)} >> {first} << {again}"
+        if op == "shift":
+            by = args[1].lo
+            return BOTH, f"{self.expr(args[0], SHIFT)} {'<<' if by > 0 else '>>'} {abs(by)} & {args[2].lo}"
         if op in ("min", "max"):
             (one, one_again), (other, other_again) = map(self._twice, args)
             return CHOICE, f"{one_again} if {one} {'<' if op == 'min' else '>'} {other} else {other_again}"
