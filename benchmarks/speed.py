@@ -1,15 +1,24 @@
-"""Speed against OpenSpiel, on one core, with uniformly random complete games."""
+"""Speed against OpenSpiel, on one core, with uniformly random complete games.
+
+Name a part to run only that: bundled, boards, start.
+"""
 
 import random
 import statistics
+import sys
+import tempfile
+from pathlib import Path
 
 import open_spiel.python.games  # noqa: F401  (registers python_tic_tac_toe)
 import pyspiel
+import yaml
 from measuring import Work, command, finish, heading, python_loop, rates, report
 
 import charon
 
 GAMES = ("tic_tac_toe", "connect_four", "hex", "mancala", "pig", "leduc_poker", "hearts")
+BOARDS = {"othello": 6, "breakthrough": 4, "chess": 3, "go": 1}
+ROOT = Path(__file__).parent.parent
 
 
 def our_playouts(game: charon.Game) -> Work:
@@ -76,7 +85,23 @@ def copies() -> tuple[Work, Work]:
     return lambda n: [ours.copy() and None for _ in range(n)], lambda n: [theirs.clone() and None for _ in range(n)]
 
 
-def main() -> None:
+def of_boards() -> None:
+    """As the examples have them, and as the drafts in the tests spell them."""
+    heading("work", "ours, a second", "OpenSpiel", "ratio")
+    folder = Path(tempfile.mkdtemp(prefix="charon-speed-"))
+    for name, least in BOARDS.items():
+        example = ROOT / ("rules" if name == "chess" else "examples") / f"{name}.yaml"
+        paths = [example]
+        for draft in sorted((ROOT / "tests/spellings").glob(f"{name}_*.yaml")):
+            rules = yaml.safe_load(example.read_text()) | yaml.safe_load(draft.read_text())
+            paths.append(folder / draft.name)
+            paths[-1].write_text(yaml.safe_dump(rules, sort_keys=False))
+        for path in paths:
+            ours = our_playouts(charon.load(path, engine="native"))
+            row(f"{path.stem}, native playouts", ours, their_playouts(name), least)
+
+
+def of_bundled_games() -> None:
     heading("work", "ours, a second", "OpenSpiel", "ratio")
     native = {name: charon.load(name, engine="native") for name in GAMES}
     ratios = [row(f"{name}, native playouts", our_playouts(native[name]), their_playouts(name), 0.7) for name in GAMES]
@@ -106,6 +131,8 @@ def main() -> None:
     )
     row("Charon, native `copy()`, against `clone()` in hearts", *copies(), 1)
 
+
+def of_start_up() -> None:
     heading("start-up", "seconds", "against", "ratio")
     imports, checking, static, compiling = rates(
         command("-c", "import lark, yaml, jsonschema"),
@@ -120,8 +147,11 @@ def main() -> None:
         ("loading and compiling Charon natively", compiling, "`check --games 0`", static, 5),
     ):
         report([title, f"{1 / rate:.2f}", f"{against}: {1 / base:.2f}", f"{base / rate:.2f}×"], base / rate, most=most)
-    finish()
 
+
+PARTS = {"bundled": of_bundled_games, "boards": of_boards, "start": of_start_up}
 
 if __name__ == "__main__":
-    main()
+    for part in [name for name in sys.argv[1:2] if name in PARTS] or PARTS:
+        PARTS[part]()
+    finish()

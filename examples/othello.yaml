@@ -23,17 +23,20 @@ state:
   cell:
     disc: {type: optional player, start: self.at_start}
 
-play: |
-  loop:
-    for p in players:
-      if not any(can_move(q) for q in players) then end game
-      p chooses:
-        place(c in cell where is_legal(c, p)):
-          for d in direction:
-            for s in trapped(c, d, p):
-              s.disc = p
-          c.disc = p
-        pass if not can_move(p)
+play: run turns
+
+phases:
+  turns: |
+    loop:
+      for p in players:
+        if not any(can_move(q) for q in players) then end game
+        p chooses:
+          place(c in cell where is_legal(c, p)):
+            for d in direction:
+              for s in trapped(c, d, p):
+                s.disc = p
+            c.disc = p
+          pass if not can_move(p)
 
 functions:
   trapped(cell c, direction d, player p): |   # the other colour's discs, up to one of p's own

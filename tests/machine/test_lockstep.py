@@ -118,3 +118,38 @@ def test_a_game_of_hints_and_its_samples(players):
             theirs.apply_action(actions[move])
         assert ours.over and ours.result.scores == theirs.returns()
     assert compared > 10
+
+
+def breakthrough(state, action):
+    squares = state.action_to_string(action)
+    return f"move {squares[:2]} {squares[2:4]}"
+
+
+def go(state, action):
+    size = state.get_game().get_parameters()["board_size"]
+    return "pass" if action == size * size else f"place {chr(ord('a') + action % size)}{action // size + 1}"
+
+
+BOARD_WORDS = {
+    "othello": lambda state, action: "pass" if action == 64 else f"place {cell(action, 8).lower()}",
+    "breakthrough": breakthrough,
+    "go": go,
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "games"), [("othello", 0, 40), ("breakthrough", 0, 20), ("go", 19, 2), ("go", 7, 40)]
+)
+def test_the_plainly_written_boards(name, size, games):
+    game = pyspiel.load_game(name, {"board_size": size} if size else {})
+    path, params = ROOT / f"examples/{name}.yaml", {"size": size} if size else {}
+    engines = [charon.load(path, params=params, engine=engine) for engine in ("python", "native")]
+    for seed in range(games * THOROUGH):
+        stream, theirs, ours, seen = random.Random(seed), game.new_initial_state(), engines[seed % 2].start(1), set()
+        while not theirs.is_terminal():
+            seen.add(str(theirs).partition("\n")[2])
+            theirs.apply_action(decide(ours, theirs, theirs.current_player(), BOARD_WORDS[name], stream))
+        if not ours.over and name == "go":  # OpenSpiel stops once a position comes up again, and we play on
+            assert str(theirs).partition("\n")[2] in seen
+        else:
+            assert ours.over and ours.result.payoffs == theirs.returns()

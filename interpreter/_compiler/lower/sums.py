@@ -165,7 +165,9 @@ class Sums:
             return False
         return isinstance(inner := things.element, t.Each) and is_regular(inner.local.type.item_kind)
 
-    def _any_unless_none_would_do(self, local: Local, conditions: list[Term], finding: ir.Code, among: Expr) -> Expr | None:
+    def _any_unless_none_would_do(
+        self, local: Local, conditions: list[Term], finding: ir.Code, among: Expr
+    ) -> Expr | None:
         """Where places are dear to find, it first asks whether any on the whole board meets the conditions."""
         b, kind = self.b, local.type.item_kind
         if not (kind and self.streams.lanes.serve(kind)) or ir.size_of(finding) < _DEAR or ir.can_fail(finding):
@@ -194,7 +196,11 @@ class Sums:
             def consider(item: Expr) -> None:
                 found(self.streams.meets(item, things.local, sifted.rest, sifted.sure), x.ONE)
 
-            if len(sifted.rest) == 1 and is_regular(things.local.type.item_kind) and (quick := _first_way(*sifted.rest)):
+            if (
+                len(sifted.rest) == 1
+                and is_regular(things.local.type.item_kind)
+                and (quick := _first_way(*sifted.rest))
+            ):
                 bits, rest = self.streams.masks.narrowed(sifted.bits, things.local, [quick])
                 found(x.ZERO if rest else x.ne(bits, 0), x.ONE)
             self.streams.each_sifted(sifted, consider, unroll=True)
