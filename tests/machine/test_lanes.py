@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import permutations
 from unittest import mock
 
 import pytest
@@ -25,10 +26,12 @@ RULES = """
 kinds:
   man:
     fields: {{side: player, worth: int}}
-    items: {{king: {{side: p1, worth: 3}}, serf: {{side: p1, worth: 0}}, ogre: {{side: p2, worth: 3}}, imp: {{side: p2, worth: 1}}}}
+    items: {{king: {{side: p1, worth: 3}}, serf: {{side: p1, worth: 0}},
+            ogre: {{side: p2, worth: 3}}, imp: {{side: p2, worth: 1}}}}
 board: {{cell: {{{board}}}}}
 state:
-  game: {{found: set of cell, total: int, marked: set of cell, spot: optional cell, way: {{type: direction, start: east}}}}
+  game: {{found: set of cell, total: int, marked: set of cell, spot: optional cell,
+         way: {{type: direction, start: east}}}}
   cell: {{man: optional man, lit: bool}}
 play: |
   for p in players:
@@ -204,9 +207,26 @@ def test_no_loop_is_left_in_the_offers_of_othello():
     assert not any(isinstance(one, ir.Loop) for block in blocks.offers.values() for one in ir.walk(blocks.code[block]))
 
 
-def test_more_groups_than_are_kept():
-    text = """
-        board: {cell: {grid: {columns: 19, rows: 19}}}
-        play: p1.coins = sum(count(group(c, [x for x in cell where x.column % 2 == 1 and x.row % 4 != p1.coins])) for c in cell)
+def test_conditions_on_one_piece_of_state_in_pairs():
+    tests = [
+        "c.man != ogre",
+        "c.man == none",
+        "(c.man != none and c.man.side == p)",
+        "(c.man == none or c.man.worth < 3)",
+    ]
+    pairs = [f"{a} {word} {b}" for a, b in permutations(tests, 2) for word in ("and not", "or")]
+    counts = (f"total = (total * 7 + count(c in cell where c.row == 1 or not ({pair}))) % 9973" for pair in pairs)
+    text = RULES.format(board=BOARDS[0], statement="\n    ".join(counts))
+    assert list(outcomes(checking(game_of(text)))) == list(outcomes(one_at_a_time(text)))
+
+
+@pytest.mark.parametrize(("parity", "total"), [("1", 450), ("c.column % 2", 855)])
+def test_groups_that_are_kept_for_the_same_places(parity, total):
+    """Each column has five groups of three: more in all than are kept."""
+    text = f"""
+        board: {{cell: {{grid: {{columns: 19, rows: 19}}}}}}
+        functions:
+          stripes(cell c): "[x for x in cell where x.column % 2 == {parity} and x.row % 4 != p1.coins]"
+        play: p1.coins = sum(count(group(c, stripes(c))) for c in cell)
     """
-    assert [game_of(text, engine=one).start(1).result.scores[0] for one in ("python", "native")] == [450] * 2
+    assert [game_of(text, engine=one).start(1).result.scores[0] for one in ("python", "native")] == [total] * 2
