@@ -189,9 +189,10 @@ def test_generated_conditions(board):
         expected = list(outcomes(one_at_a_time(text)))
         with counted("sorted"), counted("reached"), counted("stretch"):
             games = checking(game_of(text)), game_of(text, engine="native")
+        served["played"] += any(isinstance(one, list) for one in expected)
         for game in games:
             assert list(outcomes(game)) == expected, statement
-    assert served["sorted"] >= 2
+    assert served["sorted"] >= 2 and served["played"] >= 6
 
 
 @pytest.mark.parametrize("draft", sorted((ROOT / "tests/spellings").glob("*.yaml")), ids=lambda path: path.stem)
@@ -220,13 +221,13 @@ def test_conditions_on_one_piece_of_state_in_pairs():
     assert list(outcomes(checking(game_of(text)))) == list(outcomes(one_at_a_time(text)))
 
 
-@pytest.mark.parametrize(("parity", "total"), [("1", 450), ("c.column % 2", 855)])
-def test_groups_that_are_kept_for_the_same_places(parity, total):
+@pytest.mark.parametrize(("is_whole", "total"), [("false", 450), ("c.row > 10", 1950)])
+def test_groups_that_are_kept_for_the_same_places(is_whole, total):
     """Each column has five groups of three: more in all than are kept."""
     text = f"""
         board: {{cell: {{grid: {{columns: 19, rows: 19}}}}}}
         functions:
-          stripes(cell c): "[x for x in cell where x.column % 2 == {parity} and x.row % 4 != p1.coins]"
+          stripes(cell c): "[x for x in cell where x.column % 2 == 1 and (x.row % 4 != p1.coins or {is_whole})]"
         play: p1.coins = sum(count(group(c, stripes(c))) for c in cell)
     """
     assert [game_of(text, engine=one).start(1).result.scores[0] for one in ("python", "native")] == [total] * 2
