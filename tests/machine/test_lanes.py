@@ -216,7 +216,7 @@ def test_conditions_on_one_piece_of_state_in_pairs():
         "(c.man == none or c.man.worth < 3)",
     ]
     pairs = [f"{a} {word} {b}" for a, b in permutations(tests, 2) for word in ("and not", "or")]
-    counts = (f"total = (total * 7 + count(c in cell where c.row == 1 or not ({pair}))) % 9973" for pair in pairs)
+    counts = (f"total = (total * 7 + count(c in cell where {pair})) % 9973" for pair in pairs)
     text = RULES.format(board=BOARDS[0], statement="\n    ".join(counts))
     assert list(outcomes(checking(game_of(text)))) == list(outcomes(one_at_a_time(text)))
 

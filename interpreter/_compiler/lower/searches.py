@@ -145,7 +145,7 @@ class Searches:
 
         def find() -> None:
             b.assign(result, self._flooded(kind, start, open_))
-            b.branch(x.lt(count, _MOST_GROUPS_KEPT), keep)
+            b.branch(x.and_(x.lt(count, _MOST_GROUPS_KEPT), x.has(open_, start)), keep)
 
         b.branch(x.ne(among, open_), forget)
         b.branch(x.has(covered, start), recall, find)

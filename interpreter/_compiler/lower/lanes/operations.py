@@ -233,6 +233,13 @@ class Operations:
                 raise Beyond
             if not any(isinstance(arg, Table) for arg in plain):
                 return self.applied(expr, plain, lanes)
+            if expr.op in _COMPARISONS:  # beyond the ends of a table, all numbers compare alike
+                lo, hi = next((arg.lo - 1, arg.hi + 1) for arg in plain if isinstance(arg, Table))
+                is_number = all(arg.hi < 1 << 62 for arg in plain)
+                plain = [
+                    self.pool.kept(_clamped(arg, lo, hi)) if is_number and isinstance(arg, Expr) else arg
+                    for arg in plain
+                ]
             return self.tables.applied(expr, plain)
         parts = []
         for mask, part in cases.parts:
