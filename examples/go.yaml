@@ -12,7 +12,7 @@ params:
 
 board:
   point:
-    grid: {columns: size, rows: size, first_row: bottom, letters: small}
+    grid: {columns: size, rows: size, first_row: bottom}
 
 state:
   game:

@@ -22,6 +22,7 @@ from charon.adapters import batch, gymnasium, openspiel, pettingzoo
 SOURCES = sorted((ROOT / "interpreter").glob("*/**/*.py"))
 TOOLS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]
 FROZEN = Path(__file__).parent / "format_1"
+MODERN = FROZEN.with_name("format_1_modern")
 
 
 def test_the_manual_lists_the_stages_in_the_order_that_import_linter_enforces():
@@ -129,10 +130,11 @@ def test_the_public_surface_is_pinned(cli):
     assert sorted(found - pinned) == [], "add these to surface.txt, or make them private"
 
 
-def test_the_frozen_files_are_unedited():
-    files = sorted(path for path in FROZEN.rglob("*") if path.is_file())
+@pytest.mark.parametrize(("frozen", "expected"), [(FROZEN, "b09b1483a5c4697d"), (MODERN, "ddd9be2c0ee9d6f2")])
+def test_the_frozen_files_are_unedited(frozen, expected):
+    files = sorted(path for path in frozen.rglob("*") if path.is_file())
     digest = hashlib.sha256(b"".join(path.name.encode() + path.read_bytes() for path in files))
-    assert digest.hexdigest()[:16] == "b09b1483a5c4697d"
+    assert digest.hexdigest()[:16] == expected
 
 
 def test_the_frozen_rules_and_rule_tests_still_work(cli):
@@ -140,7 +142,19 @@ def test_the_frozen_rules_and_rule_tests_still_work(cli):
     assert cli("test", FROZEN).out.endswith(" 0 failed\n")
 
 
-@pytest.mark.parametrize("path", sorted(FROZEN.glob("records/*.record")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("engine", ["python", "native"])
+def test_the_frozen_bot_still_plays_its_game(engine, cli):
+    words = "--seed", 1, "--bots", MODERN / "mosaic.bot", "--engine", engine, "--record", "again.record"
+    assert cli("run", MODERN / "mosaic.yaml", *words).status == 0
+    again, frozen = (
+        path.read_text().splitlines()[7:] for path in (Path("again.record"), MODERN / "records/mosaic.record")
+    )
+    assert again == frozen
+
+
+@pytest.mark.parametrize(
+    "path", sorted([*FROZEN.glob("records/*.record"), *MODERN.glob("records/*.record")]), ids=lambda path: path.stem
+)
 def test_a_frozen_record_replays_and_its_seed_still_gives_its_game(path, cli):
     lines = path.read_text().splitlines()
     ran = cli("replay", path, "--format", "json")

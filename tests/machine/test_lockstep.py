@@ -127,7 +127,7 @@ def breakthrough(state, action):
 
 def go(state, action):
     size = state.get_game().get_parameters()["board_size"]
-    return "pass" if action == size * size else f"place {chr(ord('a') + action % size)}{action // size + 1}"
+    return "pass" if action == size * size else f"place {chr(ord('A') + action % size)}{action // size + 1}"
 
 
 BOARD_WORDS = {

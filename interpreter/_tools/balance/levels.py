@@ -42,13 +42,13 @@ def with_range(row: Data, key: str = "win_rate") -> str:
 def level_of(name: str, match: Match) -> Data:
     data = match.data
     kept = ("players", "games", *_SECTIONS, "turn_order_varies", "places_in_turn_order", "figures")
-    return {"name": name} | {key: data[key] for key in kept} | {"games_given_up": match.sums.given_up}
+    return {"name": name} | {key: data[key] for key in kept} | {"unfinished": match.sums.given_up}
 
 
 def pooled(bots: list[Data]) -> Data:
     """The mean of the bots, with an interval that takes in each one's own."""
     level = bots[0] | {"name": STRONG, "bots": bots}
-    level |= {key: sum(bot[key] for bot in bots) for key in ("games", "games_given_up")}
+    level |= {key: sum(bot[key] for bot in bots) for key in ("games", "unfinished")}
     playing = [bot for bot in bots if bot["games"]] or bots
     for section in (*_SECTIONS, "figures"):
         named = [{row["name"]: row for row in bot[section]} for bot in playing]

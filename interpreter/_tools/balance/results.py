@@ -173,17 +173,19 @@ class Results:
 
     def _stalemates(self) -> Data:
         assert self.top
-        top, all_games = self.top, self.top["games"] + self.top["games_given_up"]
+        top, all_games = self.top, self.top["games"] + self.top["unfinished"]
         won, ties = _figure(top, "won"), _figure(top, "ties")
         drawn = 0 if self.study.has_one_side else 1 - won["value"] if won else ties["value"] if ties else 0
-        return {"drawn": drawn} | with_interval("endless", statistics.rate(top["games_given_up"], all_games))
+        return {"drawn": drawn} | with_interval("unfinished_rate", statistics.rate(top["unfinished"], all_games))
 
     def _shape(self) -> Iterator[Finding]:
         ends = self._stalemates()
-        if ends["endless"]:
+        if ends["unfinished_rate"]:
             text = f"Stalemates: {percent(ends['endless'])} of the strong bots' games had not ended after"
             yield Finding(
-                5 + 400 * ends["endless"], "stalemate", f"{text} {self.study.panel.longest:,} moves, and are left out."
+                5 + 400 * ends["unfinished_rate"],
+                "stalemate",
+                f"{text} {self.study.panel.longest:,} moves, and are left out.",
             )
         if ends["drawn"] > 0.1:
             text = f"{percent(ends['drawn'])} of the strong bots' games end with no single winner."

@@ -58,5 +58,6 @@ export function board({ name, drawing }) {
   show();
   svg.style.cssText = `aspect-ratio: ${width} / ${height}; --largest: ${Math.round(height * 1.3)}px`;
   const buttons = [button("+", () => zoom(1.6), { title: "Zoom in" }), button("−", () => zoom(1 / 1.6), { title: "Zoom out" })];
-  return html("div", { class: width > 2 * height ? "board flat" : "board" }, svg, Math.max(width, height) > 500 && html("div", { class: "zoom" }, buttons));
+  const zooming = Math.max(width, height) > 500 && html("div", { class: "zoom" }, buttons);
+  return html("div", { class: zooming ? "board large" : "board" }, svg, zooming);
 }
