@@ -80,8 +80,8 @@ class Pool:
         if one in self._tests and other in self._tests:
             test = self._tests[one].joined(self._tests[other], join)
             return self.passing(test) if test else None
-        (mine, routes), (theirs, other_routes) = map(self._before_pulling, (one, other))
-        inner = self._as_one(mine, theirs, join) if routes and routes == other_routes else None
+        (first, routes), (second, other_routes) = map(self._before_pulling, (one, other))
+        inner = self._as_one(first, second, join) if routes and routes == other_routes else None
         return self.pulled(inner, routes) if inner else None
 
     def _before_pulling(self, mask: Expr) -> tuple[Expr, Routes]:
