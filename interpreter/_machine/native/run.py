@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Self
 
+from ..._base.chance import signed
 from ..._program import code as ir
 from ..._program.moves import Move, MoveTable
 from ..batch import Offers, Tally, Totals
@@ -10,7 +11,6 @@ from ..kernel import FAILED
 from ..log import Origin, Resumed
 from ..run import Run
 from .engine import ILLEGAL, NativeEngine, address_of, disagree
-from .text import signed
 
 _new = object.__new__
 

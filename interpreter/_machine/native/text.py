@@ -6,6 +6,7 @@ Every function takes the memory `%m` and the context `%c`. Nothing else is ever 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from ..._base.chance import signed
 from ..._program.expr import WORDS_IN_A_CHUNK, Area, Var, words_for
 from ..kernel import FAILED
 
@@ -21,10 +22,6 @@ class Symbol(NamedTuple):
     declaration: str
     definition: str
     needs: Sequence["Symbol"] = ()
-
-
-def signed(word: int) -> int:
-    return word - (word >> 63 << 64)
 
 
 class Constants:
