@@ -4,11 +4,13 @@ import random
 import re
 
 import pytest
+from pins import digest
 from secret_games import rules
-from support import THOROUGH, after, game_of, game_of_calls, loaded, random_states
+from support import ROOT, THOROUGH, after, game_of, game_of_calls, loaded, random_states
 from whole_games import HOLDINGS, whole_game
 
 import charon
+from charon.adapters import batch
 from charon.adapters._encoding import LARGEST_NUMBER, Encoding
 
 written_out_or_called = pytest.mark.parametrize("make", [game_of, game_of_calls])
@@ -317,3 +319,25 @@ def test_numbers_with_no_end_get_less_room_in_a_crowded_option_unless_it_is_aske
 def test_wrong_settings_are_refused(version, largest_number):
     with pytest.raises(charon.UsageError, match="encoding|largest_number"):
         encoded(loaded("pig"), version, largest_number)
+
+
+PINNED = {
+    "format_1/charon": "f3c72330ceb044c2",
+    "format_1/hearts": "1c607f2dbfaa21a3",
+    "format_1/market_town": "490f1aab9be8340a",
+    "format_1/goofspiel": "18f7427199520ab3",
+    "format_1_modern/mosaic": "88551ab3bc10e301",
+    "format_1_modern/three_ages": "48ca2cbe0af308e2",
+    "format_1_modern/trade_isle": "b86288d01ad45869",
+}
+
+
+@pytest.mark.parametrize("name", PINNED)
+def test_the_second_numbering_is_pinned(name):
+    """Trained models rely on it."""
+    envs = batch.env(charon.load(ROOT / "tests" / f"{name}.yaml"), size=2, seed=1)
+    seen, facts = envs.reset(), []
+    for _ in range(20):
+        facts.append([seen.observations.tolist(), seen.masks.nonzero()[1].tolist()])
+        seen = envs.step(seen.masks.argmax(axis=1))
+    assert digest([envs.labels, seen.masks.shape, facts]) == PINNED[name]
