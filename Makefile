@@ -4,13 +4,16 @@ BIN := $(VENV)/bin
 JOBS ?= auto
 PARTS ?= speed adapters scaling calls modern samples strength learning balance hosting
 
-.PHONY: run test lint lint-page tables docs bench sarif-schema extension
+.PHONY: run test test-long lint lint-page tables docs bench sarif-schema extension
 
 run: $(VENV)/.core
 	$(BIN)/charon run charon --players 4
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -n $(JOBS) $(TESTS)
+	$(BIN)/pytest -n $(JOBS) --dist worksteal -m "not long" $(TESTS)
+
+test-long: $(VENV)/.dev
+	$(BIN)/pytest -n $(JOBS) --dist worksteal -m long $(TESTS)
 
 # The package's folder is not named after it, so mypy and import-linter are given a copy under the right name.
 lint: $(VENV)/.dev

@@ -97,7 +97,7 @@ def main() -> None:
     heading("samples", "measured")
     files = [
         *(name for name in bundled() if name not in LARGE),
-        *(ROOT / "examples").glob("*[!s].yaml"),
+        *(ROOT / "examples" / f"{name}.yaml" for name in ("five_dice", "last_letter")),
         ROOT / "tests/knowledge/hints.yaml",
     ]
     games = [charon.load(file, engine="native") for file in files]

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import signal
@@ -5,6 +6,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support import LONG, VARIANTS
 
 from charon._cli.main import main
 
@@ -18,6 +20,15 @@ settings.load_profile("quick")
 
 # A background job ignores Ctrl-C, and so would every program that the tests start and interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    """What is asked of every game is `long` for the large games and the variants."""
+    large = {*LONG, *VARIANTS, "market_town"}
+    for item in items:
+        given = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        if any(isinstance(value, str) and value in large for value in given):
+            item.add_marker(pytest.mark.long)
 
 
 class Ran(NamedTuple):
@@ -46,3 +57,11 @@ def cli(capsys, folder):
         return Ran(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def _lasting_objects_are_passed_over():
+    """Games are cached from test to test, and looking through them all for garbage takes seconds each time."""
+    yield
+    gc.collect()
+    gc.freeze()

@@ -29,6 +29,7 @@ def run_console(text, cli):
 
 
 @every_page
+@pytest.mark.long
 def test_the_examples_work(page, cli):
     for language, details, text in re.findall(r"(?ms)^```(\w+)(.*?)\n(.*?)^```$", page.read_text()):
         details = dict(detail.split("=") for detail in details.split())

@@ -137,6 +137,7 @@ def test_the_frozen_files_are_unedited(frozen, expected):
     assert digest.hexdigest()[:16] == expected
 
 
+@pytest.mark.long
 def test_the_frozen_rules_and_rule_tests_still_work(cli):
     assert cli("check", FROZEN, "--games", 1).status == 0
     assert cli("test", FROZEN).out.endswith(" 0 failed\n")
@@ -180,5 +181,6 @@ def test_a_newer_format_says_to_upgrade(command, text, cli):
     assert ran.status == 1 and "Upgrade charon" in ran.out + ran.err and "novelty" not in ran.out + ran.err
 
 
+@pytest.mark.long
 def test_the_examples_check_and_pass_their_tests(cli):
     assert [cli(*words, ROOT / "examples").status for words in (["check", "--strict"], ["test"])] == [0, 0]

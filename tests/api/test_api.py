@@ -172,6 +172,7 @@ def test_json_is_one_document_even_on_misuse(cli):
     assert "2, 3, 4 or 5" in cli("run", "charon", "--players", 9, "--format", "json").json["error"]
 
 
+@pytest.mark.long
 def test_games_version_and_help(cli):
     assert [row["name"] for row in cli("games", "--format", "json").json["games"] if not row["is_variant"]] == GAMES
     assert all(row["credit"] for row in cli("games", "--format", "json").json["games"])

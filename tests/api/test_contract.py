@@ -8,7 +8,7 @@ from itertools import islice
 
 import pytest
 from real_games import is_real
-from support import GAMES, LONG, SHORTER, VARIANTS, loaded, player_counts, random_states
+from support import GAMES, LONG, SHORTER, THOROUGH, VARIANTS, loaded, player_counts, random_states
 
 import charon
 from charon._api import machine_of, rules_of, run_of
@@ -81,9 +81,9 @@ def test_draws_made_by_hand_from_the_seed_give_the_same_game_and_history(name):
 @every_game
 def test_a_sample_has_the_seats_view_moves_and_history_and_can_be_played_out(name):
     game = loaded(name, min(3, player_counts(name)[-1]) if name != "hearts" else 4, "native")
-    stream, compared = random.Random(1), 0
+    stream, compared, steps = random.Random(1), 0, 150 * THOROUGH if name in LONG else 400
     for seed in range(3):
-        for at, state in enumerate(islice(random_states(game, seed, manual_chance=seed == 2), 400)):
+        for at, state in enumerate(islice(random_states(game, seed, manual_chance=seed == 2), steps)):
             if at < 14 or stream.random() < 0.08:
                 seen = state.observe(
                     state.player if state.player is not None and at % 3 else stream.randrange(game.players)

@@ -154,6 +154,7 @@ def counting(monkeypatch, module, name):
     return calls
 
 
+@pytest.mark.long
 def test_a_game_is_written_once_and_compiled_once(monkeypatch):
     game = game_of(ASKING)
     written, lowered = counting(monkeypatch, _stored, "rules_as_text"), counting(monkeypatch, _api, "lower")

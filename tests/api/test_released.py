@@ -99,6 +99,7 @@ def test_the_small_things_that_the_release_pickled_open():
 
 
 @pytest.mark.parametrize("name", DRAFTS)
+@pytest.mark.long
 def test_a_game_that_was_written_without_the_later_constructs_plays_as_it_did(name):
     game = charon.load(pins.FOLDER.parent / "drafts" / name / "game.yaml", 3, engine="python")
     assert pins.digest(pins.without_views(pins.seeded_games(game))) == DRAFTS[name]

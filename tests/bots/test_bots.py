@@ -47,11 +47,13 @@ def test_search_never_loses_at_tic_tac_toe_to_any_line_of_play():
     assert set(explore(start, 0) + explore(start, 1)) == {1}
 
 
+@pytest.mark.long
 def test_search_beats_random_with_chance_and_secrets(cli):
     assert win_rates(cli, "charon", "mcts:60,random", 6, "--set", "rounds=2")[0] > 0.8
     assert win_rates(cli, "hearts", "mcts:60,random,random,random", 24)[0] > 0.45
 
 
+@pytest.mark.long
 def test_search_works_for_its_team_and_for_the_table(cli):
     rules = """
         players: 3

@@ -97,6 +97,7 @@ def test_the_engines_give_the_same_moves(name):
             assert one == other
 
 
+@pytest.mark.long
 def test_any_number_of_jobs_gives_the_same_bot(cli):
     for jobs, seed in ((1, 5), (3, 5), (2, 6)):
         flags = "--games", 400, "--jobs", jobs, "--seed", seed, "--format", "json"
@@ -104,6 +105,7 @@ def test_any_number_of_jobs_gives_the_same_bot(cli):
     assert Path("1.bot").read_text() == Path("3.bot").read_text() != Path("2.bot").read_text()
 
 
+@pytest.mark.long
 def test_it_learns_to_beat_a_strategy_that_it_never_saw(cli):
     assert cli("learn", "charon", "--games", 9_000, "--jobs", 2, "--output", "c.bot").status == 0
     data = cli("simulate", "charon", "--bots", "c.bot,steady", "--games", 100, "--jobs", 2, "--format", "json").json
@@ -142,6 +144,7 @@ def test_odds_fall_by_e_for_each_nat():
     assert [odds_of(n * NAT) / odds_of(0) for n in (1, 3, 40)] == pytest.approx([0.3679, 0.0498, 0], rel=0.01)
 
 
+@pytest.mark.long
 def test_a_bot_plays_a_variant_and_learning_goes_on_from_it(cli):
     write("c.bot", bot_of("charon", 100).text())
     assert cli("run", "charon_red", "--bots", "c.bot,mcts:2:c.bot,random", "--set", "rounds=1", "--quiet").status == 0
@@ -192,6 +195,7 @@ def test_learned_is_learned_once_for_each_set_of_rules(cli, monkeypatch, tmp_pat
     assert [(ran.status, ran.err.count("Learning")) for ran in runs] == [(0, 1), (0, 0), (0, 1)]
 
 
+@pytest.mark.long
 def test_a_worse_learner_is_not_kept(monkeypatch):
     game, good = loaded("tic_tac_toe", engine="native"), bot_of("tic_tac_toe", 40_000)
 
@@ -212,6 +216,7 @@ def test_rules_that_fail_say_why(cli):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it sends a POSIX signal")
+@pytest.mark.long
 def test_ctrl_c_keeps_the_best_so_far(folder):
     words = [*COMMAND, "learn", "tic_tac_toe", "--games", "1000000", "--jobs", "1", "--output", "a.bot"]
     with subprocess.Popen(words, stderr=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:

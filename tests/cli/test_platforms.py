@@ -94,6 +94,7 @@ def test_one_that_is_held_from_the_start_stops_the_run_at_once(cli, monkeypatch)
     assert (ran.status, ran.out) == (2, "") and "another program" in ran.err
 
 
+@pytest.mark.long
 def test_many_jobs_on_windows_are_spawned_and_play_the_same_games(windows, monkeypatch):
     pool, asked = running.ProcessPoolExecutor, []
 

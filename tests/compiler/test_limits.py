@@ -149,6 +149,7 @@ def test_at_the_limit_and_one_past_it(name, cli):
 
 
 @pytest.mark.parametrize("name", ROUGH)
+@pytest.mark.long
 def test_below_and_above(name, cli):
     assert [passes(cli, name, text) for text in ROUGH[name]] == [True, False]
 

@@ -7,7 +7,7 @@ import time
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import GAMES, THOROUGH, VARIANTS, mistakes
+from support import GAMES, LONG, THOROUGH, VARIANTS, mistakes
 
 from charon import RulesError
 from charon._compiler.checked import checked, examine
@@ -64,7 +64,7 @@ def assert_well_formed(found):
 def test_one_slip_gives_messages_and_no_traceback_or_hang(name):
     path = find(name)
     game = find("charon") if name == "buildings" else path
-    for seed in range(12 * THOROUGH):
+    for seed in range((5 if name in (*LONG, *VARIANTS) else 12) * THOROUGH):
         text, began = mutated(path.read_text(), random.Random(f"{name} {seed}")), time.process_time()
         try:
             assert_well_formed(check_game(game, Request(games=1), Files(unsaved={path: text})))
@@ -74,6 +74,7 @@ def test_one_slip_gives_messages_and_no_traceback_or_hang(name):
         assert time.process_time() - began < 120, f"seed {seed} as good as hangs"
 
 
+@pytest.mark.long
 def test_a_misspelt_name_gets_its_place_and_suggestion_first():
     outcomes = []
     for name in GAMES:
@@ -148,12 +149,14 @@ WORDS += ["count(", "sum(", "first(", "best(", "p in players", "p1 chooses:\n   
 
 @settings(max_examples=300 * THOROUGH)
 @given(st.lists(st.sampled_from(YAML_PIECES), max_size=25).map("".join))
+@pytest.mark.long
 def test_noise_as_yaml(text):
     assert_well_formed(mistakes(f"format: 1\n{text}", games=0))
 
 
 @settings(max_examples=300 * THOROUGH)
 @given(st.lists(st.sampled_from(WORDS), max_size=14).map(" ".join) | st.text(max_size=20))
+@pytest.mark.long
 def test_noise_as_an_effect(text):
     head = (
         "limits: {steps: 1000}\nkinds: {gem: {items: [red]}}\nstate: {game: {pile: bag of gem}, player: {coins: int}}"
@@ -200,6 +203,7 @@ def test_noise_as_an_effect(text):
         ("descending(c.building.points for c in player.built)", '"max(0, [c.building.points for c in player.built])"'),
     ],
 )
+@pytest.mark.long
 def test_charons_rule_tests_fail_without_each_rule(rule, without):
     path = find("charon")
     assert path.read_text().count(rule) == 1

@@ -19,6 +19,7 @@ seeds = st.integers(0, 2**32)
 
 @settings(max_examples=12)
 @given(st.integers(2, 5), seeds)
+@pytest.mark.long
 def test_random_games_of_charon(players, seed):
     game = loaded("charon", players)
     cards, copies = set(rules_of(game).kinds["card"].index), []

@@ -169,6 +169,7 @@ SPELLINGS = {
 
 
 @pytest.mark.parametrize("name", SPELLINGS)
+@pytest.mark.long
 def test_samples_are_real_and_fair_however_the_rules_spell_it(name):
     game = (game_of_calls if len(name) % 2 else game_of)(SPELLINGS[name])
     seen = at_the_end(game, 2)
@@ -186,6 +187,7 @@ def test_a_seat_that_is_kept_waiting_has_real_samples(name):
             assert all(is_real(seen.sample(seed), seen) for seen in map(state.observe, (0, 1)))
 
 
+@pytest.mark.long
 def test_a_move_is_likelier_from_a_hand_that_had_few():
     seen = after(game_of(TRICKS, engine="native"), *TRICKS_SO_FAR).observe(0)
     odds = exact_odds(seen)

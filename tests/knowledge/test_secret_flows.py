@@ -1,5 +1,6 @@
 """Generated rules in which secrets steer branches and loops: games that a seat cannot tell apart must look alike."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from real_games import is_real
@@ -23,6 +24,7 @@ def story(state):
     return [line.text for line in lines if line.role != "event"]
 
 
+@pytest.mark.long
 def test_samples_and_the_story_tell_no_more_than_the_history():
     compared = []
 

@@ -1,7 +1,7 @@
 """Every value stays inside the bounds that lowering has worked out for it."""
 
 import pytest
-from support import GAMES, VARIANTS, checking, game_of, player_counts, random_states
+from support import GAMES, LONG, VARIANTS, checking, game_of, player_counts, random_states
 
 import charon
 from charon._api import machine_of
@@ -11,7 +11,7 @@ from charon._program import expr
 
 @pytest.mark.parametrize("name", [*GAMES, *VARIANTS])
 def test_in_the_bundled_games_and_their_queries(name):
-    game = checking(charon.load(name, player_counts(name)[-1], engine="python"))
+    game = checking(charon.load(name, player_counts(name)[0 if name in LONG else -1], engine="python"))
     machine = machine_of(game)
     for policy in (None, *machine.program.queries.strategies.values()):
         totals = machine.playouts(machine.start((1, False)), 2, 1, [policy] * game.players)

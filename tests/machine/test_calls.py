@@ -76,6 +76,7 @@ def shuffled(cards, copies, **options):
 
 
 @pytest.mark.parametrize(("cards", "copies"), [(129, 3), (3_000, 1)])
+@pytest.mark.long
 def test_a_large_deck_is_shuffled_by_the_same_draws_as_any_other(cards, copies):
     left, stream, expected = sorted([*range(1, cards + 1)] * copies), [7], []
     while left:
@@ -102,6 +103,7 @@ def test_llvm_gets_small_pieces_and_no_variable_of_its_own(modules):
     assert [line for text in modules for line in text.splitlines() if re.match(r"@\S+ = (\w+ )*global", line)] == []
 
 
+@pytest.mark.long
 def test_one_long_phase_is_cut_into_pieces_too(modules):
     lines = "".join(f"  if p1.coins % 7 == {at % 7}: p1.coins += {at}\n" for at in range(2_000))
     one, other = (game_of(f"play: |\n{lines}", engine=engine).start(1) for engine in ENGINES)

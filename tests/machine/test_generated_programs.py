@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from programs import program
@@ -8,6 +9,7 @@ from charon._api import run_of
 
 @settings(max_examples=60 * THOROUGH)
 @given(st.randoms(use_true_random=True))
+@pytest.mark.long
 def test_both_engines_give_what_plain_python_gives(stream):
     text, expected = program(stream)
     one, other = checking(game_of(text)).start(1), game_of(text, engine="native").start(1)

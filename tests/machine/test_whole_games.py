@@ -71,6 +71,7 @@ def check(text, oracle, make_game):
 
 @pytest.mark.parametrize("make_game", [game_of, game_of_calls])
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.long
 def test_both_engines_play_as_the_oracle_does(seed, make_game):
     check(*generated(seed), make_game)
 

@@ -23,6 +23,7 @@ def told(data, *topics):
     return " ".join(one["text"] for one in data["findings"] if one["topic"] in topics)
 
 
+@pytest.mark.long
 def test_planted_cards_and_a_head_start_are_named_and_no_other_card_is(cli, bazaar):
     flags = "--set", "head_start=4", "--require", "seat_wins <= 55%", "--require", "harp is fair", "--html", "r.html"
     ran = cli("balance", bazaar, *PLANTED, "--games", 30_000, *flags, *JSON)
@@ -40,6 +41,7 @@ def test_planted_cards_and_a_head_start_are_named_and_no_other_card_is(cli, baza
     assert page.index("drum is too strong") < page.index("What each move is worth") < page.index("<details>")
 
 
+@pytest.mark.long
 def test_a_fair_game_has_no_finding_and_the_same_answers_for_any_jobs(cli, bazaar):
     one, two = (cli("balance", bazaar, "--games", 12_000, "--jobs", jobs, *JSON).json for jobs in (1, 2))
     assert told(one, *CLAIMS) == ""
@@ -68,6 +70,7 @@ def test_a_useless_action_and_a_dominant_plan_are_named(cli):
     assert [level["name"] for level in data["levels"]][:2] == ["ember", "random"]
 
 
+@pytest.mark.long
 def test_an_answer_that_depends_on_skill_is_told_as_such(cli):
     data = cli("balance", "tic_tac_toe", "--games", 60_000, *JSON).json
     assert "between `random` bots" in told(data, "skill")
@@ -76,6 +79,7 @@ def test_an_answer_that_depends_on_skill_is_told_as_such(cli):
     assert len(board["places"]) == 9 and sum(place["times"] for place in board["places"]) > 8
 
 
+@pytest.mark.long
 def test_a_sweep_says_how_the_changed_card_now_fares(cli, bazaar):
     ran = cli("balance", bazaar, "--sweep", "kettle.cost=2,6", "--games", 40_000, "--html", "r.html")
     text = " ".join(ran.out.split())
@@ -100,6 +104,7 @@ def test_ctrl_c_gives_what_is_known(bazaar):
     assert "Stopped early" in out and "random" in out and "Stopped early" in Path("r.html").read_text()
 
 
+@pytest.mark.long
 def test_tune_mends_a_head_start_and_writes_the_variant(cli, bazaar):
     flags = "--set", "head_start=6", "--vary", "head_start=-8..8", "--goal", "seat_wins <= 56%"
     ran = cli("tune", bazaar, *flags, "--games", 30_000, "--output", "fair.yaml", *JSON)
@@ -108,12 +113,14 @@ def test_tune_mends_a_head_start_and_writes_the_variant(cli, bazaar):
     assert cli("show", "fair.yaml", *JSON).json["params"]["head_start"] in (value, {"default": value})
 
 
+@pytest.mark.long
 def test_tune_finds_a_cards_true_price(cli, bazaar):
     flags = "--set", "kettle.cost=2", "--vary", "kettle.cost=0..10", "--goal", "kettle is fair"
     ran = cli("tune", bazaar, *flags, "--games", 40_000, "--output", "fair.yaml", *JSON)
     assert (ran.json["values"], ran.json["met"]) == ({"kettle.cost": 6}, True)
 
 
+@pytest.mark.long
 def test_tune_says_when_no_value_will_do_and_keeps_the_other_player_counts(cli, folder):
     rules = BAZAAR.replace("players: 2", "players: 2-3").replace(
         "head_start: 0", "head_start: {by_players: {2: 9, 3: 7}}"

@@ -155,6 +155,7 @@ def test_a_great_grid_is_cropped_on_the_page_and_in_the_terminal():
 
 
 @pytest.mark.parametrize("name", ["routes", "tiles", "walls"])
+@pytest.mark.long
 def test_a_draft_with_no_display_is_drawn_and_played(name, page, serve):
     page.goto(serve(DRAFTS / name / "game.yaml", "--seed", 1, "--bots", "human,random").address)
     stream = random.Random(1)
@@ -164,6 +165,7 @@ def test_a_draft_with_no_display_is_drawn_and_played(name, page, serve):
     assert page.locator("svg [data-name]").count() > 20 and page.locator(".tile").count() < 12
 
 
+@pytest.mark.long
 def test_a_tile_is_previewed_and_the_map_zooms(page, serve):
     page.goto(serve("countryside", "--seed", 1).address)
     page.locator("svg .target").first.click()
@@ -189,6 +191,7 @@ def test_pictures_stay_in_the_games_folder(page, serve):
     assert [one.code for one in mistakes(base.replace("card: art", "jug: ../jug.png"))] == ["outside-folder"]
 
 
+@pytest.mark.long
 def test_a_card_is_edited_by_clicking_and_the_tests_and_advice_follow_the_rules(page, serve):
     write("game.yaml", completed(BAZAAR))
     write("game_tests.yaml", "rules: game.yaml\ntests:\n  rich:\n    steps:\n      - expect p1.coins == 60\n")
@@ -212,6 +215,7 @@ def test_a_card_is_edited_by_clicking_and_the_tests_and_advice_follow_the_rules(
     assert "How many can play" in json.loads(client.request("advice", json.dumps(asked))[1])["text"]
 
 
+@pytest.mark.long
 def test_balance_runs_from_the_page_and_a_learned_bot_takes_a_seat(page, serve, cli):
     write("game.yaml", completed(BAZAAR))
     cli("learn", "game.yaml", "--games", 300, "--output", "mine.bot")

@@ -79,6 +79,7 @@ result: {score: 0}
 """
 
 
+@pytest.mark.long
 def test_the_bytes_are_the_same_for_two_games_that_differ_only_in_a_secret(host):
     path, sent = write("game.yaml", completed(SECRETS)), []
     for seed, bid, last in ((1, "bid one", ["once"]), (2, "bid three", ["twice", "again"])):
@@ -166,6 +167,7 @@ def test_nothing_is_overwritten_and_a_move_that_cannot_be_stored_is_not_made(hos
     assert p1.page() == before and p1.act("move", move="roll", turn=before["turn"]) == 200
 
 
+@pytest.mark.long
 def test_three_browsers_play_charon_to_its_end_across_a_kill(host, new_page, serve, cli):
     guests, markup = host("charon", "--players", 3, "--seed", 1), "<img src=x onerror=alert(1)>"
     pages, stream, clicks = [new_page(), new_page(820, 1100), new_page(390, 800)], random.Random(1), 0

@@ -59,6 +59,7 @@ def study_of(games, seed, size):
     return study, play_batch(study, range(size), native=True).sums
 
 
+@pytest.mark.long
 def test_on_a_fair_game_false_findings_are_as_rare_as_stated_and_intervals_cover():
     game, false, covered = game_of(DICE, engine="native"), 0, 0
     for seed in range(400):
@@ -126,6 +127,7 @@ def test_sweep_and_require(cli):
 @pytest.mark.parametrize(
     ("game", "bots", "games"), [("charon", "steady,random,hasty", 150), ("kuhn_poker", "mcts:20,greedy", 150)]
 )
+@pytest.mark.long
 def test_results_are_identical_for_any_jobs_and_engine(game, bots, games, cli):
     found = []
     for jobs, engine in ((1, "native"), (2, "python"), (3, "native")):
@@ -154,6 +156,7 @@ def test_results_are_identical_for_any_jobs_and_engine(game, bots, games, cli):
     assert again.json["scores"] == [int(row[f"p{n}_score"]) for n in seats] and row["p1_bot"] != bots.split(",")[0]
 
 
+@pytest.mark.long
 def test_workers_that_are_spawned_give_the_same_as_those_that_are_forked():
     study = Study([game_of(DICE)], [Entrant("random")] * 4, 1, 20_000)
     runs = [Run(study), Run(study)]
@@ -190,6 +193,7 @@ def test_users_text_stays_text_in_the_report_and_the_csv(cli):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a signal to a process group")
+@pytest.mark.long
 def test_ctrl_c_reports_the_games_finished(folder):
     words = ["simulate", "hex", "--games", "100000000", "--jobs", "2", "--format", "json", "--csv", "rows.csv"]
     with subprocess.Popen(
@@ -236,6 +240,7 @@ def test_workers_end_with_their_parent_and_the_old_csv_stays(method, ending, fol
 
 
 @pytest.mark.parametrize("lacking", ["scheduler", "worker"])
+@pytest.mark.long
 def test_only_the_workers_of_a_cluster_need_charon(lacking, cli):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = str(probe.getsockname()[1])
@@ -261,6 +266,7 @@ def test_only_the_workers_of_a_cluster_need_charon(lacking, cli):
         assert ran == cli("simulate", "pig", "--games", 20)
 
 
+@pytest.mark.long
 def test_a_dask_cluster_loses_a_worker_and_no_game(cli, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"tcp://127.0.0.1:{probe.getsockname()[1]}"

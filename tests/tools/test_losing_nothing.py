@@ -30,6 +30,7 @@ def holds(page, text):
     page.wait_for_function("text => ace.edit('editor').getValue().includes(text)", arg=text)
 
 
+@pytest.mark.long
 def test_a_save_elsewhere_just_as_one_starts_typing_is_a_conflict_and_both_can_be_kept(page, editing, game):
     page.route("**/text?*", lambda route: route.abort())  # so that the page has not heard of it yet
     write(game, RULES.replace("Mine", "Theirs"))
@@ -47,6 +48,7 @@ def test_a_save_elsewhere_just_as_one_starts_typing_is_a_conflict_and_both_can_b
     assert game.read_text() == editor_text(page) == RULES.replace("Mine", "Theirs") + "params: {goal: 7}\n"
 
 
+@pytest.mark.long
 def test_a_second_tab_follows_and_a_stale_one_overwrites_nothing(page, new_page, editing, game):
     (other := new_page()).goto(editing.address)
     open_rules(other)
@@ -62,6 +64,7 @@ def test_a_second_tab_follows_and_a_stale_one_overwrites_nothing(page, new_page,
     assert game.read_text().endswith("# two\n")
 
 
+@pytest.mark.long
 def test_an_outside_change_is_noticed_at_once_and_undo_survives_dropping_ones_own(page, editing, game):
     type_at_the_end(page, "params: {goal: 7}\n")
     editing.state(lambda state: state["files"][0]["unsaved"])
@@ -78,6 +81,7 @@ def test_an_outside_change_is_noticed_at_once_and_undo_survives_dropping_ones_ow
     holds(page, "goal: 7")
 
 
+@pytest.mark.long
 def test_unsaved_text_the_parameters_and_the_game_survive_a_kill(page, serve, game):
     page.goto((client := serve(game, "--bots", "human,human")).address)
     for _ in range(3):
@@ -120,6 +124,7 @@ def test_closing_the_tab_or_starting_again_asks_first(page, editing):
         page.close(run_before_unload=True)
 
 
+@pytest.mark.long
 def test_parameters_keep_their_values_and_the_later_moves(page, serve):
     write("game.yaml", text := "extends: connect_four\nadd: {params: {spare: 1}}\n")
     page.goto((client := serve("game.yaml", "--bots", "human,human", "--set", "spare=5")).address)
@@ -140,6 +145,7 @@ def test_parameters_keep_their_values_and_the_later_moves(page, serve):
     assert client.do("edit", file="game.yaml", text=text)["params"][3]["value"] == 5
 
 
+@pytest.mark.long
 def test_a_game_is_saved_whole_with_edited_bundled_rules_and_opens_again(page, serve, cli):
     page.goto((client := serve("connect_four", "--bots", "human,human")).address)
     name = client.state()["files"][0]["name"]
@@ -162,6 +168,7 @@ def test_a_game_is_saved_whole_with_edited_bundled_rules_and_opens_again(page, s
     expect(page.locator("#count")).to_have_text("move 3")
 
 
+@pytest.mark.long
 def test_a_broken_file_in_a_folder_is_served_so_that_it_can_be_mended(page, serve):
     write("mine/game.yaml", "extends: pig\nparams: {goal: 7")
     page.goto(serve("mine").address)
@@ -170,6 +177,7 @@ def test_a_broken_file_in_a_folder_is_served_so_that_it_can_be_mended(page, serv
     expect(page.locator(".choice").first).to_be_visible()
 
 
+@pytest.mark.long
 def test_back_and_double_clicks_show_nobody_the_wrong_hand(page, serve):
     page.goto((client := serve("kuhn_poker", "--bots", "human,human")).address)
 

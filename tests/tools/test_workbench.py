@@ -72,6 +72,7 @@ def test_a_save_never_overwrites_a_change_from_elsewhere_and_such_a_change_is_ta
     assert "Both" in path.read_text() and os.listdir() == ["game.yaml"]
 
 
+@pytest.mark.long
 def test_the_bytes_sent_name_no_card_that_the_seat_has_not_seen(serve, cli):
     client = serve("charon", "--bots", "steady,human,steady", "--seed", 987654321, "--set", "rounds=2")
     cards = set(rules_of(loaded("charon")).kinds["card"].index)
@@ -120,6 +121,7 @@ def test_a_slow_bot_holds_nothing_up(serve):
     assert client.do("new_game", seats=["human", "human"])["table"]["moves"]
 
 
+@pytest.mark.long
 def test_a_full_game_of_charon_by_clicking(page, serve, cli):
     page.goto(serve("charon", "--players", 4, "--seed", 2).address)
     stream = random.Random(1)
@@ -134,6 +136,7 @@ def test_a_full_game_of_charon_by_clicking(page, serve, cli):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.long
 def test_every_game_is_drawn_and_fits_a_tablet_and_a_phone(name, page, serve):
     page.goto(serve(name, "--seed", 1, "--bots", ",".join(["human"] + ["random"] * (loaded(name).players - 1))).address)
     stream = random.Random(1)
@@ -145,6 +148,7 @@ def test_every_game_is_drawn_and_fits_a_tablet_and_a_phone(name, page, serve):
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
+@pytest.mark.long
 def test_editing_a_rule_mending_it_and_saving_a_variant(page, serve, cli):
     page.goto(serve("charon", "--seed", 2).address)
     page.click(".card.target")
@@ -186,6 +190,7 @@ def test_editing_a_rule_mending_it_and_saving_a_variant(page, serve, cli):
     expect(opened.value.locator(".plot-container .bars").first).to_be_visible()
 
 
+@pytest.mark.long
 def test_the_keyboard_stepping_and_why_not(page, serve):
     page.goto(serve("leduc_poker", "--bots", "human,random", "--seed", 1).address)
     page.click("#why-not")
@@ -211,6 +216,7 @@ def test_text_from_a_rule_file_stays_text(page, serve):
     assert page.locator("#title").inner_text() == markup and page.locator("img").count() == 0
 
 
+@pytest.mark.long
 def test_the_page_loads_whatever_the_registry_says(page, serve):
     registry = "import mimetypes\nfor suffix in ('.js', '.css', '.html'): mimetypes.add_type('text/plain', suffix)"
     page.goto(serve("pig", first=registry).address)
@@ -245,6 +251,7 @@ def test_a_note_is_shown_and_is_no_mistake(page, serve):
     assert client.do("save_variant", name="short")["notice"]["text"] == "Saved short.yaml."
 
 
+@pytest.mark.long
 def test_the_report_opens_offline(page, cli, folder):
     cli("simulate", "charon", "--games", 60, "--html", "report.html")
     page.goto((folder / "report.html").as_uri())
