@@ -208,6 +208,20 @@ def test_no_loop_is_left_in_the_offers_of_othello():
     assert not any(isinstance(one, ir.Loop) for block in blocks.offers.values() for one in ir.walk(blocks.code[block]))
 
 
+@pytest.mark.parametrize("ways", ["direction", "([north, east] if p == p1 else [south_west])"])
+@pytest.mark.parametrize("test", ["b.man == none", "b.man == none or b.man.side != p", "b.man.worth > 0"])
+def test_a_move_of_a_place_and_a_direction(ways, test):
+    choice = f"""p chooses:
+      go(c in marked, e in {ways} where step(c, e) != none and ({test.replace("b.", "step(c, e).")})):
+        spot = c
+        way = e
+      stay"""
+    text = RULES.format(board=BOARDS[0], statement=choice)
+    with mock.patch("charon._compiler.lower.offers.is_regular", return_value=False):
+        expected = list(outcomes(one_at_a_time(text)))
+    assert list(outcomes(checking(game_of(text)))) == expected == list(outcomes(game_of(text, engine="native")))
+
+
 def test_conditions_on_one_piece_of_state_in_pairs():
     tests = [
         "c.man != ogre",

@@ -1,8 +1,9 @@
 """Lowers the legal moves of one decision."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from itertools import groupby
+from operator import or_
 from typing import NamedTuple
 
 from ..._base import limits
@@ -13,10 +14,12 @@ from ..._model.types import INT, BagType, RangeType, SetType
 from ..._program import code as ir
 from ..._program import expr as x
 from ..._program.builder import Body
+from ..._program.evaluate import members
 from ..._program.expr import Expr, Var
 from ..._program.notes import Evidence, Refuses
 from ..._program.program import Domain, Signature
 from ..._program.values import List, Range, Value
+from .boards import is_regular
 from .conditions import demand, names_read
 from .draws import drawable
 from .expressions import Expressions
@@ -147,6 +150,18 @@ class Offers:
             self._emit(option, [*values, x.ZERO], [*domains, domain], candidates, turns)
             return
 
+        if isinstance(candidates, Expr) and (ways := self._ways_out(option, argument, candidates, late)) is not None:
+
+            def offer_ways(place: Expr) -> None:
+                kind, bits = option.arguments[-1].entry.type.kind, x.ZERO
+                for direction, places in ways.items():
+                    bits |= x.has(places, place) * (1 << direction)
+                last = Domain(kind.type, 0, len(kind.items), option.arguments[-1].secret)
+                self._emit(option, [*values, place, x.ZERO], [*domains, domain, last], bits, turns * domain.size)
+
+            self.b.members(candidates & reduce(or_, ways.values(), x.ZERO), offer_ways, candidates)
+            return
+
         def deeper(value: Expr) -> None:
             with self.scope.binding([(argument.entry, value)]):
                 self._descend(option, late, [*values, value], [*domains, domain], turns * domain.size)
@@ -155,6 +170,25 @@ class Offers:
             self.b.members(candidates, deeper)
         else:
             candidates(deeper)
+
+    def _ways_out(self, option: Option, place: Argument, places: Expr, late: list[Term]) -> dict[int, Expr] | None:
+        """Of a move that ends in a place and a direction: for each direction, the places that can go that way."""
+        way, ways = option.arguments[-1], {}
+        is_a_step = place is option.arguments[-2] and way.entry.type.item_kind is self.expressions.rules.direction
+        if not (is_a_step and is_regular(place.entry.type.item_kind)) or place.entry in way.source.free:
+            return None
+        with self.b.into([]) as code, self.scope.steering(False):
+            directions = self.b.hold(self.streams.source_bits(way.source))
+            if ir.can_fail(code):
+                return None
+            for direction in members(directions.lo) if directions.is_const else range(directions.hi.bit_length()):
+                with self.scope.binding([(way.entry, x.const(direction))]):
+                    sifted = self.streams.sifted(places, place.entry, conjuncts(way.condition) + late)
+                if sifted.rest and sifted.bits.hi:
+                    return None
+                ways[direction] = self.b.hold(x.choose(x.has(directions, x.const(direction)), sifted.bits, 0))
+        self.b.code += code
+        return ways
 
     def _emit(self, option: Option, values: list[Expr], domains: list[Domain], members: Expr, turns: int) -> None:
         signature = self.signatures[option] = self.numbering.signature(option.name, tuple(domains), self.b.span)
