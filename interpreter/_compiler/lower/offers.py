@@ -14,7 +14,6 @@ from ..._model.types import INT, BagType, RangeType, SetType
 from ..._program import code as ir
 from ..._program import expr as x
 from ..._program.builder import Body
-from ..._program.evaluate import members
 from ..._program.expr import Expr, Var
 from ..._program.notes import Evidence, Refuses
 from ..._program.program import Domain, Signature
@@ -181,12 +180,14 @@ class Offers:
             directions = self.b.hold(self.streams.source_bits(way.source))
             if ir.can_fail(code):
                 return None
-            for direction in members(directions.lo) if directions.is_const else range(directions.hi.bit_length()):
+            for direction in range(directions.hi.bit_length()):
+                if not (is_allowed := x.has(directions, x.const(direction))).hi:
+                    continue
                 with self.scope.binding([(way.entry, x.const(direction))]):
                     sifted = self.streams.sifted(places, place.entry, conjuncts(way.condition) + late)
                 if sifted.rest and sifted.bits.hi:
                     return None
-                ways[direction] = self.b.hold(x.choose(x.has(directions, x.const(direction)), sifted.bits, 0))
+                ways[direction] = self.b.hold(x.choose(is_allowed, sifted.bits, 0))
         self.b.code += code
         return ways
 
