@@ -12,7 +12,7 @@ DRAFTS = Path(__file__).resolve().parent.parent / "tests" / "drafts"
 _MARCH = """
 players: 2
 board: {cell: {hex: {columns: 20, rows: 20}}}
-state: {player: {at: {type: cell, start: A1}}}
+state: {player: {at: {type: cell, start: A1}}, cell: {toll: int}}
 play: |
   repeat 20:
     for p in players:
@@ -43,8 +43,8 @@ def main() -> None:
         title = f"speed of native playouts of {name} for 4, against `tests/drafts/{draft}`"
         report([title, f"{ours / theirs:.2f}×"], ours / theirs, least=1)
     with tempfile.TemporaryDirectory() as folder:
-        # `group` goes over the whole board once, and the test beside it is asked of each candidate.
-        conditions = ("distance(p.at, c) <= 3", "c in group(p.at, cell) and abs(c.row - p.at.row) <= 3")
+        # The second searches once, to a far corner, and then reads a number of each candidate.
+        conditions = ("distance(p.at, c) <= 3", "distance(p.at, A1 if p.at.row > 10 else T20) > 0 and c.toll == 0")
         many, one = rates(*(marching(folder, condition) for condition in conditions))
     report(["`distance` to each of 400 hexes, against one search of them", f"{one / many:.2f}×"], one / many, most=3)
     finish()

@@ -14,7 +14,7 @@ from .code import HEADER_SIZE, RANDOM
 from .expr import Area, words_for
 
 _MOST_INDEXED_VALUES = 64
-DECISIONS_REMEMBERED = 200
+DECISIONS_REMEMBERED, TALLIES_OF_A_RING = 200, 1_021
 
 
 class Slot(NamedTuple):
@@ -88,7 +88,8 @@ class Layout:
         tilings = dict.fromkeys(kind.tiling for kind in rules.kinds.values() if kind.tiling)
         self.maps = {tiling: self._map(tiling) for tiling in tilings}
         self.rings = {term: self._ring(term) for term in rules.repetitions}
-        """How many decisions it has seen, and then a row of words for each of the latest, a checksum first."""
+        """How many decisions it has seen; a row of words for each of the latest, a checksum first; and last, how many
+        of those checksums leave each remainder."""
         self.apart = self._apart() if rules.has_at_once else None
         self.chain = self.allocate(Area(rules.limits["chain"] + 2), span) if rules.has_chains else None
         """How many chained routines are running, and then where each goes back to."""
@@ -160,7 +161,7 @@ class Layout:
         fields = [one.field for one in inner if isinstance(one, StateOf)]
         fields += self.rules.state if any(isinstance(one, Call | ModifiedParam | Would) for one in inner) else []
         secret = any(field.secrecy != "everyone" for field in fields)
-        return self.allocate(Area(1 + DECISIONS_REMEMBERED * words, secret=secret), term.span)
+        return self.allocate(Area(1 + DECISIONS_REMEMBERED * words + TALLIES_OF_A_RING, secret=secret), term.span)
 
     def _apart(self) -> Apart:
         seats, span, rows = len(self.rules.player.items), self.rules.play.span, {}

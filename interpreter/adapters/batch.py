@@ -89,7 +89,7 @@ class Batch:
     @property
     def seeds(self) -> list[int]:
         """For each game in progress, the seed with which `Game.start` gives it."""
-        return list(self._stepper.seeds)
+        return list(self._stepper.seeds) if any(self._stepper.begun) else []
 
     def move(self, action: int) -> Move:
         """An action's move."""
@@ -110,7 +110,7 @@ class Batch:
         except ValueError:
             given = np.asarray(actions, object)
         if given.shape != (self._size,) or given.dtype.kind not in "iu":
-            found = f"{given.dtype} in the shape {given.shape}"
+            found = given.dtype if given.shape == (self._size,) else f"an array of the shape {given.shape}"
             raise UsageError(f"`step` takes a whole number for each of the {self._size} games, not {found}.")
         self._chosen[:] = given
         return self._run(self._step)

@@ -240,7 +240,12 @@ class _Observer:
             self.tensor[:] = self._encoding.observation(state.played, player)
 
     def string_from(self, state: _State, player: int) -> str:
-        return state.played.observe(player).history if self._recalls else json.dumps(state.played.view(player))
+        if self._recalls:
+            return state.played.observe(player).history
+        if self._encoding.version == FIRST:
+            return json.dumps(state.played.view(player))
+        entries = zip(self._encoding.labels, self._encoding.observation(state.played, player).tolist(), strict=True)
+        return "\n".join(f"{label} = {value:.0f}" for label, value in entries if value)
 
 
 # It has to be a class: OpenSpiel lets go of it after Python has shut down, and freeing a function then is a crash.

@@ -6,7 +6,7 @@ from typing import Any
 from .._api import Game
 from .._base import extras
 from .._base.chance import Stream, fresh_seed
-from .._base.diagnostics import RulesError
+from .._base.diagnostics import IllegalMove, RulesError, UsageError
 from .._knowledge.sight import ONLOOKER
 from ._rendering import MODES, checked_mode, rendered
 
@@ -85,8 +85,11 @@ class _Env(AECEnv):  # type: ignore[misc]
     def action_space(self, agent: str) -> Any:
         return self.action_spaces[agent]
 
-    def move(self, action: int) -> str:
-        return self._encoding.actions.move(int(action))
+    def move(self, action: int | None) -> str:
+        number = np.asarray(action)
+        if number.size != 1 or number.dtype.kind not in "biuf" or number.item() % 1:
+            raise IllegalMove(f"An action is one whole number, not {action!r}.")
+        return self._encoding.actions.move(int(number.item()))
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
@@ -112,7 +115,7 @@ class _Env(AECEnv):  # type: ignore[misc]
             self._was_dead_step(action)
             return
         try:
-            self._state.apply(self.move(-1 if action is None else action))
+            self._state.apply(self.move(action))
             self._moves += 1
             self._arrive(is_cut_off=self._moves == self._max_moves)
         except RulesError as error:
@@ -123,6 +126,8 @@ class _Env(AECEnv):  # type: ignore[misc]
             self.render()
 
     def observe(self, agent: str) -> dict[str, Any]:
+        if agent not in self.possible_agents:
+            raise UsageError(f"There is no agent {agent!r}. They are {', '.join(self.possible_agents)}.")
         encoding, seat = self._encoding, self.possible_agents.index(agent)
         return {"observation": encoding.observation(self._state, seat), "action_mask": encoding.mask(self._state, seat)}
 

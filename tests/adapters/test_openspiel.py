@@ -129,3 +129,10 @@ def test_a_past_draw_has_its_name(encoding):
         state.apply_action(state.legal_actions()[-1])
     names = [state.action_to_string(made.player, made.action) for made in state.full_history()]
     assert names == ["chance 4", "chance card_3", "chance 36"]
+
+
+def test_the_second_encodings_string_has_the_question():
+    rules = game_of("play: |\n  p1 chooses:\n    lift\n  p1 chooses:\n    drop")
+    state = openspiel.game(rules, encoding=2).new_initial_state()
+    assert "asked: lift" in state.observation_string(0)
+    assert "asked: drop" in state.child(state.legal_actions()[0]).observation_string(0)

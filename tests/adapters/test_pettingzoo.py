@@ -102,3 +102,15 @@ for name in sys.argv[1:]:
     names = ["batch", "gymnasium", "pettingzoo", "openspiel"]
     ran = subprocess.run([sys.executable, "-c", code, *names], capture_output=True, text=True, timeout=60)
     assert all(f"needs the `{name}` extra" in ran.stdout for name in names), ran.stderr
+
+
+@pytest.mark.parametrize("action", [0.9, None, "x", [1, 2]])
+def test_what_is_no_action_and_no_agent_is_refused(action):
+    env = pettingzoo.env(loaded("tic_tac_toe"))
+    env.reset(seed=1)
+    with pytest.raises(charon.IllegalMove, match="one whole number"):
+        env.step(action)
+    with pytest.raises(charon.UsageError, match="player_0, player_1"):
+        env.observe("p1")
+    env.step(4.0)
+    assert env.agent_selection == "player_1"

@@ -7,7 +7,7 @@ from ..._model.types import SetType
 from ..._program import code as ir
 from ..._program import expr as x
 from ..._program.expr import Area, Expr
-from ..._program.layout import DECISIONS_REMEMBERED, Packing
+from ..._program.layout import DECISIONS_REMEMBERED, TALLIES_OF_A_RING, Packing
 from ..._program.values import Bag, List, Value
 from .constants import Constants
 from .scope import Scope
@@ -17,6 +17,10 @@ _LARGEST_WORD, _CHECKSUMS = (1 << 60) - 1, 1 << 58
 
 def _word(area: Area, index: Expr | int) -> Expr:
     return x.load(area, index, 0, _LARGEST_WORD)
+
+
+def _tally_of(ring: Area, checksum: Expr) -> Expr:
+    return checksum % TALLIES_OF_A_RING + (ring.size - TALLIES_OF_A_RING)
 
 
 class Repetitions:
@@ -30,7 +34,11 @@ class Repetitions:
         b = self.b
         for term, ring in self.layout.rings.items():
             now, seen = self._packed(term), b.hold(x.load(ring, 0, 0, 2 * DECISIONS_REMEMBERED - 1))
-            b.emit(ir.Copy(ring, seen % DECISIONS_REMEMBERED * now.size + 1, now, x.ZERO, x.const(now.size)))
+            row = b.hold(seen % DECISIONS_REMEMBERED * now.size + 1)
+            for checksum, change in ((_word(ring, row), x.ZERO - x.le(DECISIONS_REMEMBERED, seen)), (_word(now, 0), 1)):
+                tally = b.hold(_tally_of(ring, checksum))
+                b.store(ring, tally, _word(ring, tally) + change)
+            b.emit(ir.Copy(ring, row, now, x.ZERO, x.const(now.size)))
             # Once the ring is full, the count stays in its second round.
             b.store(ring, 0, x.choose(x.lt(seen + 1, 2 * DECISIONS_REMEMBERED), seen + 1, DECISIONS_REMEMBERED))
 
@@ -52,7 +60,11 @@ class Repetitions:
 
         rows = x.least(x.load(ring, 0, 0, 2 * DECISIONS_REMEMBERED - 1), x.const(DECISIONS_REMEMBERED))
         suspects = b.variable(0, 0, DECISIONS_REMEMBERED)
-        b.count(0, rows - 1, lambda row: b.assign(suspects, suspects + x.eq(_word(ring, row * now.size + 1), checksum)))
+
+        def suspect(row: Expr) -> None:
+            b.assign(suspects, suspects + x.eq(_word(ring, row * now.size + 1), checksum))
+
+        b.branch(x.ne(_word(ring, _tally_of(ring, checksum)), 0), lambda: b.count(0, rows - 1, suspect))
         b.branch(x.ne(suspects, 0), lambda: b.count(0, rows - 1, compare))
         return times
 
