@@ -24,6 +24,7 @@ def test_a_long_game_plays_to_its_end_through_openspiel(name):
 
 
 @pytest.mark.parametrize("name", [name for name in GAMES if name not in LONG])
+@pytest.mark.long
 def test_openspiels_own_test(name):
     params = (SHORTER | {"charon": {"rounds": 2}, "hex": {"size": 5}}).get(name)
     game = openspiel.game(charon.load(name, params=params, engine="python"), encoding=2)

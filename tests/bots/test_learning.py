@@ -121,6 +121,7 @@ def test_it_learns_to_beat_a_strategy_that_it_never_saw(cli):
         ("{wins: player.coins == 2}", "keep"),
     ],
 )
+@pytest.mark.long
 def test_it_plays_for_its_side(result, best):
     rules = f"""
         players: 3

@@ -240,6 +240,7 @@ def failing(folder):
 
 @pytest.mark.parametrize(("command", "status"), [*STATUSES, ("--help", 0)])
 @pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.long
 def test_a_status_survives_a_closed_pipe(command, status, unbuffered, failing):
     reading, writing = os.pipe()
     os.close(reading)

@@ -142,6 +142,7 @@ def test_every_limit_is_tried():
 
 
 @pytest.mark.parametrize("name", EXACT)
+@pytest.mark.long
 def test_at_the_limit_and_one_past_it(name, cli):
     value = next(limit.value for limit in limits.ALL if limit.name == name)
     assert passes(cli, name, EXACT[name](value))
@@ -182,5 +183,6 @@ def test_record_size(cli, monkeypatch):
     ],
     ids=range(4),
 )
+@pytest.mark.long
 def test_far_past_a_limit(name, text, cli):
     assert not passes(cli, name, text)

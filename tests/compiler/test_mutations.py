@@ -61,6 +61,7 @@ def assert_well_formed(found):
 
 
 @pytest.mark.parametrize("name", [*GAMES, *VARIANTS, "buildings"])
+@pytest.mark.long
 def test_one_slip_gives_messages_and_no_traceback_or_hang(name):
     path = find(name)
     game = find("charon") if name == "buildings" else path

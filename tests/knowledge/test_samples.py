@@ -214,6 +214,7 @@ def without_misplays(game, seed):
         (ROOT / "examples/five_dice.yaml", 2, random_states),
     ],
 )
+@pytest.mark.long
 def test_games_that_are_not_bundled(file, players, games):
     game, compared = charon.load(file, players, engine="native"), 0
     for seed in range(2 * THOROUGH):

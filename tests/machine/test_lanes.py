@@ -196,6 +196,7 @@ def test_generated_conditions(board):
 
 
 @pytest.mark.parametrize("draft", sorted((ROOT / "tests/spellings").glob("*.yaml")), ids=lambda path: path.stem)
+@pytest.mark.long
 def test_other_spellings_of_the_examples_play_the_same_games(draft):
     example = (ROOT / "examples" / f"{draft.stem.split('_')[0]}.yaml").read_text()
     texts = example, yaml.safe_dump(yaml.safe_load(example) | yaml.safe_load(draft.read_text()), sort_keys=False)

@@ -125,6 +125,7 @@ def test_removing_what_is_used_points_at_both_places(cli):
 
 
 @pytest.mark.parametrize("name", GAMES + VARIANTS)
+@pytest.mark.long
 def test_show_prints_one_file_that_plays_the_same_games(name, cli):
     Path("merged.yaml").write_text(cli("show", name).out)
     runs = [cli("run", rules, "--seed", 2, "--format", "json") for rules in (name, "merged.yaml")]

@@ -216,6 +216,7 @@ def is_running(process):
 
 @pytest.mark.parametrize("ending", ["terminate", "kill"])
 @pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.long
 def test_workers_end_with_their_parent_and_the_old_csv_stays(method, ending, folder):
     write("rows.csv", "old")
     code = "import threading; from charon.__main__ import main; "
