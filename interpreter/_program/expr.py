@@ -281,6 +281,11 @@ def bit(index: Expr) -> Expr:
     return _make("bit", (index,), 0, 1 << max(index.hi, 0))
 
 
+def at_most_one(item: Expr) -> Expr:
+    """The set of an optional item."""
+    return choose(lt(item, 0), 0, bit(greatest(item, ZERO)))
+
+
 def has(bits: Expr, index: Expr) -> Expr:
     if bits.is_const and not index.is_const:
         wanted = (2 << index.hi) - (1 << max(index.lo, 0))
@@ -302,6 +307,33 @@ def nth(bits: Expr, n: Expr) -> Expr:
     return _make("nth", (bits, n), 0, max(0, bits.hi.bit_length() - 1))
 
 
+MAKERS: dict[str, Callable[..., Expr]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": operator.floordiv,
+    "mod": operator.mod,
+    "min": least,
+    "max": greatest,
+    "eq": eq,
+    "ne": ne,
+    "lt": lt,
+    "le": le,
+    "and": and_,
+    "or": or_,
+    "not": not_,
+    "choose": choose,
+    "both": operator.and_,
+    "either": operator.or_,
+    "except": without,
+    "bit": bit,
+    "has": has,
+    "size": size,
+    "lowest": lambda bits: end_member(bits, "lowest"),
+    "highest": lambda bits: end_member(bits, "highest"),
+    "public": public,
+}
+"""For making an operation again on other arguments, with the bounds that follow from those."""
 ARGUMENT = Expr("argument", (), 0, 1 << 62)
 """The one number that a query is given."""
 OFFERED = Expr("offered", (), 0, 1)

@@ -16,14 +16,8 @@ from .trips import ENDLESS, codes_with_trips, trips_through
 _Holder = Var | Area
 _MOST_WIDENINGS = 4
 """What has grown more often than this is taken to grow for ever."""
-_FOLLOWED: dict[x.Op, Callable[..., Expr]] = {
-    "add": Expr.__add__,
-    "sub": Expr.__sub__,
-    "mul": Expr.__mul__,
-    "div": Expr.__floordiv__,
-    "mod": Expr.__mod__,
-    "min": x.least,
-    "max": x.greatest,
+_FOLLOWED: dict[str, Callable[..., Expr]] = {
+    **{op: x.MAKERS[op] for op in ("add", "sub", "mul", "div", "mod", "min", "max")},
     "same": x.lift,
     "public": x.lift,
     "choose": lambda _, then, otherwise: x.choose(Var(0, 1), then, otherwise),

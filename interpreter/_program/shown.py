@@ -71,7 +71,7 @@ def _keeping(shown: Shown, type_: Type, value: Expr, seats: Expr) -> ir.Loop:
     if value.op == "cells" and value.area:
         body.append(ir.Copy(area, latest, value.area, *value.args))
     elif isinstance(type_, ItemType):
-        body.append(ir.Store(area, latest, x.choose(x.lt(value, 0), 0, x.bit(value))))
+        body.append(ir.Store(area, latest, x.at_most_one(value)))
     else:
         body.append(ir.Store(area, latest, value))
     return loop

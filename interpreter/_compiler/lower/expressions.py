@@ -18,7 +18,6 @@ from .constants import Constants
 from .containers import Containers
 from .functions import Functions
 from .holders import Holders
-from .masks import at_most_one
 from .orders import Orders
 from .plan import Plan
 from .repetitions import Repetitions
@@ -114,7 +113,7 @@ class Expressions:
             case t.Unwrap():
                 return self._unwrap(term)
             case t.AtMostOne():
-                return at_most_one(scope.held(term.inner))
+                return x.at_most_one(scope.held(term.inner))
             case t.In():
                 return self.streams.is_in(term)
             case t.Amount():

@@ -87,7 +87,7 @@ class Masks:
         """For the item itself or one of its fields: a way to get the items for which it has a given value."""
         subject = subject.inner if isinstance(subject, t.Widen) else subject
         if t.is_local(subject, local):
-            return at_most_one
+            return x.at_most_one
         if not (isinstance(subject, t.StateOf | t.FieldOf) and subject.holder and t.is_local(subject.holder, local)):
             return None
         if isinstance(subject, t.StateOf):
@@ -104,8 +104,3 @@ class Masks:
                 sets[value - lo] |= 1 << item
             table = self.constants.tables[key] = self.containers.table(sets)
         return lambda value: self.containers.look_up(table, x.least(x.greatest(value, x.const(lo)), x.const(hi)) - lo)
-
-
-def at_most_one(item: Expr) -> Expr:
-    """The set of an optional item."""
-    return x.choose(x.lt(item, 0), 0, x.bit(x.greatest(item, x.ZERO)))

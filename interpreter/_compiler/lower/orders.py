@@ -9,7 +9,7 @@ from ..._program import expr as x
 from ..._program.evaluate import members
 from ..._program.expr import Expr
 from ..._program.values import List, Ranking, Value
-from .boards import is_ray, is_regular
+from .boards import is_ray
 from .constants import Constants
 from .streams import Streams
 
@@ -52,9 +52,7 @@ class Orders:
     def _first_on_a_ray(self, things: Term) -> Expr | None:
         """None unless masks can tell which places count."""
         kept, streams = t.as_filter(things), self.streams
-        if not (
-            kept and is_ray(ray := kept.source) and is_regular(kind := ray.type.kind) and streams.lanes.serve(kind)
-        ):
+        if not (kept and is_ray(ray := kept.source) and streams.lanes.serve(kind := ray.type.kind)):
             return None
         with self.b.into([]) as code:
             start, direction = map(self.scope.held, ray.args)

@@ -126,17 +126,12 @@ class Searches:
             for var, value in ((among, open_), (covered, x.ZERO), (count, x.ZERO)):
                 b.assign(var, value)
 
-        def recall() -> None:
-            with b.once() as looking:
+        def look(found: Found) -> None:
+            def consider(at: Expr) -> None:
+                group = x.load(groups, at, 0, open_.hi)
+                found(x.has(group, start), group)
 
-                def consider(at: Expr) -> None:
-                    b.branch(x.has(group := x.load(groups, at, 0, open_.hi), start), lambda: take(group))
-
-                def take(group: Expr) -> None:
-                    b.assign(result, group)
-                    b.leave(looking)
-
-                b.count(0, count - 1, consider)
+            b.count(0, count - 1, consider)
 
         def keep() -> None:
             b.store(groups, x.within(count, 0, _MOST_GROUPS_KEPT - 1), result)
@@ -148,7 +143,7 @@ class Searches:
             b.branch(x.and_(x.lt(count, _MOST_GROUPS_KEPT), x.has(open_, start)), keep)
 
         b.branch(x.ne(among, open_), forget)
-        b.branch(x.has(covered, start), recall, find)
+        b.branch(x.has(covered, start), lambda: b.assign(result, b.search(look, 0, open_.hi)), find)
         return b.hold(result)
 
     def _flooded(self, kind: Kind, start: Expr, open_: Expr) -> Expr:

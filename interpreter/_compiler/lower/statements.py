@@ -12,7 +12,7 @@ from ..._program.expr import Expr
 from ..._program.notes import Line, Round, Shows, ShowsFrom, Weighs
 from ..._program.values import Range, raw
 from .at_once import AtOnce
-from .boards import is_ray, is_regular
+from .boards import is_ray
 from .choices import Choices
 from .conditions import names_read
 from .draws import Draws
@@ -145,7 +145,7 @@ class Statements:
                 self._loop_body(statement.body, loop)
 
         is_plain = b.is_quiet and all(map(_is_plain, s.statements_in(statement.body)))
-        if not (is_plain and is_regular(kind) and lanes.serve(kind) and (stretch := lanes.stretch(kind, turn))):
+        if not (is_plain and lanes.serve(kind) and (stretch := lanes.stretch(kind, turn))):
             with b.once() as whole:
                 boards.each_on_ray(ray, lambda place: turn(place, whole))
             return

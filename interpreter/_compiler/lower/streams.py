@@ -11,7 +11,7 @@ from ..._program.builder import Body, Found
 from ..._program.evaluate import members
 from ..._program.expr import Expr
 from ..._program.values import Bag, List, Range, Value
-from .boards import Boards, is_ray, is_regular
+from .boards import Boards, is_ray
 from .constants import Constants
 from .containers import Place
 from .lanes.board import Lanes
@@ -81,9 +81,9 @@ class Streams:
         """Asks as much as can be asked of all the items at once."""
         parts = self.masks.parts(conditions)
         bits, rest = self.masks.narrowed(bits, local, parts)
-        asked = list(takewhile(lambda term: not any(isinstance(one, t.Would) for one in t.walk(term)), rest))
         is_unrolled = bits.is_const and bits.lo.bit_count() <= _LONGEST_UNROLLED
-        if asked and not is_unrolled and self.lanes.serve(local.type.item_kind):
+        is_served = not is_unrolled and self.lanes.serve(local.type.item_kind)
+        if is_served and (asked := list(takewhile(_tries_nothing, rest))):
             given = [part for part in parts if part not in rest]
             found = self.lanes.sorted(
                 local.type.kind,
@@ -182,7 +182,7 @@ class Streams:
             return result
         if isinstance(term, t.Each):
             return self._reached(term) or self.containers.gather_bits(term.type, lambda body: self.each(term, body))
-        if is_ray(term) and self.b.purpose == "play" and is_regular(kind := term.type.kind):
+        if is_ray(term) and self.lanes.serve(kind := term.type.kind):
             ray = self.boards.ray_as_a_set(kind, *map(self.scope.scalar, term.args))
             return self.b.variable(ray, 0, (1 << len(kind.items)) - 1)
         return self.containers.bits_of(self.scope.value(term), term.type)
@@ -258,3 +258,7 @@ class Streams:
     def listed(self, term: Term) -> List:
         """A list of its own, free to change, of the entries of any collection."""
         return self.containers.gather_list(lambda body: self.each(term, body, unroll=False))
+
+
+def _tries_nothing(condition: Term) -> bool:
+    return not any(isinstance(term, t.Would) for term in t.walk(condition))

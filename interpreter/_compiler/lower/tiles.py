@@ -12,7 +12,6 @@ from ..._program.expr import Area, Expr
 from ..._program.values import Value
 from ..check.boards import COMPASS, DIRECTIONS
 from .constants import Constants
-from .masks import at_most_one
 
 _ROW_STRIDE = 23
 
@@ -112,7 +111,7 @@ class Tiles:
         places = b.variable(0, 0, (1 << len(tiling.places.items)) - 1)
 
         def add(direction: Expr) -> None:
-            b.assign(places, places | at_most_one(b.hold(self._step(tiling, start, direction))))
+            b.assign(places, places | x.at_most_one(b.hold(self._step(tiling, start, direction))))
 
         b.count(0, x.const(len(COMPASS) - 1), add)
         return places

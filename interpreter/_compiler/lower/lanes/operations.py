@@ -1,6 +1,5 @@
 """The operations of the IR, on values that differ from lane to lane."""
 
-import operator
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache
@@ -9,39 +8,12 @@ from ...._model.types import ListType
 from ...._program import expr as x
 from ...._program.expr import Expr
 from ..constants import Constants
-from ..masks import at_most_one
 from .pool import Pool
 from .state_tests import having
 from .tables import Tables
 from .values import Beyond, Carried, Cases, Moved, Near, Stored, Sum, Table, Value, is_known, rows_of
 
 _MOST_CASES, _MOST_ROWS_AS_CASES = 70, 10
-_MAKERS: dict[str, Callable[..., Expr]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
-    "div": operator.floordiv,
-    "mod": operator.mod,
-    "min": x.least,
-    "max": x.greatest,
-    "eq": x.eq,
-    "ne": x.ne,
-    "lt": x.lt,
-    "le": x.le,
-    "and": x.and_,
-    "or": x.or_,
-    "not": x.not_,
-    "choose": x.choose,
-    "both": operator.and_,
-    "either": operator.or_,
-    "except": x.without,
-    "bit": x.bit,
-    "has": x.has,
-    "size": x.size,
-    "lowest": lambda bits: x.end_member(bits, "lowest"),
-    "highest": lambda bits: x.end_member(bits, "highest"),
-    "public": x.public,
-}
 _COMPARISONS = ("eq", "ne", "lt", "le")
 _ADD = Expr("add", (), 0, 0)
 
@@ -93,22 +65,20 @@ class Operations:
                 return x.load(expr.area, index, expr.lo, expr.hi)
         elif expr.op == "same":
             return _clamped(args[0], expr.lo, expr.hi)
-        elif expr.op in _MAKERS and (result := _MAKERS[expr.op](*args)).lo >= min(expr.lo, -(1 << 62)):
+        elif expr.op in x.MAKERS and (result := x.MAKERS[expr.op](*args)).lo >= min(expr.lo, -(1 << 62)):
             return result
         raise Beyond
 
     def _compared(self, op: str, one: Value, other: Value) -> Value | None:
         """If the bounds tell, or if it only asks whether a set or a sum is empty."""
         stand_ins = [x.const(side.lo) if side.lo == side.hi else x.Var(side.lo, side.hi) for side in (one, other)]
-        if (by_bounds := _MAKERS[op](*stand_ins)).is_const:
+        if (by_bounds := x.MAKERS[op](*stand_ins)).is_const:
             return self.pool.const(by_bounds.lo)
-        for at, (side, fixed) in enumerate(((one, other), (other, one))):
+        for side, fixed in ((one, other), (other, one)):
             if isinstance(side, Sum | Near | Cases) and side.lo == 0 and fixed.lo == fixed.hi:
-                if_empty, *others = (
-                    _MAKERS[op](*[stand_in, x.const(fixed.lo)][:: 1 - 2 * at])
-                    for stand_in in (x.ZERO, x.Var(1, side.hi))
-                )
-                if others[0].is_const:
+                pairs = ([stand_in, x.const(fixed.lo)] for stand_in in (x.ZERO, x.Var(1, side.hi)))
+                if_empty, if_not = (x.MAKERS[op](*(pair if side is one else reversed(pair))) for pair in pairs)
+                if if_not.is_const:
                     return self.flag(self.pool.flip(self.truth(side)) if if_empty.lo else self.truth(side))
         return None
 
@@ -153,7 +123,7 @@ class Operations:
                     [(1 << item if 0 <= item < self.pool.count else 0) for item in other.area.values]
                 )
                 return self.pool.kept(self.containers.look_up(sets, other.args[0]))
-            return self.pool.kept(at_most_one(other))
+            return self.pool.kept(x.at_most_one(other))
         if isinstance(one, Stored) and one.lo <= other.lo and other.hi <= one.hi:
             return self._having(one, other)
         return None

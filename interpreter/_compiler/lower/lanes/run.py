@@ -205,11 +205,9 @@ class Run:
         known = {}
         for name in dict.fromkeys(name for path in paths for name in path.known):
             having = [path for path in paths if name in path.known]
-            if all(path.known[name] is having[0].known[name] for path in having):
-                if len(having) == len(paths) or isinstance(name, tuple):
-                    known[name] = having[0].known[name]
-            elif len(having) == len(paths) or isinstance(name, tuple):
-                known[name] = self._once_needed(name, having, shared)
+            if len(having) == len(paths) or isinstance(name, tuple):
+                is_same = all(path.known[name] is having[0].known[name] for path in having)
+                known[name] = having[0].known[name] if is_same else self._once_needed(name, having, shared)
         if whole:
             return whole._replace(known=known)
         lanes, tests = reduce(int.__or__, (path.lanes for path in paths)), paths[0].tests[:shared]
