@@ -1,34 +1,69 @@
 """Whether `balance` and `tune` find what was planted, and nothing else.
 
-Name a part to run only that: planted, fair, first, tune. The work is fixed with --games, so a run can be repeated.
+    python benchmarks/balance.py [--busy=SECONDS] [--runs=N] [PART,... [GAME ...]]
+
+The parts are the keys of PARTS. A run has the default five minutes. With --busy it has so many seconds of one core's
+processor time instead. No threshold was tuned on these seeds.
 """
 
 import json
 import subprocess
 import sys
 import tempfile
+import time
+from functools import cache
 from pathlib import Path
 
 from measuring import finish, heading, report
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from lab_games import BAZAAR  # noqa: E402
+import charon
 
-FOLDER, PLANTED = Path(tempfile.mkdtemp(prefix="charon-balance-")), Path(__file__).parent / "planted"
-SEEDS = (101, 102)
-"""No threshold was tuned on these."""
-GAMES = {
-    "charon": (2, 40_000, {"habitat_b": "strong", "foundry_c": "strong", "refinery_d": "weak"}),
-    "three_ages": (3, 50_000, {"cistern": "strong", "fountain": "strong", "assembly": "weak"}),
-    "market_town": (2, 40_000, {"forge": "strong", "farm": "strong", "shilling": "weak"}),
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+from support.lab_games import BAZAAR  # noqa: E402
+from support.made_up import false_findings_and_coverage  # noqa: E402
+
+FOLDER, PLANTED = Path(tempfile.mkdtemp(prefix="charon-balance-")), Path(__file__).resolve().parent / "planted"
+FLAGS = dict(word.split("=") for word in sys.argv[1:] if word.startswith("--"))
+WORDS = [word for word in sys.argv[1:] if not word.startswith("--")]
+SEEDS = range(101, 101 + int(FLAGS.get("--runs", 4)))
+BY_PROCESSOR_TIME = "import sys, time; time.perf_counter = time.process_time; from charon._cli.main import main; main()"
+SOLVED = {
+    "nim": ([PLANTED / "nim.yaml"], "p2"),
+    "tic_tac_toe": (["tic_tac_toe"], None),
+    "mancala": (["mancala"], "p1"),
+    "7x6": (["connect_four"], "p1"),
+    "6x4": (["connect_four", "--set", "columns=6", "--set", "rows=4"], "p2"),
+    "5x4": (["connect_four", "--set", "columns=5", "--set", "rows=4"], None),
 }
+PAIRS = {
+    "farm_no_patron": ("farm_no_patron.yaml", 2, {"basket_maker", "reed_trader"}),
+    "market_town": ("pair_market_town.yaml", 2, {"beekeeper", "chandler"}),
+    "three_ages": ("pair_three_ages.yaml", 3, {"cistern", "assembly"}),
+    "spell_duel": ("pair_spell_duel.yaml", 2, {"bell_ringer", "belfry"}),
+}
+CLAIMS = ("seats", "turn_order", "sides", "items", "plan", "combo", "loop")
 FAIR_RUNS = 20
-CLAIMS = ("seats", "turn_order", "sides", "between_bots", "items", "overlooked", "plan", "exploit")
 
 
 def answer(*words: object) -> dict:
     command = [sys.executable, "-m", "charon", *map(str, words), "--format", "json"]
-    return json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
+    if "--busy" in FLAGS and "--games" not in words:
+        command[1:3] = "-c", BY_PROCESSOR_TIME
+        command += "--seconds", FLAGS["--busy"], "--jobs", "1"
+    data = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+    told = [*data.get("findings", ()), *data.get("plans", ()), *data.get("suggestions", ())]
+    print(*words, *(f"\n- {one['text']}" for one in told), file=sys.stderr)
+    return data
+
+
+@cache
+def planted_study(file: str, players: int, seed: int, *flags: str) -> dict:
+    kept = tempfile.mkdtemp(dir=FOLDER)
+    return answer("balance", PLANTED / file, "--players", players, "--seed", seed, "--keep", kept, *flags)
+
+
+def chosen(names: dict) -> list[str]:
+    return [name for name in names if name in WORDS[1:] or not WORDS[1:]]
 
 
 def bazaar() -> Path:
@@ -36,40 +71,93 @@ def bazaar() -> Path:
     return path
 
 
-def of_planted_cards() -> None:
-    for name in [name for name in sys.argv[2:] if name in GAMES] or GAMES:
-        players, games, truth = GAMES[name]
-        flags = "--players", players, "--games", games
-        base = answer("balance", name, *flags, "--seed", SEEDS[0])
-        for seed in SEEDS:
-            planted = answer("balance", PLANTED / f"{name}.yaml", *flags, "--seed", seed)
-            old, new = ({row["name"]: row["verdict"] for row in one["items"]} for one in (base, planted))
-            told = " ".join(one["text"] for one in planted["findings"] if one["topic"] == "items")
-            missed = [card for card, verdict in truth.items() if new[card] != verdict or card not in told]
-            changed = [card for card in new if card not in truth and card in old and new[card] != old[card]]
-            title, found = f"{name} for {players}, seed {seed}", len(truth) - len(missed)
-            report([f"{title}: planted cards named", f"{found}{listed(missed, 'not ')}"], found, 3, unit="")
-            report([f"{title}: other verdicts changed", f"{len(changed)}{listed(changed)}"], len(changed), None, 2, "")
+def of_solved_games() -> None:
+    settled = wrong = 0
+    for name in chosen(SOLVED):
+        words, truth = SOLVED[name]
+        found = answer("balance", *words, "--seed", SEEDS[0])["advantage"]
+        settled += found["standing"] != "unsettled"
+        wrong += found["standing"] != "unsettled" and found["seat"] != truth
+        report([f"{name}, where the truth is {truth or 'a draw'}", f"{found['seat']}, {found['standing']}"], 0)
+    report(["solved games: wrong answers", str(wrong)], wrong, most=0, unit="")
+    report(["solved games: proved or established", str(settled)], settled, len(chosen(SOLVED)) - 1, unit="")
 
 
-def listed(cards: list[str], opening: str = "") -> str:
-    return f" ({opening}{', '.join(cards)})" if cards else ""
+def of_made_up_data() -> None:
+    for players in (2, 4):
+        game = charon.load("pig", players=players)
+        for scatter in (0.03, 0.08):
+            false, covered = false_findings_and_coverage(game, scatter, runs=600, seed=SEEDS[0])
+            title = f"made-up fair data, {players} seats, bots that scatter by {100 * scatter:.0f} points"
+            report([f"{title}: false findings", f"{false:.1%}"], 100 * false, most=5, unit="%")
+            report([f"{title}: coverage", f"{covered:.1%}"], 100 * covered, 93, unit="%")
 
 
 def of_a_fair_game() -> None:
     runs = (answer("balance", bazaar(), "--games", 30_000, "--seed", 100 + run) for run in range(FAIR_RUNS))
     false = sum(any(one["topic"] in CLAIMS for one in data["findings"]) for data in runs)
-    report(["a fair game: runs with a false finding", f"{false} of {FAIR_RUNS}"], 100 * false / FAIR_RUNS, None, 5, "%")
+    report(["a symmetric game: runs with a false finding", f"{false} of {FAIR_RUNS}"], false, most=1, unit="")
 
 
-def of_the_first_mover() -> None:
-    data = answer("balance", "charon", "--players", 4, "--games", 70_000, "--html", FOLDER / "charon.html")
-    shares = {level["name"]: level["turn_order"][0]["win_rate"] for level in data["levels"]}
-    report(["Charon for 4: the first mover's share", ", ".join(f"{name} {one:.1%}" for name, one in shares.items())], 0)
-    differs = abs(shares["steady"] - shares["learned"]) > 0.08
-    is_told = any(one["topic"] == "skill" and "`steady`" in one["text"] for one in data["findings"])
-    report(["the disagreement with `steady` is named", "yes" if is_told else "no"], is_told, int(differs), unit="")
-    print(*(one["text"] for one in data["findings"]), FOLDER / "charon.html", sep="\n", file=sys.stderr)
+def verdicts(data: dict) -> set[str]:
+    found = {f"{row['name']} {row['verdict']}" for row in data["items"] if row["verdict"]}
+    return found | {" + ".join(sorted(one["items"])) for one in data["combos"]}
+
+
+def of_the_farm() -> None:
+    runs = [planted_study("farm.yaml", 2, seed) for seed in SEEDS[:2]]
+    for seed, data in zip(SEEDS, runs, strict=False):
+        told = " ".join(one["text"] for one in data["findings"] if one["topic"] in ("items", "useless"))
+        right = sum(name in told for name in ("patron", "idler", "chapel"))
+        wrong = sum(name in told for name in ("hedge_keeper", "`beg`"))
+        report([f"the farm, seed {seed}: planted items named", f"{right} of 3"], right, 3, unit="")
+        report([f"the farm, seed {seed}: innocent moves named", f"{wrong} of 2"], wrong, most=0, unit="")
+    one, other = verdicts(runs[0]), verdicts(runs[-1])
+    cells = ["the farm: verdicts that both seeds give", f"{len(one & other)} of {len(one | other)}"]
+    report(cells, 100 * len(one & other) / max(1, len(one | other)), 80, unit="%")
+
+
+def shows(combo: dict) -> bool:
+    """Whether one seat takes both items in its record, by the move that matters."""
+    lines = Path(combo["record"]).read_text().splitlines()
+    steps = [line.split() for line in lines if line.startswith("chance ") or line[0] == "p" and line[1].isdigit()]
+    seat = steps[combo["move"] - 1][0]
+    words = " ".join(word for step in steps[: combo["move"]] if step[0] == seat for word in step)
+    return all(item in words for item in combo["items"])
+
+
+def of_pairs() -> None:
+    for name in chosen(PAIRS):
+        file, players, pair = PAIRS[name]
+        runs = (planted_study(file, players, seed) for seed in SEEDS)
+        named = sum(any(set(one["items"]) == pair and shows(one) for one in data["combos"]) for data in runs)
+        cells = [f"{name}: the pair is named, with its record", f"{named} of {len(SEEDS)}"]
+        report(cells, 100 * named / len(SEEDS), 75, unit="%")
+
+
+def of_suggestions() -> None:
+    """A fresh run with the first suggestion must lack a verdict that the item had."""
+    removed = 0
+    cases = {"farm": "farm.yaml", "farm_no_patron": "farm_no_patron.yaml", "market_town": "pair_market_town.yaml"}
+    cases["three_cards"] = "market_town.yaml"
+    for name in chosen(cases):
+        before = planted_study(cases[name], 2, SEEDS[0])
+        if change := next((one["set"] for one in before["suggestions"] if one["set"]), None):
+            after = planted_study(cases[name], 2, SEEDS[0] + 100, "--set", change)
+            about = {one for one in verdicts(before) if set(one.split()) & set(change.split("."))}
+            removed += bool(about) and not about & verdicts(after)
+    count = len(chosen(cases))
+    report(["a fresh run confirms the suggested change", f"{removed} of {count}"], 100 * removed / count, 75, unit="%")
+
+
+def of_the_first_line() -> None:
+    command = [sys.executable, "-m", "charon", "balance", "charon", "--players", "4"]
+    began = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as running:
+        next(line for line in running.stderr if "learned bot" in line)
+        seconds = time.perf_counter() - began
+        running.terminate()
+    report(["Charon for 4: the first line about learned bots", f"{seconds:.0f} s"], seconds, most=30, unit=" s")
 
 
 def of_tuning() -> None:
@@ -95,10 +183,19 @@ def of_tuning() -> None:
         report(cells, abs(value - truth), None, 1, "")
 
 
-PARTS = {"planted": of_planted_cards, "fair": of_a_fair_game, "first": of_the_first_mover, "tune": of_tuning}
+PARTS = {
+    "solved": of_solved_games,
+    "made_up": of_made_up_data,
+    "fair": of_a_fair_game,
+    "farm": of_the_farm,
+    "pairs": of_pairs,
+    "suggestions": of_suggestions,
+    "first": of_the_first_line,
+    "tune": of_tuning,
+}
 
 if __name__ == "__main__":
     heading("study", "result")
-    for part in [name for name in sys.argv[1:2] if name in PARTS] or PARTS:
+    for part in WORDS[0].split(",") if WORDS else PARTS:
         PARTS[part]()
     finish()

@@ -1,138 +1,268 @@
-"""How well and how fast bots learn, with 95% intervals. Name parts to run only those: charon, games, kuhn, search.
+"""How strong the league's champions are, with 95% intervals.
 
-A bot learns from rules without their strategies, and without the functions that only those use. It has the usual
-minute for a large game, and 20 seconds for a small one.
+    python benchmarks/learning.py [--busy] [PART [GAME ...]]
+
+The parts are the keys of PARTS. A bot learns for a minute on two cores, from rules without their strategies and
+without the functions that only those use. With --busy it gets two minutes of one core's processor time instead, so
+that other work on the machine does not weaken it. `opponents/` has bots of format 1, each made in that second way by
+a single policy network with no memory and no search.
 """
 
+import gzip
+import os
 import re
+import statistics
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+import time
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 
-import pyspiel
-from measuring import finish, heading, rates, report
-from open_spiel.python import policy
-from open_spiel.python.algorithms import exploitability
-from strength import share, simulated
+from measuring import finish, heading, report
 
 import charon
+from charon._agents.bot_file import BotFile, parse_bot
+from charon._agents.league.league import LeagueConfig, learn
+from charon._agents.learned import playing_agent
+from charon._agents.registry import learned_bot
+from charon._agents.search.solver import Solver, is_deterministic
+from charon._agents.training.config import TrainConfig
 from charon._api import rules_of
-from charon._base.cores import local_cores
-from charon._bots.learning.course import Plan, learn
-from charon._bots.learning.learner import Learner
-from charon._compiler.checked import checked
-from charon._source.merge.files import Files, bundled, find
-from charon._tools.lab.statistics import rate
+from charon._compiler.checked import examine
+from charon._source.merge.files import BUNDLED, Files, find
 
-FOLDER = Path(tempfile.mkdtemp(prefix="charon-bots-"))
-DRAWN_BY_GOOD_PLAY = ("tic_tac_toe",)
-SLOW_TO_SEARCH = ("chess", "coach_roads", "countryside", "market_town", "spell_duel", "three_ages", "trade_isle")
-WITH_A_SENSIBLE_STRATEGY = (*SLOW_TO_SEARCH, "mosaic")
+HERE = Path(__file__).resolve().parent
+FOLDER = Path(os.environ.get("BOTS") or tempfile.mkdtemp(prefix="charon-bots-"))
+"""Bots that are there already are used again."""
+IS_BUSY = "--busy" in sys.argv
+WORDS = [word for word in sys.argv[1:] if word != "--busy"]
+JOBS, SECONDS = (1, 120) if IS_BUSY else (2, 60)
+LARGER_FOR_TWO = (
+    *("charon", "chess", "coach_roads", "connect_four", "countryside"),
+    *("hex", "mancala", "market_town", "mosaic", "spell_duel"),
+)
+OTHER_RULES = {
+    "five_dice": HERE.parent / "examples" / "five_dice.yaml",
+    "hints": HERE.parent / "tests" / "data" / "hints.yaml",
+    "nim": HERE / "planted" / "nim.yaml",
+    "salon": HERE / "held_out" / "salon.yaml",
+    "summit": HERE / "held_out" / "summit.yaml",
+}
+SECONDS_A_MATCH, FEWEST_DEALS, MOST_DEALS = 12, 20, 1_000
+MakeBot = Callable[[int], object]
 
 
 @cache
-def without_strategies(name: str, players: int | None = None) -> charon.Game:
-    path, removed = FOLDER / f"{name}.yaml", [f"strategies.{one}" for one in rules_of(charon.load(name)).strategies]
+def rules(name: str, **params: int) -> charon.Game:
+    return charon.load(OTHER_RULES.get(name, name), params=params, engine="native")
+
+
+@cache
+def without_strategies(name: str) -> charon.Game:
+    base = name
+    if name in OTHER_RULES:
+        (FOLDER / (base := f"{name}.yaml")).write_bytes(OTHER_RULES[name].read_bytes())
+    path, removed = FOLDER / f"bare_{name}.yaml", [f"strategies.{one}" for one in rules_of(rules(name)).strategies]
     while True:
-        path.write_text(f"extends: {name}\n" + f"remove: [{', '.join(removed)}]\n" * bool(removed))
-        source = checked(find(str(path)), [], {}, Files())
-        unused = [re.search("`(.*?)`", found.message)[1] for found in source.warnings if found.code == "unused"]
-        if not (functions := [f"functions.{one}" for one in unused if one in source.rules.functions]):
-            return charon.load(path, players, engine="native")
+        path.write_text(f"extends: {base}\n" + f"remove: [{', '.join(removed)}]\n" * bool(removed))
+        checker, diagnostics, _ = examine(find(str(path)), [], {}, Files())
+        unused = [re.search("`(.*?)`", found.message)[1] for found in diagnostics if found.code == "unused"]
+        if not (functions := [f"functions.{one}" for one in unused if one in checker.rules.functions]):
+            return charon.load(path, engine="native")
         removed += functions
 
 
 @cache
-def learned(name: str, players: int | None = None, games: int | None = None, seed: int = 1) -> str:
-    path = FOLDER / f"{name}_{players}_{seed}.bot"
-    plan = Plan(games, 60 if name in (*WITH_A_SENSIBLE_STRATEGY, "hex") else 20, seed, local_cores())
-    path.write_text(learn(without_strategies(name, players), plan).bot.text())
-    return str(path)
+def champion(name: str, minutes: int = 1) -> BotFile:
+    path = FOLDER / f"{name}_{minutes}.bot"
+    if not path.exists():
+        result = learn(without_strategies(name), LeagueConfig(None, SECONDS * minutes, JOBS, training=TrainConfig(1)))
+        for one in result.rounds:
+            shares = ", ".join(f"{own.member} {own.against_leader.share:.0%}" for own in one.standings)
+            print(f"{name}: {one.games:,} games; {shares}", file=sys.stderr)
+        path.write_text(result.bot_file().text())
+    return parse_bot(path.name, path.read_bytes())
 
 
-def points(name: str, bot: str, rival: str, players: int, games: int) -> float:
-    bots = simulated(name, ",".join([bot] + [rival] * (players - 1)), games)["bots"]
-    return bots[0]["win_rate"] * games
+def playing(file: BotFile, search: str = "") -> MakeBot:
+    return lambda seed: learned_bot(f"{search}a.bot", seed, file)
 
 
-def of_charon() -> None:
-    for players, least in ((4, 60), (2, 75)):
-        for seed in (1, 2, 3):
-            won = points("charon", learned("charon", players, 40_000, seed), "steady", players, 600)
-            share(f"Charon for {players}, 40,000 games, seed {seed}: against `steady`", won, 600, least)
-    with ThreadPoolExecutor(1) as thread:
-        learner, start = (
-            Learner(without_strategies("charon", 4), 1, None, thread, 1),
-            without_strategies("charon", 4).start(1),
-        )
-        for _ in range(100):
-            learner.step(learner.batch, 0)
-        steps, playouts = rates(lambda n: [learner.step(16, 0) for _ in range(n)], lambda n: start.playouts(n, 1))
-    text = f"{16 * steps:,.0f} against {playouts:,.0f}: 1/{playouts / steps / 16:.0f}"
-    report(
-        ["Charon for 4: games of learning a second on a core, against playouts", "", text], 16 * steps / playouts, 0.005
-    )
+def named(name: str) -> MakeBot:
+    return partial(charon.bot, name)
 
 
-def of_every_game() -> None:
-    for name in [name for name in sys.argv[2:] if name in bundled()] or bundled():
-        game = charon.load(name)
-        if name == "wildfire":  # it has one side
-            continue
-        strategies, bot = list(rules_of(game).strategies), learned(name)
-        for rival in strategies[:1] if name in WITH_A_SENSIBLE_STRATEGY else ():
-            against(name, bot, rival, 60 if name == "chess" else 300)
-        searches = 12 if name in SLOW_TO_SEARCH else 24 if name in ("charon", "mosaic") else 96
-        if not against(name, bot, "mcts:200", searches):
-            against(name, f"mcts:200:{bot}", "mcts:200", searches)
+def earlier_bot(name: str) -> MakeBot:
+    return playing(parse_bot(name, gzip.decompress((HERE / "opponents" / f"{name}.bot.gz").read_bytes())))
 
 
-def against(name: str, bot: str, rival: str, games: int) -> bool:
-    """Gives whether it has clearly more than an even share."""
-    players = charon.load(name).players
-    value, low, high = rate(points(name, bot, rival, players, games), games)
-    title = f"{name} for {players}: {'search with ' * bot.startswith('mcts')}the learner against `{rival}`"
-    least = round(100 / players + 0.1 * (name not in DRAWN_BY_GOOD_PLAY), 1)
-    is_settled = low > 1 / players or bot.startswith("mcts") or rival != "mcts:200"
-    cells = [title, str(games), f"{value:.1%} ({low:.1%} to {high:.1%})"]
-    report(cells, 100 * value, least if is_settled else None, unit="%")
-    return low > 1 / players
+def play(game: charon.Game, makers: list[MakeBot], deal: int, opening: int = 0) -> charon.Result:
+    state, opener = game.start(deal), charon.bot("random", deal)
+    bots = [make(100 * deal + seat) for seat, make in enumerate(makers)]
+    while not state.over:
+        bot = opener if opening > 0 else bots[state.player]
+        state.apply(bot.choose(state.observe(state.player)))
+        opening -= 1
+    return state.result
 
 
-def of_kuhn() -> None:
-    ours, theirs, bot = charon.load("kuhn_poker"), pyspiel.load_game("kuhn_poker"), charon.bot(learned("kuhn_poker"))
-    table, cards = policy.TabularPolicy(theirs), ("jack", "queen", "king")
-    for key in table.state_lookup:
-        card, actions = int(key[0]), key[1:]
-        state, seat = ours.start(1, manual_chance=True), len(actions) % 2
-        for dealt in (card, (card + 1) % 3)[:: 1 - 2 * seat]:
-            state.apply(f"chance {cards[dealt]}")
-        for action in actions:
-            state.apply("bet" if action == "b" else "pass")
-        bets = bot.odds(state.observe(seat))["bet"]
-        table.policy_for_key(key)[:] = [1 - bets, bets]
-    ratio = exploitability.exploitability(theirs, table) / exploitability.exploitability(
-        theirs, policy.UniformRandomPolicy(theirs)
-    )
-    report(["Kuhn poker: exploitability, against uniform play's", "", f"{ratio:.3f}×"], ratio, most=0.25)
+def over_deals(measure: Callable[[int], float], seconds: float = SECONDS_A_MATCH) -> tuple[float, float, int]:
+    """The mean, the half width of its interval, and the number of deals."""
+    values = [measure(0)]  # which also compiles
+    deadline = time.perf_counter() + seconds
+    while len(values) < FEWEST_DEALS or len(values) < MOST_DEALS and time.perf_counter() < deadline:
+        values.append(measure(len(values)))
+    return statistics.fmean(values), 2 * statistics.stdev(values) / len(values) ** 0.5, len(values)
 
 
-def of_search() -> None:
-    bot = learned("charon", 2, 40_000, 1)
-    share(
-        "Charon for 2: `mcts:200` with the learner, against the learner",
-        points("charon", f"mcts:200:{bot}", bot, 2, 100),
-        100,
-        60,
-    )
+def in_each_seat(name: str, one: MakeBot, other: MakeBot, value: Callable, deal: int, opening: int = 0) -> float:
+    game = rules(name)
+    seats = range(game.players)
+    results = (play(game, [one if at == seat else other for at in seats], deal, opening) for seat in seats)
+    return statistics.fmean(value(result, seat) for seat, result in enumerate(results))
 
 
-PARTS = {"charon": of_charon, "games": of_every_game, "kuhn": of_kuhn, "search": of_search}
+def share_of_the_win(result: charon.Result, seat: int) -> float:
+    return result.wins[seat] if any(result.wins) else 1 / len(result.wins)
+
+
+def match(name: str, title: str, one: MakeBot, other: MakeBot, **target: float) -> float:
+    """Each deal is played from every seat. A game without chance opens with two random moves, or it would repeat."""
+    opening = 2 if is_deterministic(rules(name)) and name in LARGER_FOR_TWO and "most" not in target else 0
+    share, reach, deals = over_deals(partial(in_each_seat, name, one, other, share_of_the_win, opening=opening))
+    players = rules(name).players
+    cells = [f"{name} for {players}: {title}", str(deals * players), f"{share:.1%} ± {100 * reach:.1f}"]
+    # "No worse" is missed only if the whole interval lies below an even share.
+    judged = share + reach if target.get("least") == round(100 / players, 1) else share
+    report(cells, 100 * judged, unit="%", **target)
+    return share
+
+
+def points(name: str, title: str, measure: Callable[[int], float], least: float | None) -> None:
+    mean, reach, deals = over_deals(measure)
+    report([f"{name}: {title}", f"{deals} deals", f"{mean:.2f} ± {reach:.2f}"], mean, least, unit="")
+
+
+def chosen(names: object) -> list[str]:
+    return [name for name in names if name in WORDS[1:] or not WORDS[1:]]
+
+
+def against_strategies(name: str) -> None:
+    bot = playing(champion(name), "mcts:0.1s:" if name == "chess" else "")
+    for strategy in rules_of(rules(name)).strategies if rules(name).players == 2 else ():
+        match(name, f"against `{strategy}`", bot, named(strategy), least=70)
+
+
+def of_strategies() -> None:
+    for name in chosen(sorted(path.stem for path in BUNDLED.glob("*.yaml"))):
+        if (game := charon.load(name)).players == 2 and rules_of(game).strategies:
+            against_strategies(name)
+
+
+def of_earlier_bots() -> None:
+    shares = {}
+    for name in chosen(sorted(path.name.split(".")[0] for path in (HERE / "opponents").glob("*.bot.gz"))):
+        game, bots = rules(name), (playing(champion(name)), earlier_bot(name))
+        title = f"the {champion(name).member}, against format 1"
+        if game.players == 1:
+            points(name, f"{title}, in games won", partial(wins_more, game, *bots), 0)
+        elif rules_of(game).outcome.payoff:
+            payoff = partial(in_each_seat, name, *bots, lambda result, seat: result.payoffs[seat])
+            points(name, f"{title}, in payoff", payoff, 0)
+        else:
+            shares[name] = match(name, title, *bots, least=round(100 / game.players, 1))
+    if shares.keys() >= set(LARGER_FOR_TWO):
+        count = sum(shares[name] >= 0.65 for name in LARGER_FOR_TWO)
+        report(["larger games for two with 65% or more", "", f"{count} of {len(LARGER_FOR_TWO)}"], count, 7, unit="")
+
+
+def wins_more(game: charon.Game, one: MakeBot, other: MakeBot, deal: int) -> float:
+    return play(game, [one], deal).wins[0] - play(game, [other], deal).wins[0]
+
+
+def of_held_out_games() -> None:
+    """Nothing was tuned on these."""
+    for name in chosen(("salon", "summit")):
+        against_strategies(name)
+
+
+def of_scores() -> None:
+    def score(name: str, deal: int) -> float:
+        return play(rules(name), [playing(champion(name))] * rules(name).players, deal).scores[0]
+
+    for name in chosen(targets := {"five_dice": 232, "hints": 12}):
+        points(name, "the mean score", partial(score, name), targets[name])
+
+
+def of_hearts() -> None:
+    def points_saved(deal: int) -> float:
+        search, seat = named("mcts:200"), deal % 4
+        ours = play(rules("hearts"), [playing(champion("hearts")) if at == seat else search for at in range(4)], deal)
+        return play(rules("hearts"), [search] * 4, deal).scores[seat] - ours.scores[seat]
+
+    mean, reach, deals = over_deals(points_saved, 5 * SECONDS_A_MATCH)
+    title = "hearts: points a hand fewer than `mcts:200`"
+    report([title, f"{deals} deals", f"{mean:.2f} ± {reach:.2f}"], mean, 1, unit="")
+
+
+def of_exploits() -> None:
+    for name in chosen(("connect_four", "mancala")):
+        game, file = without_strategies(name), champion(name)
+        victim = playing_agent(file, game, more_evaluations=20_000)
+        rival = learn(game, LeagueConfig(None, SECONDS, JOBS, training=TrainConfig(2), rivals=[victim])).bot_file()
+        title = "a league that practised against `mcts:200` with the champion"
+        match(name, title, playing(rival), playing(file, "mcts:200:"), most=60)
+
+
+def of_proofs() -> None:
+    cases = [
+        ("nim", {}, 1, 1),
+        ("connect_four", {"columns": 5, "rows": 4}, None, 60),
+        ("connect_four", {"columns": 6, "rows": 4}, 1, 60),
+    ]
+    for name, params, winner, most in cases:
+        solver, began = Solver(rules(name, **params)), time.perf_counter()
+        solution = solver.solve(2 * most)
+        seconds = time.perf_counter() - began if solution and solution.winner == winner else float("inf")
+        title = f"a proof of {name} {' × '.join(map(str, params.values()))}"
+        report([title, "", f"{seconds:.2f} s"], seconds, most=most, unit=" s")
+
+
+def of_longer_runs() -> None:
+    for name in chosen(("charon", "market_town", "spell_duel")):
+        match(name, "ten minutes against one", playing(champion(name, 10)), playing(champion(name)), least=60)
+
+
+def of_a_cluster() -> None:
+    from distributed import LocalCluster
+
+    games = []
+    for workers in (1, 2):
+        with LocalCluster(n_workers=workers, threads_per_worker=1, dashboard_address=None) as cluster:
+            for seconds in (1, 20):  # the first run compiles
+                result = learn(rules("hearts"), LeagueConfig(None, seconds, 1, cluster.scheduler_address))
+            games.append(result.games / result.seconds)
+    ratio = games[1] / games[0]
+    report(["hearts: games learned from, two Dask workers against one", "", f"{ratio:.2f}×"], ratio, 1.7)
+
+
+PARTS = {
+    "strategies": of_strategies,
+    "format_1": of_earlier_bots,
+    "held_out": of_held_out_games,
+    "scores": of_scores,
+    "hearts": of_hearts,
+    "exploits": of_exploits,
+    "proofs": of_proofs,
+    "longer": of_longer_runs,
+    "cluster": of_a_cluster,
+}
 
 if __name__ == "__main__":
+    if IS_BUSY:
+        time.perf_counter = time.process_time
     heading("match", "games", "result")
-    for part in [name for name in sys.argv[1:2] if name in PARTS] or PARTS:
+    for part in WORDS[:1] or PARTS:
         PARTS[part]()
     finish()

@@ -1,5 +1,6 @@
 """Ratios from interleaved runs, so that a busy machine slows both sides alike."""
 
+import os
 import platform
 import random
 import statistics
@@ -8,13 +9,52 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import charon
 
 Work = Callable[[int], object]
 """Does a thing n times."""
-_ROUNDS, _SECONDS_A_RUN = 7, 0.15
+_ROUNDS = 7
+_SECONDS_A_RUN = 0.15
 missed: list[str] = []
+
+# An installed charon has its bytecode on disk, so the commands that are timed must have it too.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+class Cost(NamedTuple):
+    seconds: float
+    processor_seconds: float
+    megabytes: float
+    output: str
+
+
+def disable_caches() -> None:
+    """From now on, this process and its children check and compile every game as if for the first time."""
+    os.environ["XDG_CACHE_HOME"] = os.devnull
+
+
+def run_python(*words: str, status: int = 0) -> Cost:
+    """What a Python process used. It must end with that status, since a failure must not pass for speed."""
+    began = time.perf_counter()
+    with subprocess.Popen([sys.executable, *words], stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, wait_status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(wait_status) != status:
+        sys.exit(f"This failed: python {' '.join(words)}\n{output}")
+    return Cost(
+        seconds=time.perf_counter() - began,
+        processor_seconds=usage.ru_utime + usage.ru_stime,
+        megabytes=usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
+        output=output,
+    )
+
+
+def playouts(game: charon.Game) -> Work:
+    state = game.start(1)
+    return lambda n: state.playouts(n, 1)
 
 
 def python_loop(game: charon.Game) -> Work:
@@ -47,9 +87,7 @@ def rates(*works: Work, rounds: int = _ROUNDS) -> list[float]:
 
 
 def command(*words: str) -> Work:
-    return lambda times: [
-        subprocess.run([sys.executable, *words], check=True, capture_output=True) for _ in range(times)
-    ]
+    return lambda times: [run_python(*words) for _ in range(times)]
 
 
 def heading(*columns: str) -> None:
@@ -67,7 +105,12 @@ def report(
     holds = (least is None or value >= least) and (most is None or value <= most)
     target = f"{least:g}{unit} or more" if least is not None else f"{most:g}{unit} or less" if most is not None else ""
     print(f"| {' | '.join(cells)} | {target} | {('yes' if holds else 'NO') if target else ''} |", flush=True)
-    missed.extend([] if holds else cells[:1])
+    if not holds:
+        missed.append(cells[0])
+
+
+def ratio(title: str, value: float, least: float | None = None, most: float | None = None) -> None:
+    report([title, f"{value:.2f}×"], value, least, most)
 
 
 def finish() -> None:

@@ -3,12 +3,22 @@
 import tempfile
 from pathlib import Path
 
-from measuring import Work, command, finish, heading, rates, report
+from measuring import Work, command, disable_caches, finish, heading, playouts, rates, report
 
 import charon
 
-GAMES = ("mosaic", "coach_roads", "countryside", "trade_isle", "three_ages", "spell_duel", "chess")
-DRAFTS = Path(__file__).resolve().parent.parent / "tests" / "drafts"
+GAMES = (
+    "mosaic",
+    "coach_roads",
+    "countryside",
+    "trade_isle",
+    "three_ages",
+    "spell_duel",
+    "chess",
+    "coral_reef",
+    "hill_farm",
+)
+DRAFTS = Path(__file__).resolve().parent.parent / "tests" / "data" / "drafts"
 _MARCH = """
 players: 2
 board: {cell: {hex: {columns: 20, rows: 20}}}
@@ -22,16 +32,13 @@ result: {score: 0}
 """
 
 
-def playouts(game: charon.Game) -> Work:
-    return lambda n: game.start(1).playouts(n, 1)
-
-
 def marching(folder: str, condition: str) -> Work:
     (path := Path(folder) / "march.yaml").write_text(_MARCH % condition)
     return playouts(charon.load(path, engine="native"))
 
 
 def main() -> None:
+    disable_caches()
     heading("cost", "measured")
     for name in GAMES:
         own, usual = rates(*(command("-m", "charon", "check", game) for game in (name, "charon")), rounds=3)
@@ -40,7 +47,7 @@ def main() -> None:
         ours, theirs = rates(
             *(playouts(charon.load(one, 4, engine="native")) for one in (name, DRAFTS / draft / "game.yaml"))
         )
-        title = f"speed of native playouts of {name} for 4, against `tests/drafts/{draft}`"
+        title = f"speed of native playouts of {name} for 4, against `tests/data/drafts/{draft}`"
         report([title, f"{ours / theirs:.2f}×"], ours / theirs, least=1)
     with tempfile.TemporaryDirectory() as folder:
         # The second searches once, to a far corner, and then reads a number of each candidate.

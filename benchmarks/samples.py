@@ -1,50 +1,46 @@
-"""Whether samples are real and fair, what they cost, and whether a search plays better for them."""
+"""Whether samples are real and fair, and what they cost."""
 
-import json
-import os
 import random
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-from calls import released_package
 from measuring import finish, heading, rates, report
 
 import charon
-from charon._api import knowledge_of, machine_of, run_of, was_only_near, worlds_of
-from charon._base.chance import Stream
-from charon._bots.search import MOST_CHANGES, MOST_SAMPLES
+from charon._agents.mcts_bot import MOST_CHANGES, MOST_SAMPLES
+from charon._api import determinizations_of, knowledge_of, machine_of, run_of, was_only_near
+from charon._base.rng import RandomStream
 from charon._source.merge.files import bundled
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.append(str(ROOT / "tests"))
-from real_games import TRICKS, TRICKS_SO_FAR, exact_odds, played_afresh, total_variation  # noqa: E402
 from support import after, game_of, random_states  # noqa: E402
+from support.real_games import TRICKS, TRICKS_SO_FAR, exact_odds, played_afresh, total_variation  # noqa: E402
 
-SAMPLES, SAMPLES_A_DECISION = 10_000, 50
-_HEARTS = """
-import json, sys, charon
-game, points = charon.load("hearts", engine="native"), []
-for seed in range(int(sys.argv[1])):
-    state, seat = game.start(seed), seed % 4
-    bots = [charon.bot("mcts:400" if at == seat else "random", 4 * seed + at) for at in range(4)]
-    while not state.over:
-        state.apply(bots[state.player].choose(state.observe(state.player)))
-    points.append(state.result.scores[seat])
-print(json.dumps(points))
-"""
-
-
-LARGE = ("chess", "coach_roads", "countryside", "mosaic", "spell_duel", "three_ages", "trade_isle")
+SAMPLES = 10_000
+SAMPLES_A_DECISION = 50
+LARGE = (
+    "chess",
+    "coach_roads",
+    "coral_reef",
+    "countryside",
+    "hill_farm",
+    "mosaic",
+    "spell_duel",
+    "three_ages",
+    "trade_isle",
+)
 """So many samples of these would take hours. The tests check some."""
 
 
 def impossible(game: charon.Game) -> int:
     """Each is played again from the start, and its history worked out afresh. The nearest counts as impossible."""
-    knowledge, machine, stream, found, wrong = knowledge_of(game), machine_of(game), random.Random(1), 0, 0
+    knowledge = knowledge_of(game)
+    machine = machine_of(game)
+    stream = random.Random(1)
+    found = wrong = 0
     for seed in range(SAMPLES):
         for state in random_states(game, seed):
             if state.over or stream.random() > 0.1:
@@ -52,15 +48,16 @@ def impossible(game: charon.Game) -> int:
             seat = stream.randrange(game.players)
             history = state.observe(seat).history
             with knowledge.sampler(run_of(state), seat) as sampler:
-                samples = sampler.samples(Stream(found), SAMPLES_A_DECISION - 1, 5 * SAMPLES_A_DECISION)
-                samples += sampler.samples(Stream(found))
+                samples = sampler.samples(RandomStream(found), SAMPLES_A_DECISION - 1, 5 * SAMPLES_A_DECISION)
+                samples += sampler.samples(RandomStream(found))
             wrong += SAMPLES_A_DECISION - len(samples)
             for sample in samples:
                 run = machine.start((0, True))
                 for answer in sample.answers or ():
                     run.answer(answer)
                 is_there = machine.keys.of(run.values()) == machine.keys.of(sample.memory)
-                wrong += not (is_there and knowledge.history(run, seat) == history)
+                if not is_there or knowledge.history(run, seat) != history:
+                    wrong += 1
             if (found := found + SAMPLES_A_DECISION) >= SAMPLES:
                 return wrong
     raise AssertionError("the games have too few decisions")
@@ -68,7 +65,8 @@ def impossible(game: charon.Game) -> int:
 
 def cost(name: str, players: int, games: int) -> float:
     """Of the samples that a search draws for one decision, in native playouts of Charon for four."""
-    game, yardstick = charon.load(name, players, engine="native"), charon.load("charon", 4, engine="native").start(1)
+    game = charon.load(name, players, engine="native")
+    yardstick = charon.load("charon", 4, engine="native").start(1)
     game.start(0).observe(0).sample(0)
     costs = []
     for seed in range(games):
@@ -76,21 +74,11 @@ def cost(name: str, players: int, games: int) -> float:
         for state in random_states(game, seed):
             if state.player == seed % players:
                 began = time.perf_counter()
-                worlds_of(seen := state.observe(state.player), Stream(seed), MOST_SAMPLES, MOST_CHANGES)
+                determinizations_of(seen := state.observe(state.player), RandomStream(seed), MOST_SAMPLES, MOST_CHANGES)
                 taken.append(time.perf_counter() - began)
                 assert not was_only_near(seen)
         costs.append(statistics.mean(taken) * rates(lambda n: yardstick.playouts(n, 1), rounds=3)[0])
     return statistics.mean(costs)
-
-
-def penalty_points(games: int) -> tuple[list[int], list[int]]:
-    """Of this commit's bot and of the released one, in the same deals."""
-    with tempfile.TemporaryDirectory() as folder:
-        paths = ({}, {"PYTHONPATH": str(released_package(Path(folder)))})
-        words = [sys.executable, "-c", _HEARTS, str(games)]
-        both = [subprocess.Popen(words, stdout=subprocess.PIPE, env=os.environ | path) for path in paths]
-        ours, released = (json.loads(process.communicate()[0]) for process in both)
-    return ours, released
 
 
 def main() -> None:
@@ -98,7 +86,7 @@ def main() -> None:
     files = [
         *(name for name in bundled() if name not in LARGE),
         *(ROOT / "examples" / f"{name}.yaml" for name in ("five_dice", "last_letter")),
-        ROOT / "tests/knowledge/hints.yaml",
+        ROOT / "tests/data/hints.yaml",
     ]
     games = [charon.load(file, engine="native") for file in files]
     for file, game in zip(files, games, strict=True):
@@ -121,12 +109,6 @@ def main() -> None:
         playouts = cost(name, 4, count)
         title = f"{MOST_SAMPLES} for a decision of {name} for 4, in native playouts of Charon"
         report([title, f"{playouts:,.0f}"], playouts, most=2_000, unit="")
-
-    ours, released = penalty_points(400)
-    gains = [old - new for new, old in zip(ours, released, strict=True)]
-    gain, reach = statistics.mean(gains), 1.96 * statistics.stdev(gains) / len(gains) ** 0.5
-    text = f"{gain:.2f} ±{reach:.2f}: {statistics.mean(ours):.2f} against {statistics.mean(released):.2f}"
-    report(["points that `mcts:400` saves on the released bot, in 400 hands of Hearts", text], gain, 0, unit="")
     finish()
 
 

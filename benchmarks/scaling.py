@@ -1,19 +1,14 @@
 """How time and memory grow with the size of the rules, the number of games and the number of cores."""
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
-from measuring import finish, heading, rates, report
-from speed import our_playouts
+from measuring import disable_caches, finish, heading, playouts, rates, ratio, report, run_python
 
 import charon
+from charon._authoring.check.check import Request, check_game
+from charon._authoring.variants.export import sheet_bytes
 from charon._source.merge.files import Files, find
-from charon._tools.check.check import Request, check_game
-from charon._tools.variants.export import sheet_bytes
 
 
 def tenfold(folder: Path, cards: bool) -> Path:
@@ -52,18 +47,6 @@ result: {{score: "sum(c.points + c.cost[reed] for c in deck where c.needs != non
     return path
 
 
-def used(*words: str) -> tuple[float, float]:
-    """The seconds and the peak megabytes of a Python process."""
-    began = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, _, usage = os.wait4(process.pid, 0)
-    return time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
-def ratio(title: str, value: float, least: float | None = None, most: float | None = None) -> None:
-    report([title, f"{value:.2f}×"], value, least, most)
-
-
 def refusals(folder: Path) -> None:
     base = "players: 2\nstate: {player: {coins: int}}\nresult: {score: player.coins}\n"
     doubling = "".join(f"  d{at}: |\n    d{at + 1}()\n    d{at + 1}()\n" for at in range(45))
@@ -82,13 +65,15 @@ def refusals(folder: Path) -> None:
     found = []
     for text in texts:
         (path := folder / "refused.yaml").write_text(base + text)
-        found.append(used("-m", "charon", "check", str(path)))
-    seconds, megabytes = map(max, zip(*found, strict=True))
+        found.append(run_python("-m", "charon", "check", str(path), status=1))
+    seconds = max(cost.seconds for cost in found)
+    megabytes = max(cost.megabytes for cost in found)
     report([f"slowest refusal of {len(texts)} files past a limit", f"{seconds:.1f} s"], seconds, most=5, unit=" s")
     report(["most memory for one of them", f"{megabytes:.0f} MB"], megabytes, most=500, unit=" MB")
 
 
 def main(folder: Path) -> None:
+    disable_caches()
     heading("cost", "measured")
     checks = (
         lambda n, p=path: [check_game(p, Request(), Files()) for _ in range(n)]
@@ -103,18 +88,19 @@ def main(folder: Path) -> None:
     for engine in ("python", "native"):
         games = (("charon", 4), ("charon", 40), (tenfold(folder, False), 4))
         usual, longer, wider = rates(
-            *(our_playouts(charon.load(name, 5, {"rounds": n}, engine=engine)) for name, n in games)
+            *(playouts(charon.load(name, 5, {"rounds": n}, engine=engine)) for name, n in games)
         )
         ratio(f"a game with ten times the rounds, {engine}", usual / longer, most=11)
         ratio(f"a game with ten times the zones, {engine}", usual / wider, most=10)
-    playouts = "import charon; charon.load('charon', 4, engine='native').start(1).playouts({}, 1)"
-    few, many = (used("-c", playouts.format(n))[1] for n in (1000, 1_000_000))
+    script = "import charon; charon.load('charon', 4, engine='native').start(1).playouts({}, 1)"
+    few, many = (run_python("-c", script.format(n)).megabytes for n in (1000, 1_000_000))
     ratio("memory for a million playouts, against a thousand", many / few, most=1.05)
     simulate = ("-m", "charon", "simulate", "--engine", "native")
-    few, many = (used(*simulate, "tic_tac_toe", "--jobs", "1", "--games", str(n))[1] for n in (1000, 1_000_000))
+    small_game = (*simulate, "tic_tac_toe", "--jobs", "1", "--games")
+    few, many = (run_python(*small_game, str(n)).megabytes for n in (1000, 1_000_000))
     ratio("memory to simulate a million games, against a thousand", many / few, most=1.05)
     study = (*simulate, "charon", "--players", "4", "--games", "60000", "--jobs")
-    times = [[used(*study, jobs)[0] for jobs in "12"] for _ in range(5)]
+    times = [[run_python(*study, jobs).seconds for jobs in "12"] for _ in range(5)]
     ratio(
         "speed of `--jobs 2` against 1, on 60,000 games of Charon",
         sorted(one / two for one, two in times)[2],

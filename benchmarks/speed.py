@@ -1,6 +1,6 @@
 """Speed against OpenSpiel, on one core, with uniformly random complete games.
 
-Name a part to run only that: bundled, boards, start.
+Name a part to run only that: bundled or boards.
 """
 
 import random
@@ -12,18 +12,15 @@ from pathlib import Path
 import open_spiel.python.games  # noqa: F401  (registers python_tic_tac_toe)
 import pyspiel
 import yaml
-from measuring import Work, command, finish, heading, python_loop, rates, report
+from measuring import Work, finish, heading, playouts, python_loop, rates, report
 
 import charon
 
 GAMES = ("tic_tac_toe", "connect_four", "hex", "mancala", "pig", "leduc_poker", "hearts")
 BOARDS = {"othello": 6, "breakthrough": 4, "chess": 3, "go": 1}
+SPELLINGS = {"breakthrough_lists": 6, "breakthrough_adding": None}
+"""The spellings that have a target of their own, or none."""
 ROOT = Path(__file__).parent.parent
-
-
-def our_playouts(game: charon.Game) -> Work:
-    state = game.start(1)
-    return lambda n: state.playouts(n, 1)
 
 
 def their_playouts(name: str) -> Work:
@@ -78,7 +75,8 @@ def row(title: str, ours: Work, theirs: Work, least: float | None) -> float:
 
 
 def copies() -> tuple[Work, Work]:
-    ours, theirs = charon.load("charon", 4, engine="native").start(1), pyspiel.load_game("hearts").new_initial_state()
+    ours = charon.load("charon", 4, engine="native").start(1)
+    theirs = pyspiel.load_game("hearts").new_initial_state()
     for _ in range(80):
         ours.apply(ours.legal_moves()[0])
         theirs.apply_action(theirs.legal_actions()[0])
@@ -92,19 +90,19 @@ def of_boards() -> None:
     for name, least in BOARDS.items():
         example = ROOT / ("rules" if name == "chess" else "examples") / f"{name}.yaml"
         paths = [example]
-        for draft in sorted((ROOT / "tests/spellings").glob(f"{name}_*.yaml")):
+        for draft in sorted((ROOT / "tests/data/spellings").glob(f"{name}_*.yaml")):
             rules = yaml.safe_load(example.read_text()) | yaml.safe_load(draft.read_text())
             paths.append(folder / draft.name)
             paths[-1].write_text(yaml.safe_dump(rules, sort_keys=False))
         for path in paths:
-            ours = our_playouts(charon.load(path, engine="native"))
-            row(f"{path.stem}, native playouts", ours, their_playouts(name), least)
+            ours = playouts(charon.load(path, engine="native"))
+            row(f"{path.stem}, native playouts", ours, their_playouts(name), SPELLINGS.get(path.stem, least))
 
 
 def of_bundled_games() -> None:
     heading("work", "ours, a second", "OpenSpiel", "ratio")
     native = {name: charon.load(name, engine="native") for name in GAMES}
-    ratios = [row(f"{name}, native playouts", our_playouts(native[name]), their_playouts(name), 0.7) for name in GAMES]
+    ratios = [row(f"{name}, native playouts", playouts(native[name]), their_playouts(name), 0.7) for name in GAMES]
     mean = statistics.geometric_mean(ratios)
     report(["native playouts, geometric mean", "", "", f"{mean:.2f}×"], mean, 2)
     for name in GAMES:
@@ -119,7 +117,7 @@ def of_bundled_games() -> None:
     hearts = their_hearts()
     row(
         "Charon for 4, native playouts, against hearts from Python",
-        our_playouts(charon.load("charon", 4, engine="native")),
+        playouts(charon.load("charon", 4, engine="native")),
         hearts,
         5,
     )
@@ -132,24 +130,7 @@ def of_bundled_games() -> None:
     row("Charon, native `copy()`, against `clone()` in hearts", *copies(), 1)
 
 
-def of_start_up() -> None:
-    heading("start-up", "seconds", "against", "ratio")
-    imports, checking, static, compiling = rates(
-        command("-c", "import lark, yaml, jsonschema"),
-        command("-m", "charon", "check", "charon"),
-        command("-m", "charon", "check", "charon", "--games", "0"),
-        command("-c", "import charon; charon.load('charon', 4, engine='native').start(1)"),
-        rounds=11,
-    )
-    for title, rate, against, base, most in (
-        ("`charon check charon`", checking, "importing lark, yaml and jsonschema", imports, 3),
-        ("the same with `--games 0`", static, "the same", imports, 3),
-        ("loading and compiling Charon natively", compiling, "`check --games 0`", static, 5),
-    ):
-        report([title, f"{1 / rate:.2f}", f"{against}: {1 / base:.2f}", f"{base / rate:.2f}×"], base / rate, most=most)
-
-
-PARTS = {"bundled": of_bundled_games, "boards": of_boards, "start": of_start_up}
+PARTS = {"bundled": of_bundled_games, "boards": of_boards}
 
 if __name__ == "__main__":
     for part in [name for name in sys.argv[1:2] if name in PARTS] or PARTS:

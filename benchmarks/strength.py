@@ -10,15 +10,15 @@ from measuring import finish, heading, rates, report
 from speed import their_hearts
 
 import charon
-from charon._bots.own import Entrant
-from charon._tools.lab.batch import Study, play_batch
-from charon._tools.lab.statistics import rate
+from charon._agents.specs import BotSpec
+from charon._study.running.batch import Study, play_batch
+from charon._study.statistics import wilson_interval
 
 BEST_SEARCH = "mcts:400:steady"
 
 
 def share(title: str, points: float, games: int, least: float) -> None:
-    value, low, high = rate(points, games)
+    value, low, high = wilson_interval(points, games)
     report([title, str(games), f"{value:.1%} ({low:.1%} to {high:.1%})"], 100 * value, least, unit="%")
 
 
@@ -77,9 +77,9 @@ def pace_of_the_search(name: str) -> None:
             states.append(state.copy())
         state.apply(chooser.choose(state.observe(state.player)))
     # A search that proves its position stops early, so only those that run to the end are timed.
-    states = [state for state in states if descents(state) == 5_000]
+    states = [state for state in states if simulations(state) == 5_000]
     ours, raw = rates(
-        lambda n: [descents(state) for _ in range(n) for state in states],
+        lambda n: [simulations(state) for _ in range(n) for state in states],
         lambda n: [state.playouts(5_000, 1) for _ in range(n) for state in states],
     )
     report(
@@ -87,9 +87,9 @@ def pace_of_the_search(name: str) -> None:
     )
 
 
-def descents(state: charon.State) -> int:
+def simulations(state: charon.State) -> int:
     (bot := charon.bot("mcts:5000", 1)).choose(state.observe(state.player))
-    return bot.descents
+    return bot.simulations
 
 
 def main() -> None:
@@ -118,7 +118,7 @@ def main() -> None:
     text = "{:.2f} ({:.2f} to {:.2f})".format(score["value"], *score["value_interval"])
     report(["Charon for 4: mean score of `steady`", "10000", text], score["value"], 27, unit="")
 
-    study = Study([charon.load("charon", 4, engine="native")], [Entrant("steady")] * 4, 1, 0)
+    study = Study([charon.load("charon", 4, engine="native")], [BotSpec("steady")] * 4, 1, 0)
     ours, theirs = rates(lambda n: play_batch(study, range(n), native=True), their_hearts())
     text = f"{ours:,.0f} against {theirs:,.0f}: {ours / theirs:.2f}×"
     report(

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import charon
-from charon._api import source_of
+from charon._authoring.check.codes import codes
 from charon._base import limits
+from charon._cli.commands.games import described
 from charon._cli.options import parser
 from charon._compiler.check.builtins import BUILT_INS
-from charon._source.merge.files import BUNDLED, bundled
+from charon._source.merge.files import BUNDLED
 from charon._source.parse.words import RESERVED
 from charon._source.schema import schema_text
-from charon._tools.check.codes import codes
 from charon.adapters import batch, gymnasium, openspiel, pettingzoo
 
 _PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.S)
@@ -98,7 +98,11 @@ def reference(things: dict[str, object]) -> str:
                 for key, value in members.items()
             ]
             fields = [f"`{key}`" for key in getattr(kind, "__dataclass_fields__", ()) if key[0] != "_"]
-            more = table("member | meaning", rows) if rows else f"Fields: {', '.join(fields)}." * bool(fields)
+            more = ""
+            if rows:
+                more = table("member | meaning", rows)
+            elif fields:
+                more = f"Fields: {', '.join(fields)}."
             parts.append(f"### `{name}`\n\n{inspect.getdoc(kind)}\n\n{more}".strip())
     return "\n\n".join(parts)
 
@@ -114,16 +118,14 @@ def adapters() -> str:
 
 def games(folder: Path) -> str:
     rows = []
-    for name, path in bundled(folder).items():
-        document = source_of(charon.load(name)).document
+    for game in described(folder):
+        path = folder / f"{game.name}.yaml"
+        link = f"[`{game.name}`](../rules/{path.relative_to(BUNDLED).as_posix()})"
         lines = len(path.read_text(encoding="utf-8").splitlines())
-        about = [document.text("doc"), document.text("credit")] if folder == BUNDLED else [document.text("name")]
-        rows.append(
-            [f"[`{name}`](../rules/{path.relative_to(BUNDLED).as_posix()})", document.text("players"), lines, *about]
-        )
-    return table(
-        "game | players | lines | about | credit" if folder == BUNDLED else "variant | players | lines | title", rows
-    )
+        about = [game.title] if game.is_variant else [game.doc, game.credit]
+        rows.append([link, game.players, lines, *about])
+    head = "game | players | lines | about | credit" if folder == BUNDLED else "variant | players | lines | title"
+    return table(head, rows)
 
 
 PARTS: dict[str, Callable[[], str]] = {
@@ -158,5 +160,5 @@ def filled(text: str) -> str:
 
 
 if __name__ == "__main__":
-    for page in Path(__file__).parent.glob("*.md"):
+    for page in Path(__file__).parent.rglob("*.md"):
         page.write_text(filled(page.read_text(encoding="utf-8")), encoding="utf-8")

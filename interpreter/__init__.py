@@ -8,10 +8,10 @@
 """
 
 from . import _released_pickles
+from ._agents.bot import Bot
+from ._agents.registry import bot
 from ._api import Game, Observation, State, _unpickle_game, _unpickle_observation, _unpickle_state, load
 from ._base.diagnostics import Diagnostic, IllegalMove, RulesError, UsageError
-from ._bots.bot import Bot
-from ._bots.named import bot
 from ._machine.result import Playouts, Result
 from ._program.moves import Move
 

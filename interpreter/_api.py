@@ -6,7 +6,6 @@ The functions at the end are how the project's own bots and tools reach those tw
 from __future__ import annotations
 
 import os
-import warnings
 from collections import deque
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -14,17 +13,19 @@ from functools import cached_property, lru_cache
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
-from . import _stored
-from ._base.chance import MASK, Stream, fresh_seed
+from . import _serialize
 from ._base.diagnostics import RulesError, UsageError
+from ._base.rng import MASK, RandomStream, fresh_seed
+from ._base.verdict import CachedVerdict
 from ._base.wording import listed
-from ._compiler.checked import Checked, Table, checked
+from ._compiler.checked import Checked, Scenario, checked
 from ._compiler.lower.game import lower
-from ._compiler.tables import at_table
-from ._knowledge.knowledge import Knowledge
+from ._compiler.scenario import with_scenario
+from ._knowledge.knowledge import Determinizations, Knowledge
+from ._knowledge.random_testing import RandomTester
 from ._machine.batch import win_unit
 from ._machine.machine import Machine, check_engine
-from ._machine.native import prospects
+from ._machine.native import availability
 from ._machine.result import Playouts, Result
 from ._machine.run import Run
 from ._model.rules import Rules
@@ -53,10 +54,11 @@ def load(
     `engine` is "python" or "native"; left out, each job gets the one that finishes sooner. `allow` names
     further folders that includes may reach.
 
+    It plays two random games, to find what would otherwise go unnoticed, such as legal moves that give a secret away.
     Raises `RulesError` if the rules are wrong, and `UsageError` if the request is.
     """
     others = [variants] if isinstance(variants, str | os.PathLike) else variants
-    game = Game(checked(find(rules), map(find, others), params, Files(allow)), players, engine)
+    game = playable(checked(find(rules), map(find, others), params, Files(allow)), players, engine)
     game._compiled.is_as_written = True
     return game
 
@@ -69,17 +71,18 @@ class _Compiled:
         self.machine = machine
         self.knowledge = Knowledge(machine)
         self.is_as_written = False
-        """Whether its pickle would compile to the same. A tool may adjust the rules that it makes a game of."""
-        self.at_table = lru_cache(maxsize=16)(self._at_table)
+        """Whether its pickle would compile to the same program. It would not if a tool has adjusted the rules."""
+        self.with_scenario = lru_cache(maxsize=16)(self._with_scenario)
 
-    def _at_table(self, table: Table) -> _Compiled:
-        source = at_table(self.source, table)
+    def _with_scenario(self, scenario: Scenario) -> _Compiled:
+        source = with_scenario(self.source, scenario)
         return _Compiled(source, Machine(lower(source.rules, self.machine.program.players), self.machine.engine))
 
     @cached_property
     def adapted(self) -> Game:
-        """There is only one, since bots keep what they have compiled for each game."""
-        program, engine = self.machine.program, self.machine.engine or ("python" if prospects.fault() else "native")
+        """The game as the adapters play it. It is cached, since bots keep what they have compiled for each game."""
+        program = self.machine.program
+        engine = self.machine.engine or ("python" if availability.why_unavailable() else "native")
         if shows_in(program.blocks.code, program.blocks.functions):
             program = lower(self.source.rules, program.players, keeps_shown=True)
         is_the_same = program is self.machine.program and engine == self.machine.engine
@@ -87,12 +90,12 @@ class _Compiled:
 
     @cached_property
     def text(self) -> str:
-        return _stored.rules_as_text(self.source.document, self.source.params, self.source.table)
+        return _serialize.rules_as_text(self.source.document, self.source.params, self.source.scenario)
 
 
 _IN_USE: WeakValueDictionary[tuple[str, int, str | None], _Compiled] = WeakValueDictionary()
 _LATELY_USED: deque[_Compiled] = deque(maxlen=16)
-"""Keeps them alive for a worker that drops each state before it gets the next."""
+"""Keeps compiled games alive for a worker that drops each state before it gets the next."""
 
 
 class Game:
@@ -104,7 +107,8 @@ class Game:
     def __init__(
         self, source: Checked, players: int | None = None, engine: str | None = None, explaining: bool = False
     ) -> None:
-        rules, counts = source.rules, source.rules.players
+        rules = source.rules
+        counts = source.rules.players
         if players is not None and (isinstance(players, bool) or players not in counts):
             noun = "player" if counts == range(1, 2) else "players"
             raise UsageError(f"{rules.name} is for {listed(counts, 'or', 32)} {noun}, not {players!r}.")
@@ -135,7 +139,7 @@ class Game:
         them, in place of the rules' own `play`. The state's `game` is then one that starts in that way.
         """
         if given or run:
-            return _game_of(self._compiled.at_table(_table(given, run))).start(seed, manual_chance)
+            return _game_of(self._compiled.with_scenario(_scenario(given, run))).start(seed, manual_chance)
         if not isinstance(seed, int):
             seed = fresh_seed() if seed is None else _whole_number(seed)
         return State(self, self._machine.start((seed & MASK, bool(manual_chance))))
@@ -144,7 +148,7 @@ class Game:
         key = self._compiled.text, self._machine.program.players, self._machine.engine
         if self._compiled.is_as_written:  # states that are sent to workers tend to come back
             _IN_USE.setdefault(key, self._compiled)
-        return _unpickle_game, (_stored.VERSION, *key)
+        return _unpickle_game, (_serialize.VERSION, *key)
 
     def __copy__(self) -> Game:
         return _game_of(self._compiled)
@@ -221,11 +225,11 @@ class State:
 
         What it may not see is `{"hidden": true, "count": n}`.
         """
-        return {"seat": self._seat(seat)} | self.game._knowledge.sight.view(self._run.values(), seat)
+        return {"seat": self._seat(seat)} | self.game._knowledge.visibility.view(self._run.values(), seat)
 
     def snapshot(self) -> dict[str, Any]:
         """Like a view, with nothing hidden."""
-        return self.game._knowledge.sight.view(self._run.values(), None)
+        return self.game._knowledge.visibility.view(self._run.values(), None)
 
     def observe(self, seat: int) -> Observation:
         """What a seat knows now."""
@@ -257,7 +261,7 @@ class State:
         return self.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle_state, (_stored.VERSION, self.game, _stored.run_as_data(self.game._machine, self._run))
+        return _unpickle_state, (_serialize.VERSION, self.game, _serialize.run_as_data(self.game._machine, self._run))
 
     def __repr__(self) -> str:
         return f"<State of {self.game.name}: {self._run.now()}>"
@@ -293,20 +297,13 @@ class Observation:
     def sample(self, seed: int) -> State:
         """A game that the rules could have played, with the same history. It depends on that and the seed alone.
 
-        If none is found, it is the nearest, with a `RuntimeWarning`; that one has no `steps`.
+        Raises `RulesError` if the search finds none.
         """
-        run, is_real = self.game._knowledge.sample(self._state._run, self.seat, _whole_number(seed))
-        if not is_real:
-            self._was_only_near = True
-            message = (
-                f"No game of {self.game.name} was found that fits all that a seat saw: this sample is the nearest."
-            )
-            warnings.warn(message, RuntimeWarning, stacklevel=2)
-        return State(self.game, run)
+        return State(self.game, self.game._knowledge.sample(self._state._run, self.seat, _whole_number(seed)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """What is pickled or copied is a sample, so that no secret travels with it."""
-        return _unpickle_observation, (_stored.VERSION, self.sample(0), self.seat)
+        return _unpickle_observation, (_serialize.VERSION, self.sample(0), self.seat)
 
     def __repr__(self) -> str:
         return f"<Observation of {self.game.name} by p{self.seat + 1}>"
@@ -318,34 +315,47 @@ def _whole_number(seed: Any) -> int:
     return int(seed)
 
 
-def _table(given: str, run: Iterable[str]) -> Table:
+def _scenario(given: str, run: Iterable[str]) -> Scenario:
     names = tuple(run) if isinstance(run, Iterable) and not isinstance(run, str) else (run,)
     if not all(isinstance(text, str) for text in (given, *names)):
         raise UsageError('`given` is a text, and `run` a list of names, as in `given="p1.coins = 3", run=["trade"]`.')
-    return Table(given, names)
+    return Scenario(given, names)
 
 
 def _unpickle_game(version: int, *data: Any) -> Game:
     """Pickles name this function and the next two as members of `charon`, so they are there for good."""
-    _stored.check_version(version, "game")
+    _serialize.check_version(version, "game")
     return shared_game(*data)
 
 
 def _unpickle_state(version: int, *data: Any) -> State:
-    _stored.check_version(version, "state")
+    _serialize.check_version(version, "state")
     game, played = data
-    return State(game, _stored.run_from(game._machine, played))
+    return State(game, _serialize.run_from(game._machine, played))
 
 
 def _unpickle_observation(version: int, *data: Any) -> Observation:
-    _stored.check_version(version, "observation")
+    _serialize.check_version(version, "observation")
     return Observation(*data)
 
 
 def _game_of(compiled: _Compiled) -> Game:
-    """A game of its own, since its public attributes can be changed."""
+    """A new `Game` for shared compiled code. Callers cannot share one, since its public attributes can be changed."""
     game = object.__new__(Game)
     game._take(compiled)
+    return game
+
+
+def playable(source: Checked, players: int | None, engine: str | None, with_invariants: bool = False) -> Game:
+    """A game for people or bots to play. Raises RulesError if random testing finds a leak or a misread line."""
+    game = Game(source, players, engine)
+    verdict = CachedVerdict("random testing", stored_rules(game), str(game.players), str(with_invariants))
+    if verdict.has_passed:
+        return game
+    # Two games are not worth compiling for.
+    knowledge = Knowledge(Machine(game._machine.program, "python")) if engine == "native" else game._knowledge
+    RandomTester(knowledge).refuse_wrong_games(with_invariants)
+    verdict.record_pass()
     return game
 
 
@@ -353,10 +363,10 @@ def shared_game(text: str, players: int, engine: str | None) -> Game:
     """The game of some stored rules. They are compiled unless the process has them already."""
     if (compiled := _IN_USE.get((text, players, engine))) is None:
         try:
-            compiled = Game(_stored.rules_from(text), players, engine)._compiled
+            compiled = Game(_serialize.rules_from(text), players, engine)._compiled
         except RulesError as error:
             raise UsageError(
-                f"The rules of this pickled game fail a check of this release:\n{error}\n{_stored.CORRECTIONS}"
+                f"The rules of this pickled game fail a check of this release:\n{error}\n{_serialize.CORRECTIONS}"
             ) from error
         compiled.text = text
         _IN_USE[text, players, engine] = compiled
@@ -371,7 +381,7 @@ def adapted(game: Game) -> Game:
 
 
 def stored_rules(game: Game) -> str:
-    """What `shared_game` takes."""
+    """The rules as the text that `shared_game` takes."""
     return game._compiled.text
 
 
@@ -392,22 +402,25 @@ def knowledge_of(game: Game) -> Knowledge:
 
 
 def run_of(state: State) -> Run:
-    """To be read. A move is made through the state, which keeps `player` and `over` itself, for speed."""
+    """The state's run, only to be read. Make moves through the state, which caches `player` and `over`."""
     return state._run
 
 
-def worlds_of(seen: Observation, stream: Stream, count: int, changes: int) -> list[list[int]]:
-    """See `Knowledge.worlds`."""
-    memories, are_real = seen.game._knowledge.worlds(seen._state._run, seen.seat, stream, count, changes)
-    seen._was_only_near |= not are_real
-    return memories
+def determinizations_of(seen: Observation, stream: RandomStream, count: int, changes: int) -> Determinizations:
+    """See `Knowledge.determinizations`."""
+    found = seen.game._knowledge.determinizations(seen._state._run, seen.seat, stream, count, changes)
+    seen._was_only_near |= not found.are_real
+    return found
 
 
 def was_only_near(seen: Observation) -> bool:
-    """Whether a sample of it had to make do with the nearest game."""
+    """Whether any determinization of it was only approximate."""
     return seen._was_only_near
 
 
 def run_behind(seen: Observation) -> Run:
-    """The real game, secrets and all: only for code that the checker has shown to read no more than its seat sees."""
+    """The true game, with its secrets.
+
+    It is only for code that the checker has shown to read no more than its seat sees.
+    """
     return seen._state._run

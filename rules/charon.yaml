@@ -278,13 +278,41 @@ strategies:                               # bots, for `--bots`: each plays the m
     build(c): 100 + c.building.points if c == aim(me, 0) and (c.building.points >= 6 or round == rounds) else -1
 
 display:
-  labels: {home: flags at home, build_turn: construct, turns: construct, winners: holders, row: common row}
+  guide:
+    goal: Have the most points in buildings after {rounds} rounds. You can build each building only once.
+    turn: |
+      Offer: everyone puts one card from their hand into the common row, in secret.
+      Claim: you have a flag on each action area. {flags_placed} times, in turn, you move one of them to the map.
+      Actions: a flag that stays home wins you that area's action for the round, but nobody wins it if more than {action_capacity} stay there.
+      Mine: a zone's gems go to whoever has the most flags on it and round it. The centre breaks a tie, and then roads.
+      Construct: pay gems for cards from your hand, or for {row_builds} from the common row. A clear gem is of any colour.
+      At the end of a round, you keep only {gem_limit} gems.
+  sentences:
+    lift: lift the flag from {a}
+    place: place a flag on {s}
+    steal: move the flag from {old}
+    trade: trade for 1 {g}
+    swap: turn {n} {a} into {b}
+  questions:
+    offer: Which card do you offer to the common row?
+    lift: Which action do you give up? An action fails if more flags than {action_capacity} stay on it.
+    steal: "Stolen intelligence: do you move one of your flags?"
+    take: "Engineering: do you take a card?"
+    give: Which gem do you give for 1 {g}?
+    drop: You have too many gems. Which do you drop?
+  counters: {trade rate: player.trade_rate, gem limit: player.gem_limit}
+  labels: {give: give a gem, home: flags at home, build_turn: construct, turns: construct, winners: holders, row: common row,
+           built: buildings, stock: gems, order: turn order}
   hide: [from_row, may_swap, browsing]
   colors: {yellow: "#f2c230", green: "#3fa35b", blue: "#3d7fd9", black: "#33333b", purple: "#9655c9", clear: "#e4f3f7"}
   help:
-    lift: Take one of your flags off an action area. The last flag left gets you that action.
+    lift: >-
+      Take one of your flags off an action area. Your last flag gets you its action, unless too many flags stay on
+      that area, yours included: then nobody gets it.
     place: Put the flag on a free spot. The most flags round a zone take its gems.
-    offer: Pick a card for the common row, in secret.
+    offer: Anyone may build it from there.
     build: Pay a card's cost and score its points.
-    trade: Give several gems for one of this colour.
-    done: End your turn.
+    trade: Give as many gems as your trade rate, and get one of the colour that you pick.
+    steal: Take one of your flags off the map, and then place it again.
+    swap: Turn gems of one colour into as many of another.
+    done: End your turn. When the round ends, you keep only {gem_limit} gems, or more with the warehouse.

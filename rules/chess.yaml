@@ -152,6 +152,12 @@ strategies:
     castle: 5
 
 display:
+  guide:
+    goal: Attack the other king so that no move can save it. A player who cannot move, and is not in check, draws.
+    turn: Move one of your pieces. Pick it, and then one of the squares that are outlined.
+  sentences: {move: "{a} to {b}", promote: "{a} to {b}, and promote to {f}"}
+  questions: {move: "Which piece do you move?"}
+  reasons: {in_check: your king would be in check, targets: that piece cannot go there}
   labels: {p1: White, p2: Black}
-  hide: [turn, en_passant]
+  hide: [turn, en_passant, quiet_moves]
   help: {castle: "Name the rook. The king goes two squares towards it, and it lands on the square that he crossed."}

@@ -152,12 +152,31 @@ strategies:
       20 + r.length - wilds if needed else 0 if any(due) and count(me.hand) < 20 else fare(r) + r.length
 
 display:
+  guide:
+    goal: |
+      Have the most points. A road of 1 to 6 coaches scores 1, 2, 4, 7, 10 or 15, and the longest path {longest_bonus}.
+      A ticket scores its points if your roads join its two towns, and costs them if they do not.
+      When someone is down to {last_call} coaches, everyone has one more turn.
+    turn: |
+      Do one of three things.
+      Take two cards, each from the row or from the deck.
+      Claim a road, and pay as many cards of its color as it is long. A grey road takes any one color, and a wild card is any.
+      Draw {tickets_drawn} new tickets, and keep at least one.
+  sentences:
+    take: take {c}
+    claim: claim {r} with {c} and {wilds} wild
+  questions:
+    second_card: Take your second card.
+    tickets_to_keep: Do you keep these tickets, or put one back?
+  reasons: {is_open: "it is taken, or the road beside it is"}
+  labels: {plan: draw tickets, draw: draw a card, take: take a card, keep: keep them, offered: new tickets}
   help:
-    take: Take a face-up card, and then a second card. A face-up wild card counts as both.
+    keep: A ticket counts against you until your roads join its towns. Then it counts for you.
+    put_back: The ticket goes under the pile.
+    take: Take a face-up card, as one of your two cards. A face-up wild card counts as both.
     draw: Take the top card of the deck. Whatever it is, it counts as one of your two cards.
     plan: Draw new tickets, and keep at least one.
-    claim: Pay a card for each coach. Name the color, and how many wild cards stand in for it.
-    put_back: The ticket goes under the pile. Each that you keep and do not join costs you its points.
+    claim: Pay a card for each coach. Pick the road, the color, and how many wild cards stand in for it.
   colors:
     {red: "#d23f3f", orange: "#e07b2a", yellow: "#d9b521", green: "#3c8a56", blue: "#2f5fc4", purple: "#8a4fb5",
      brown: "#7a5230", white: "#e8e4da", wild: "#e06fb0"}

@@ -32,3 +32,8 @@ functions:
 
 result:
   score: 1 if player == winner else 0
+
+display:
+  guide:
+    goal: Get {to_win} of your discs in a line, across, down or aslant.
+    turn: Drop a disc into a column. It falls to the lowest empty cell.

@@ -111,10 +111,30 @@ strategies:
       worth(x) + (-5 if x.terrain == field or is_last else 2 if x.terrain == town else 0)
 
 display:
-  labels: {claims: followers, drawn: tile in hand}
+  guide:
+    goal: |
+      Have the most points when the tiles run out. Whoever has the most followers on a road, town, shrine or field scores it.
+      A road is {road_points} for each tile, and a finished town {town_points} for each tile and each market (★). An open town is {open_town_points} for each at the end.
+      A shrine is {shrine_points} for its own tile and each of the eight round it. At the end, a field is {field_points} for each finished town that it touches.
+    turn: |
+      Lay the tile in hand next to the map, so that every side matches.
+      Then you may put a follower on that tile, on a road, town, shrine or field that nobody has claimed.
+      Whatever is now finished scores, and its followers come home. Those on a field stay to the end.
+  sentences:
+    place: lay the tile on {c}
+    claim: put a follower on {x}
+  questions:
+    place: Where do you lay this tile?
+    claim: Do you put a follower on the new tile?
+  reasons:
+    is_free: a follower already stands on that road, town or field
+  counters: {followers left: followers - count(player.claims)}
+  labels: {claims: followers, drawn: tile in hand, claim: put a follower}
   help:
-    place: Lay the tile on an open place, after so many quarter turns clockwise. Every side must match.
-    claim: Put a follower on a part of the new tile, if nobody stands anywhere on that road, town or field.
+    place: Pick an open place, and then how the tile is turned. Every side must match.
+    claim: >-
+      It scores and comes home when its road ({road_points} a tile), town ({town_points} a tile) or shrine is finished.
+      On a field it stays to the end, and scores {field_points} for each finished town there.
     pass: Keep your followers.
   symbols: {market: ★}
   colors: {road: "#e8dcc0", town: "#c0763c", shrine: "#b0413e", field: "#86b35a"}

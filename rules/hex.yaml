@@ -32,3 +32,8 @@ functions:
 
 result:
   score: 1 if player == winner else 0
+
+display:
+  guide:
+    goal: The first player wins with a chain of stones from the top to the bottom, and the second from the left to the right.
+    turn: Put a stone on an empty cell.

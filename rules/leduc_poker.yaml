@@ -55,3 +55,9 @@ functions:
 result:
   score: chips(player)
   payoff: chips(player)
+
+display:
+  guide:
+    goal: Win the other player's stake. A card that pairs the shared card wins, and otherwise the higher card does.
+    turn: Fold, call or raise. There is one round of betting before the shared card is turned up, and one after.
+  help: {fold: Give up your stake., call: Match the other stake., raise: "Match the other stake, and add to it."}

@@ -56,6 +56,12 @@ result:
   score: sum(x.seeds for x in pit where x.side == player)
 
 display:
+  guide:
+    goal: Have the most seeds on your side, in your pits and your store, when one side's pits are empty.
+    turn: |
+      Take all the seeds from one of your pits, and sow them one by one anticlockwise. Pass over the other store.
+      If the last seed falls in your store, you move again.
+      If it falls in an empty pit of yours, and the pit opposite has seeds, both go to your store.
   positions:
     store_b: [0, 1]
     a1: [1, 2]

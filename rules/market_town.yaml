@@ -223,6 +223,28 @@ strategies:
       else -1
 
 display:
+  guide:
+    goal: |
+      Have the most points among all your cards. Cottages, farms and manors give points, and a debt takes one away.
+      The game ends with the round in which the manors or any {empty_piles_to_end} piles run out, or after round {rounds}.
+    turn: |
+      You may play one helper from your hand, and do what it says. Some helpers let you play more.
+      Go shopping: the money in your hand fills your purse, and you may buy one card from the supply.
+      All that you played, held and bought goes to your discard pile, and you draw {hand_size} cards.
+      When your deck runs out, your discard pile is shuffled into a new one.
+  questions:
+    buy: Do you buy a card?
+    keep: Which of the top cards of your deck do you take?
+    suffer: "{attacker} attacks you."
+  help:
+    play: Play a helper from your hand.
+    shop: Put the money from your hand into your purse, and then buy.
+    buy: The card goes to your discard pile, and comes round later.
+    done: Buy nothing more, and draw a new hand.
+    show_watchman: Show the watchman in your hand, and be spared.
+    suffer: Take the attack.
+    purse: The coins that you can spend in this turn.
+    actions: How many more helpers you may play in this turn.
   hide: [victims, burns]
-  labels: {helper_turn: play helpers, shop: go shopping}
+  labels: {helper_turn: play helpers, shop: go shopping, purse: coins, done: end turn}
   colors: {penny: "#c98a4b", shilling: "#b8c0c8", crown: "#f2c230", cottage: "#9ccf8a", farm: "#5fae5c", manor: "#2f7d46", debt: "#8b4a8f"}

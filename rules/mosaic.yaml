@@ -124,8 +124,24 @@ strategies:
     smash(s, c): -3 * s.tiles[c]
 
 display:
+  guide:
+    goal: |
+      Have the most points. The game ends after the round in which someone fills a row of their wall.
+      A tile that you set scores 1 for each tile in the unbroken row and column through it. Broken tiles cost points.
+      Each full row adds {row_bonus}, each full column {column_bonus}, and all five tiles of a color {color_bonus}.
+    turn: |
+      Take all the tiles of one color from a kiln or from the yard. The rest of a kiln's tiles go to the yard.
+      Put them on one rack. A rack holds as many as its number, all of one color, and those that do not fit are broken.
+      The first to take from the yard gets the bell: it counts as a broken tile, and starts the next round.
+      When all tiles are taken, each full rack sets one tile in its row of your wall. A row takes each color once.
+  sentences:
+    take: take {c} from {s} to {r}
+    smash: smash {c} from {s}
+  capacity: {racks: self.number}
+  reasons: {accepts: "that rack is full, holds another color, or serves a row that has this color"}
   help:
-    take: Take every tile of one color, and put them on one rack. Those that do not fit are broken.
-    smash: Take every tile of one color, and break them all.
+    take: Take every tile of one color, and put them on one rack. It holds as many as its number, and the rest are broken.
+    smash: Take every tile of one color, and break them all. Each costs 1 to 3 points when the round ends.
+    bell: The first to take from the yard gets it. It counts as a broken tile, and starts the next round.
     broken: The first two cost 1 point each, the next three 2, and the next two 3. The bell counts as one.
   colors: {cobalt: "#2f5fc4", ochre: "#d9a521", coral: "#e0604c", jade: "#3c9a72", slate: "#555b66"}

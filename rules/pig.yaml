@@ -38,4 +38,8 @@ strategies:
     roll: 1 if turn_total < 20 else -1
 
 display:
+  guide:
+    goal: Be the first to bank {goal}.
+    turn: Roll as often as you like, and add the die to the turn's total. Stop to bank that. A 1 loses it, and ends your turn.
+  help: {roll: "A 1 loses the turn's total. Any other number adds to it.", stop: Bank the turn's total.}
   hide: [moves_made]

@@ -6,6 +6,7 @@ name: Spell Duel
 doc: A duel of drafted decks, with 150 different cards. Bring the other hero's health to 0.
 credit: Written for this project, in the genre of Blizzard Entertainment's Hearthstone. We are not affiliated with them.
 players: 2
+include: [phrases/en]
 
 params:
   deck_size: {default: 30, min: 8, max: 60}
@@ -29,12 +30,25 @@ kinds:
       venom: {doc: Destroys any creature that it wounds in a fight.}
       drain: {doc: Heals its hero by the damage that it deals in a fight.}
       shield: {doc: Is lost in place of the next damage.}
-      hidden: {doc: Enemies cannot aim at it until it attacks.}
+      hidden: {doc: Enemies cannot aim at it until it attacks., forms: hide}
       warded: {doc: No spell or hero's power can aim at it.}
-      frozen: {doc: Misses its next chance to attack.}
+      frozen: {doc: Misses its next chance to attack., forms: freeze}
       silenced: {doc: Has lost its text.}
       doomed: {doc: Dies whatever its health.}
-  reach: {items: [anyone, any_creature, friend, enemy, wounded, weak, mighty]}
+  reach:
+    doc: What a card can be aimed at.
+    items:
+      anyone:
+      any_creature: {forms: a creature}
+      friend: {forms: a friend}
+      enemy: {forms: an enemy creature}
+      wounded: {forms: a wounded creature}
+      weak: {forms: a creature with 3 or less attack}
+      mighty: {forms: a creature with 5 or more attack}
+  moment:
+    items: {died: {forms: [death, when it breaks]}, morning: {}, evening: {}, wounded: {forms: when damaged}}
+  stat:
+    items: {attack: {}, surge: {forms: attack for this turn}, health: {}, armour: {}, mana: {}, crystal: {}}
   card:
     doc: A hero's cost and effect are those of its power. A weapon's health is the number of blows that it lasts.
     pieces: true
@@ -43,7 +57,100 @@ kinds:
     fields: {school: optional school, type: type, rarity: {type: rarity, default: common}, cost: int, attack: int,
              health: int, tribe: optional tribe, keywords: set of keyword, reach: optional reach}
     held_by: "[p for p in players where is_active(p, self) and silenced not in self.marks]"
+    text_runs: on played(target)
     items: {from: spell_duel_cards.csv}
+
+phrases:                                  # the words in which the cards are written
+  # Who is meant. In a moment, `it` is the other card that takes part.
+  it|its|this: {card: self}
+  that character|creature|beast|machine | the attacker: {card: it}
+  "{reach r}": {card: target, fields: {reach: r}}
+  the target: {card: target}
+  you|your: {card: owner.hero}
+  the enemy: {card: next(owner).hero}
+  "{card c}": {set of card: "[c]"}
+  "{card c}('s) neighbours": {set of card: beside(c)}
+  (every|any) {test t}: {set of card: "[it in everyone where t]"}
+  (of|one of) your {test t}: {set of card: "[it in allies(owner) where t]"}
+  (every|any|the) enemy {test t}: {set of card: "[it in foes(owner) where t]"}
+  your (hero's) weapon: {set of card: "[owner.weapon] if owner.weapon != none else []"}
+  "{set of card a} and (to) {set of card b} (again)": {set of card: a + b}
+  "{set of card a} but {set of card b}": {set of card: a - b}
+  the {set of card s} with the most {stat x}: {set of card: "first(sorted(c in s by -amount(c, x)), 1)"}
+  # What sort of card it is.
+  character: {test: "true"}
+  "{type t}": {test: it.type == t}
+  "{tribe t}": {test: it.tribe == t}
+  other|another {test t}: {test: it != self and t}
+  wounded {test t}: {test: it.wounds > 0 and t}
+  # Numbers and conditions.
+  "{card c}('s) {stat x}": {int: "amount(c, x)"}
+  that much | the damage: {int: n}
+  "{int a} plus {int b}": {int: a + b}
+  "{int a} is at least {int b}": {bool: a >= b}
+  your hand is empty: {bool: not any(owner.hand)}
+  # What happens.
+  Deal {int n} damage to {set of card s} | Deal damage equal to {int n} to {set of card s}: |
+    for c in s:
+      if self.type == spell then burn(c, n) else hurt(c, n)
+  Deal {int n} damage to a random {set of card s}: snipe(s, n)
+  "{set of card s} take(s) {int n} damage | {set of card s} take(s) damage equal to {int n}": "for c in s: hurt(c, n)"
+  Fire {int n} sparks: "repeat n + owner.spell_power: snipe(foes(owner), 1)"
+  Heal {set of card s} by {int n}: "for c in s: heal(c, n)"
+  Give {set of card s} +{int a}/+{int h} | {set of card s} gain(s) +{int a}/+{int h}: "for c in s: buff(c, a, h)"
+  Give {set of card s} {int n} {stat x} | {set of card s} gain(s) {int n} {stat x} | {set of card s} gain(s) {stat x} equal to {int n}: |
+    for c in s: gain(c, x, n)
+  "{set of card s} lose(s) {int n} {stat x} | {set of card s} lose(s) {stat x} equal to {int n}": "for c in s: gain(c, x, -n)"
+  Give {set of card s} (a) {keyword k} | {keyword k} {set of card s}: "for c in s: give(c, k)"
+  "{procedure deed} {set of card s}": "for c in s: deed(c)"       # such as `silence`, by its name or its label
+  Call {int n} {card_design d}: call(owner, d, n)
+  Turn {card c} into a {card_design d}: morph(c, d)
+  Draw {int n} card(s) | Draw cards equal to {int n}: draw_cards(owner, n)
+  Draw {int n} {test t}: "repeat n: seek(owner, [it in owner.deck where t])"
+  "{card c} discard(s) a card at random": discard(side(c))
+  Play a {type t} that costs {int n} or less for free: play_free(owner, t, n)
+  Each player, in seat order, {effect e}: "for p in players: do e for p"
+  # What may be done about something that would happen.
+  instead {effect e}: "instead: do e"
+  reduce that by {int less}: n -= less
+  double that: n = 2 * n
+  limit that to {int most}: n = min(n, most)
+  this takes the damage: it = self
+  # When it happens.
+  "Arrival: {effect e}": do e
+  "{moment m}: {effect e}": {effects: {on m: do e}}
+  After {card h} play(s)|cast(s) a {test t}, {effect e}:
+    effects: {"after play(p, it, slot)": if p.hero == h and t then do e}
+  When (a) {test t} joins you, {effect e}: {effects: {"after enter(p, it, slot)": if p == owner and t then do e}}
+  When a {test t} dies, {effect e}: {effects: {"after bury(p, it)": if t then do e}}
+  When one of your {test t} dies, {effect e}: {effects: {"after bury(p, it)": if p == owner and t then do e}}
+  When {set of card s} would (be) {procedure deed}, {effect e}: {effects: {"before deed(it, n)": if it in s then do e}}
+  After {set of card s} is hurt, {effect e}: {effects: {"after hurt(it, n)": if it in s and n > 0 then do e}}
+  When a {test t} attacks {set of card s}, {effect e}: {effects: {"before fight(it, d)": if t and d in s then do e}}
+  After {card c} attack(s) a {test t}, {effect e}: {effects: {"after fight(a, it)": if a == c and t then do e}}
+  After {card c} strike(s) a {test t}, {effect e}: {effects: {"after strike(a, it, n)": if a == c and t then do e}}
+  When the enemy's {test t} would take effect, {effect e}: {effects: {"before resolve(p, it, aim)": if t then do e}}
+  # What lasts.
+  Your {test t} cost {int n} less: {modifies: {"price(p, it)": value - n if t else value}}
+  Your {test t} cost {int n} more: {modifies: {"price(p, it)": value + n if t else value}}
+  "{set of card s} has|have {int n} more attack": {modifies: {"might(p, c)": value + n if c in s else value}}
+  "{set of card s} has|have|is|are {keyword k}": {modifies: {"has(p, c, x)": value or x == k and c in s}}
+  Your spells deal {int n} more damage: {modifies: {spell_power: value + n}}
+  # Cards that are one of a kind.
+  It has {int n} more attack while it is your only creature:
+    modifies: {"might(p, c)": value + n if c == self and count(owner.board) == 1 else value}
+  It has as much more attack as it has wounds: {modifies: {"might(p, c)": value + self.wounds if c == self else value}}
+  Whenever you draw, draw {int more} more: {effects: {"before draw_cards(p, n)": if p == owner then n += more}}
+  Attacks on it are turned to its left neighbour:
+    effects: {"before fight(a, t)": "if t == self and owner.board[1] != self then t = first(beside(self))"}
+  When you are attacked, reveal this, and a {card_design d} steps in:
+    effects:
+      before fight(a, t): |
+        if t == owner.hero and room(owner) > 0: spring(owner, self); call(owner, d, 1); t = last(owner.board)
+  Your spells that need no target take effect twice:
+    effects:
+      after resolve(p, c, target): |
+        if p == owner and c.type == spell and c.reach == none then trigger played(target) on c for p
 
 state:
   game: {current: optional player}
@@ -130,8 +237,8 @@ phases:
 
 functions:
   allies(player p): "[p.hero] + p.board"
-  foes(player p): allies(next(p))
   enemies(player p): next(p).board
+  foes(player p): "[next(p).hero] + enemies(p)"
   everyone: allies(p1) + allies(p2)
   creatures: p1.board + p2.board
   is_active(player p, card c): c in p.board or c == p.weapon or (c in p.traps and p != current)
@@ -148,6 +255,9 @@ functions:
   has(player p, card c, keyword k): k in c.marks or (c == p.hero and p.weapon != none and k in p.weapon.marks)
   is(card c, keyword k): has(side(c), c, k)
   force(card c): might(side(c), c)
+  amount(card c, stat x): |
+    force(c) if x == attack else c.surge if x == surge else life(c) if x == health
+    else side(c).armour if x == armour else side(c).mana if x == mana else side(c).crystals
   # What may be played, and what may be attacked.
   playable(player p, type t): "[c in p.hand where c.type == t and price(p, c) <= p.mana and may_play(p, c)]"
   may_play(player p, card c): |           # a creature may come without a target, but a spell may not
@@ -202,7 +312,7 @@ procedures:
     if any(dead) then settle()
     if any(life(p.hero) <= 0 for p in players) then end game
 
-  # The words in which the cards are written.
+  # What the phrases are made of.
   hurt(card t, int n): |
     if n <= 0 then return 0
     if shield in t.marks: remove shield from t.marks; return 0
@@ -214,11 +324,16 @@ procedures:
   snipe(list of card cards, int n): "if any(living(cards)): roll t from living(cards); hurt(t, n)"
   heal(card t, int n): t.wounds = max(0, t.wounds - n)
   buff(card t, int attack, int health): t.extra_attack += attack; t.extra_health += health
+  gain(card t, stat x, int n): |
+    if x == attack then t.extra_attack += n
+    else if x == surge then t.surge += n
+    else if x == health then t.extra_health += n
+    else if x == armour then side(t).armour += n
+    else if x == mana then side(t).mana += n
+    else grow(side(t), n)
   give(card t, keyword k): add k to t.marks
-  destroy(card t): give(t, doomed)
   strip(card t): t.extra_attack = 0; t.extra_health = 0; t.surge = 0; t.marks = []
-  silence(card t): t.wounds = max(0, t.wounds - t.extra_health); strip(t); give(t, silenced)      # it never kills
-  grow(player p, int n): p.crystals = min(most_crystals, p.crystals + n)
+  grow(player p, int n): p.crystals = max(0, min(most_crystals, p.crystals + n))
   draw_cards(player p, int n): |
     repeat n:
       if any(p.deck) then seek(p, p.deck)
@@ -233,20 +348,33 @@ procedures:
   enter(player p, card c, int slot): c.marks = c.keywords; c.asleep = true; add c to p.board at slot
   call(player p, card_design d, int n): |
     for c in first(d.pieces - creatures, min(n, room(p))): enter(p, c, count(p.board) + 1)
-  revive(player p): "if any(p.graveyard) and room(p) > 0: draw c from p.graveyard; enter(p, c, count(p.board) + 1)"
   leave(card c): remove c from side(c).board; strip(c); c.wounds = 0; c.attacks = 0; c.asleep = false
   bury(player p, card c): if c.rarity != token then add c to p.graveyard
-  bounce(card t): |
-    if t.rarity != token then take(side(t), t)
-    leave(t)
   morph(card t, card_design d): |
     let p = side(t); let slot = position(t, p.board)
     leave(t); enter(p, first(d.pieces - creatures), slot)
+  disarm(player p): "if p.weapon != none: let old = p.weapon; p.weapon = none; trigger died on old for p"
+  spring(player p, card c): remove c from p.traps; show c
+  revive(player p): "if any(p.graveyard) and room(p) > 0: draw c from p.graveyard; enter(p, c, count(p.board) + 1)"
   seize(player p, card t): |
     if room(p) > 0: move t from next(p).board to p.board; t.asleep = true
     else: destroy(t)
-  disarm(player p): "if p.weapon != none: let old = p.weapon; p.weapon = none; trigger died on old for p"
-  spring(player p, card c): remove c from p.traps; show c
+
+  # Each of these is a verb on the cards, by its name or by its label under `display`.
+  destroy(card t): give(t, doomed)
+  silence(card t): t.wounds = max(0, t.wounds - t.extra_health); strip(t); give(t, silenced)      # it never kills
+  pacify(card t): t.extra_attack = -t.attack
+  refresh(card t): t.attacks = 0
+  bounce(card t): |
+    if t.rarity != token then take(side(t), t)
+    leave(t)
+  enlist(card t): seize(next(side(t)), t)
+  haunt(card t): if silenced not in t.marks then trigger died on t for side(t)
+  recall(card c): "for p in players where c in p.graveyard: remove c from p.graveyard; take(p, c)"
+  reveal(card c): "for p in players where c in p.traps: spring(p, c)"
+  expose(card h): "for c in side(h).traps: spring(side(h), c)"
+  shatter(card h): disarm(side(h))
+  rally(card h): revive(side(h))
 
 invariants:
   mana is never overspent: all(p.mana >= 0 for p in players)
@@ -271,15 +399,51 @@ strategies:
     hit(t): 5 if t.type == hero else 2 * t.attack - life(t)
 
 display:
-  hide: [attacks]
+  guide:
+    goal: Bring the other hero's health to 0.
+    turn: |
+      First you pick a hero, and draft a deck of {deck_size} cards, one at a time.
+      Each turn you get one more crystal, up to {most_crystals}. Your mana fills up to your crystals, and you draw a card.
+      Spend mana on cards, and once on your hero's power. The number in a card's corner is its cost.
+      Each creature may attack once a turn, from the turn after it came. Two creatures deal their ⚔ to each other's ♥.
+  sentences:
+    summon: summon {c} in slot {slot}
+    aim: aim at {t}
+    attack: attack with {c}
+  questions:
+    become: Which hero do you play? Its text is a power, which you can pay for once a turn.
+    pick: Which card do you draft? Your deck will have {deck_size}.
+    swap: Do you keep your opening hand, or swap some of it?
+  reasons:
+    may_play: it has no target, your row is full, or you have set that trap already
+    is_ready: it has attacked, it has only just come, or it is frozen
+    defenders: it is hidden, or a guard stands in the way
+  now:
+    card:
+      attack: might(owner, self)
+      health: life(self)
+  hide: [attacks, current]
   faces: {card: {cost: cost, tags: [type, tribe, keywords], gives: [attack, health]}}
   symbols: {attack: ⚔, health: ♥}
-  labels: {add_on: play for free}
+  labels:
+    score: health
+    might: attack
+    aim: aim it at a target
+    marks: now
+    add_on: play for free
+    bounce: send home
+    enlist: take control of
+    haunt: set off the death of
+    expose: destroy the traps of
+    shatter: break the weapon of
+    rally: bring back a random dead creature for
   help:
-    summon: Play a creature into this slot of your row, counted from the left.
+    summon: Play a creature into your row.
     cast: Play a spell or a weapon.
     set_trap: Lay a trap face down. It springs by itself in the enemy's turn.
     power: Use your hero's power, once in a turn.
     attack: Choose who attacks. The target comes next.
+    keep: Start with this hand. Each card that you put back is replaced.
+    end_turn: Let the enemy play. Mana that you have left is lost.
     swap: Put a card back, and draw another when you keep the rest.
   colors: {flame: "#d9532c", wild: "#3c8a56", dawn: "#d9b23c", shade: "#6b4a9e", iron: "#6f7a85"}

@@ -237,18 +237,52 @@ strategies:
     buy_right(x): -rate(me, right(me), x)
 
 display:
+  guide:
+    goal: |
+      Have the most points after three ages. They come from your cards and stages, from wars, and from coins: 1 for every {coins_a_point}.
+      Each study scores the square of your cards of it, and each set of all three studies scores {set_points} more.
+    turn: |
+      Everyone plays one card at the same time, and passes the rest on: to the left, but to the right in the second age.
+      You can build the card, give it up to raise the next stage of your wonder, or sell it for {sale_coins} coins.
+      Your city makes its goods anew each turn. What it lacks, you buy from a neighbour. Your left neighbour is the next seat.
+      After six turns comes a war. Against each neighbour, more shields win 1, 3 or 5 points, by the age. A defeat costs 1.
+  sentences:
+    face: take the {s} side
+    raise: raise a stage with {c}
+    buy_left: buy from {x}, on the left
+    buy_right: buy from {x}, on the right
+  questions:
+    face: Which side of your wonder will you build?
+    shopping: You lack goods for {c}. Whose producer do you pay for?
+  reasons:
+    price: you lack goods that your neighbours do not sell, or the coins to pay for it
+    helps: it makes nothing that you lack
+    bill: you could not pay for the rest
+  counters: {shields: strength(player)}
+  now:
+    card:                                 # with what the neighbours have to be paid
+      fee: |
+        let is_ahead = self in owner.plans or self not in owner.city and self in owner.hand
+        self.fee if not is_ahead or price(owner, self) >= 999 else 0 if is_chained(owner, self) else price(owner, self)
   hide: [new, decreed_in]
-  labels: {raise: raise a stage, plans: stages to build, makes: makes any of, units: each turn, counts: for each, fee: coins}
+  labels: {raise: raise a stage, plans: stages to build, makes: makes any of, units: each turn, counts: for each, fee: coins in all,
+           buy_left: buy on the left, buy_right: buy on the right, coins_each: coins, points_each: points,
+           at_home: in your city, next_door: in your neighbours' cities}
   faces:
     card:
       cost: [fee, cost]
-      gives: [makes, units, shields, study, coins, counts, at_home, next_door, coins_each, points_each, free_with]
+      gives: [makes, units, shields, study, coins, coins_each, points_each, counts, at_home, next_door, free_with]
       points: points
   help:
     face: Choose which side of your wonder to build.
     build: Pay the card's cost, or nothing if your city has a card that leads to it. No city has two of a name.
     raise: Give up a card, face down, and pay for the next stage of your wonder.
     sell: Discard a card, face down, for coins.
+    buy_left: &buying Get the use of what it makes. You buy until you lack nothing.
+    buy_right: *buying
+    fee: All the coins that you would pay for it now, with those for goods that you must buy.
+    study: Your cards of one study score their number squared. Each set of all three studies scores {set_points} more.
+    counts: It gives its coins or points for each card of these sorts, in the cities that it names.
     shopping: Buy the use of a neighbour's producer. The neighbour cannot refuse, and can still use it.
   colors: {raw: "#8a5a2b", craft: "#8d8d93", civic: "#3a76c4", trade: "#d9a521", army: "#c83c3c", science: "#3c9a56",
            guild: "#8455b0", timber: "#2f7d46", brick: "#c0622f", copper: "#d98f3d", dye: "#8455b0", linen: "#e8dcc0", ink: "#2b2b33"}

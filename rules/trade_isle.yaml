@@ -283,16 +283,49 @@ strategies:
     send_bandit(l): odds(l) * (sum(presence(p, l) for p in rivals(me)) - 3 * presence(me, l))
 
 display:
-  labels: {played: card played, answer: answer to the offer}
+  guide:
+    goal: |
+      Be the first to have {goal} points on your turn. A hamlet or a relic is 1 point, and a town 2.
+      The longest road, of {least_road} or more, and the largest army, of {least_army} or more, are {title_points} each.
+    turn: |
+      First everyone puts two hamlets on corners, each with a road.
+      Roll the dice. Each land with that number gives its good to the hamlets on its corners, and two to each town.
+      On a 7, whoever holds more than {safe_hand} goods loses half of them. Then you move the bandit, and rob a player there.
+      Then trade and build as often as you like. A harbour gives a better rate to the two corners that it is tied to.
+  sentences:
+    build: build a {x} on {s}
+    exchange: exchange {g} for 1 {wanted}
+    offer: offer {n} {g} for {m} {wanted}
+    send_bandit: send the bandit to {l}
+  questions:
+    settle: Where do you put a hamlet?
+    pave: Where do you put a road?
+    answer: "{current} offers you {n} {given} for {m} of your {wanted}."
+    trade_with: With whom do you trade {n} {given} for {m} {wanted}?
+    take: Which good do you take from the bank?
+    demand: Which good do you take from everyone?
+  reasons:
+    has_room: a hamlet needs a free corner, with no building on the next corners
+    reaches: none of your roads leads there
+    has_spare: you have built all of yours
+  labels: {pave: put a road, settle: put a hamlet, played: card played, answer: answer to the offer, done: end turn, hand: goods}
+  hide: [current]
   faces: {piece: {cost: cost, points: size}}
   symbols: {hamlet: ⌂, town: ♜, bandit: ♟, market: "3:1"}
   colors:
     {timber: "#2f7d46", clay: "#c0622f", wool: "#9fd07a", barley: "#e8c547", iron: "#7b8594",
      woods: "#2f7d46", pits: "#c0622f", downs: "#9fd07a", farms: "#e8c547", crags: "#7b8594", heath: "#d9c9a3"}
   help:
+    roll: Roll the dice, to see which lands yield.
+    decline: Keep your goods.
+    done: Let the next player roll.
+    accept: Say that you are willing. The other player picks among those who are.
+    rob: Take one of that player's goods, at random.
     settle: Put a hamlet on a corner with no building next to it. Your second gets a good from each of its lands.
     build: A road costs timber and clay; a hamlet those, wool and barley; a town 2 barley and 3 iron.
-    buy_card: Pay wool, barley and iron for a card. You may play one card a turn, from your next turn on.
-    exchange: Give the bank 4 of the first good for 1 of the second, or 3 or 2 with a harbour.
-    offer: Offer so many of the first good for so many of the second. You pick among those who accept.
+    buy_card: >-
+      Pay wool, barley and iron for a card. It moves the bandit, builds two roads, takes two goods, takes all of one good
+      from the others, or is 1 point. You may play one card a turn, from your next turn on.
+    exchange: Give the bank {bank_rate} of one good for 1 of any other, or 3 or 2 with a harbour.
+    offer: Offer some of your goods for goods that you want. You pick among those who accept.
     send_bandit: The bandit's land yields nothing, and you rob one player who has built there.

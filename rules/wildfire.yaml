@@ -126,6 +126,16 @@ strategies:
     fly(x): 30 * x.flames * x.flames
 
 display:
+  guide:
+    goal: You all win if the wind deck runs out before {flares_to_lose} places have flared.
+    turn: |
+      Take {actions} actions. Each is a walk to a linked place, or a dousing where you stand.
+      Then {gusts} wind cards each add a flame to a place.
+      A place that already has {most_flames} flames flares instead, and adds a flame to each of its neighbours.
+  questions: {become: "Which role do you take?", delay: "Do you put this wind card at the bottom of the deck?"}
+  sentences: {walk: "walk to {x}", fly: "fly to {x}"}
+  labels: {at: place}
+  help: {rest: End your turn., delay: Put it at the bottom., accept: Leave it on top.}
   hide: [current]
   symbols: {flames: ▲}
   positions:

@@ -6,17 +6,26 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import LONG, VARIANTS
+from support import LONG, ROOT, VARIANTS
 
 from charon._cli.main import main
 
-pytest.register_assert_rewrite("browsers")
-from browsers import browser, new_page, page, serve  # noqa: E402, F401
+pytest.register_assert_rewrite("support.browsers")
+from support.browsers import browser, host, new_page, page, serve  # noqa: E402, F401
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+# Tests share their caches with each other and with the next run, and keep out of the user's own.
+os.environ["XDG_CACHE_HOME"] = str(ROOT / "build" / "test-cache")
+
+# As in the `charon` command. With Python's default, a seventh of a compilation goes on looking for garbage.
+gc.set_threshold(100_000)
+
+# Without bytecode on disk, each command that a test starts would compile all of charon again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 # A background job ignores Ctrl-C, and so would every program that the tests start and interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -7,7 +7,7 @@ exports.activate = async () => {
   const command = vscode.workspace.getConfiguration("charon").get("command");
   client = new LanguageClient("charon", "charon", { command, args: ["lsp"] }, {
     documentSelector: [{ language: "yaml", scheme: "file" }, { language: "yaml", scheme: "untitled" }],
-    synchronize: { fileEvents: vscode.workspace.createFileSystemWatcher("**/*.{yaml,yml,csv,tsv,xlsx}") },
+    synchronize: { fileEvents: vscode.workspace.createFileSystemWatcher("**/*.{yaml,yml,csv,tsv,xlsx,ods,xls}") },
   });
   try {
     await client.start();

@@ -13,6 +13,8 @@ def require(extra: str, purpose: str, *modules: str) -> None:
 
 
 def how_to_add(extra: str) -> str:
-    from .installation import Installation  # reading metadata is slow, and seldom needed
-
-    return Installation.of_this_process().how_to_add(extra)
+    """The command names a path. In a package registry, the project's name could be anybody's."""
+    return (
+        f"Install charon again in the same way, with `{extra}` among the extras in brackets. "
+        f'With pip, in a clone of charon: pip install ".[{extra}]"'
+    )

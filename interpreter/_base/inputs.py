@@ -11,7 +11,7 @@ _read: ContextVar[set[Path]] = ContextVar("read")
 
 @contextmanager
 def remembered() -> Iterator[None]:
-    """Lasts for one command. Outside it, as in a program that loads many games, nothing is kept."""
+    """Records the files that one command reads. Outside it, as in a program that loads many games, nothing is kept."""
     token = _read.set(set())
     try:
         yield

@@ -30,8 +30,11 @@ ITEMS = Limit("items", 3_000, "items of one kind")
 ALL_ITEMS = Limit("all_items", 20_000, "items of all kinds together")
 COPIES = Limit("copies", 10_000, "copies of one item")
 WORDS = Limit("words", 100_000, "words and signs in all the effects of a game")
+TEXT_LENGTH = Limit("text_length", 1_000, "characters in an item's text, or in a phrase")
+TEXT_DEPTH = Limit("text_depth", 20, "phrases inside one another in a sentence")
 EXPRESSION_DEPTH = Limit("expression_depth", 100, "levels in one expression")
 CALL_DEPTH = Limit("call_depth", 50, "functions, procedures, phases and effects inside one another")
+TRIAL_DEPTH = Limit("trial_depth", 12, "levels of `try`, `may` and limits inside one another")
 PROGRAM_SIZE = Limit("program_size", 500_000, "operations in the compiled rules")
 STATE_SIZE = Limit("state_size", 1_000_000, "numbers in the state of a game")
 MOVE_NUMBER = Limit("move_number", 1_000_000, "as the size of a number in a move")
@@ -53,11 +56,11 @@ def over(limit: Limit, value: int | None = None) -> str:
     return f"over the limit of {limit.value if value is None else value:,} {limit.counts} (`{limit.name}`)"
 
 
-def how_to_raise(limit: Limit, value: int) -> str:
+def how_to_raise(limit: Limit, value: int, factor: int = 10) -> str:
     assert limit.ceiling
     if value >= limit.ceiling:
         return "This limit cannot be raised further."
-    return f"If the game needs more, write `limits: {{{limit.name}: {min(value * 10, limit.ceiling)}}}`."
+    return f"If the game needs more, write `limits: {{{limit.name}: {min(value * factor, limit.ceiling)}}}`."
 
 
 @contextmanager

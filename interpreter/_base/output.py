@@ -1,4 +1,4 @@
-"""Writing files without ever losing one of the user's."""
+"""Atomic writes that never lose a file of the user's."""
 
 import os
 import stat
@@ -6,26 +6,31 @@ import sys
 import time
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from . import inputs
+from . import inputs, record_files
 from .diagnostics import UsageError
 
-_TRIES, _SECONDS_BETWEEN_TRIES = 10, 0.1
+_TRIES = 10
+_SECONDS_BETWEEN_TRIES = 0.1
 Write = Callable[[bytes], None]
 
 
 def check(path: Path, overwrite: bool = False) -> None:
-    """Finds out before the work, as far as that can be done, whether its result may and can be written."""
-    with _naming(path):
+    """Raises UsageError if the file may not or cannot be written. Call it before long work."""
+    with naming(path):
+        _refuse_bad_name(path)
+        if record_files.is_record(path):
+            with record_files.locked(path):
+                pass
         _refuse_to_lose(path, overwrite)
         if _is_device(path):
             return
         if path.exists():  # a rename would not mind that it is read-only
-            _patiently(lambda: os.close(os.open(path, os.O_WRONLY)))
-        with _draft_beside(path):
+            _with_retries(lambda: os.close(os.open(path, os.O_WRONLY)))
+        with _temporary_beside(path):
             pass
 
 
@@ -39,24 +44,30 @@ def check_apart(first: Path, second: Path) -> None:
 
 
 @contextmanager
-def writing(path: Path, overwrite: bool = False) -> Iterator[Write]:
-    """The file is whole at every moment: the old one until the block has ended well, and then the new."""
+def writing(path: Path, overwrite: bool = False, is_update: bool = False) -> Iterator[Write]:
+    """Writes to a temporary file, which replaces the old one only if the block ends without an exception.
+
+    A record in its place is moved aside, unless this `is_update` of the same game.
+    """
     check(path, overwrite)
     is_device = _is_device(path)
-    with _device(path) if is_device else _draft_beside(path) as file:
+    with _device(path) if is_device else _temporary_beside(path) as file:
 
         def write(data: bytes) -> None:
-            with _naming(path):
+            with naming(path):
                 file.write(data)
                 file.flush()
 
         yield write
         if not is_device:
-            with _naming(path):
+            with naming(path), ExitStack() as stack:
                 os.fsync(file.fileno())
                 file.close()
                 _refuse_to_lose(path, overwrite)  # the work may have taken hours
-                _patiently(lambda: os.replace(file.name, os.path.realpath(path)))
+                if not is_update and record_files.is_record(path):
+                    stack.enter_context(record_files.locked(path))
+                    _with_retries(lambda: record_files.move_aside(path))
+                _with_retries(lambda: os.replace(file.name, os.path.realpath(path)))
 
 
 def write_bytes(path: Path, data: bytes, overwrite: bool = False) -> None:
@@ -66,6 +77,24 @@ def write_bytes(path: Path, data: bytes, overwrite: bool = False) -> None:
 
 def write_text(path: Path, text: str, overwrite: bool = False) -> None:
     write_bytes(path, text.encode(errors="replace"), overwrite)
+
+
+@contextmanager
+def reserving(record: Path) -> Iterator[None]:
+    """Meanwhile no other process writes the record. Reserve it before reading a game that is to go on in it."""
+    with ExitStack() as stack:
+        with naming(record):
+            _refuse_bad_name(record)
+            if _is_device(record):
+                raise UsageError(f"{record} is not an ordinary file, and a record needs one.")
+            stack.enter_context(record_files.locked(record))
+        yield
+
+
+def update_record(record: Path, text: str) -> None:
+    """Writes a later state of the game that a reserved record holds."""
+    with writing(record, overwrite=True, is_update=True) as write:
+        write(text.encode(errors="replace"))
 
 
 def append(path: Path, text: str) -> None:
@@ -81,17 +110,21 @@ def append(path: Path, text: str) -> None:
                 os.truncate(path, size)
             raise
 
-    with _naming(path):
-        _patiently(add)
+    with naming(path):
+        _with_retries(add)
 
 
-def _refuse_to_lose(path: Path, overwrite: bool) -> None:
+def _refuse_bad_name(path: Path) -> None:
     if path.is_dir():
         raise UsageError(f"{path} cannot be written: it is a folder.")
     if "\0" in str(path):
         raise UsageError(f"{path} cannot be the name of a file.")
     if not path.parent.is_dir():
         raise UsageError(f"{path} cannot be written: its folder does not exist.")
+
+
+def _refuse_to_lose(path: Path, overwrite: bool) -> None:
+    _refuse_bad_name(path)
     try:
         found = path.stat()
     except FileNotFoundError:
@@ -120,7 +153,7 @@ def _is_device(path: Path) -> bool:
 
 @contextmanager
 def _device(path: Path) -> Iterator[BinaryIO]:
-    with _naming(path):
+    with naming(path):
         file = path.open("wb")
     try:
         yield file
@@ -130,27 +163,27 @@ def _device(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def _draft_beside(path: Path) -> Iterator[BinaryIO]:
+def _temporary_beside(path: Path) -> Iterator[BinaryIO]:
     """A new file with the permissions of the one that it is to replace. It is gone afterwards, unless renamed."""
-    draft = Path(os.path.realpath(path)).with_name(f".charon-{os.urandom(6).hex()}.part")
-    with _naming(path):
-        file = draft.open("xb")
+    temporary = Path(os.path.realpath(path)).with_name(f".charon-{os.urandom(6).hex()}.part")
+    with naming(path):
+        file = temporary.open("xb")
     try:
         with suppress(OSError):  # there may be no old file, and some drives keep no permissions
             old = path.stat()
-            draft.chmod(stat.S_IMODE(old.st_mode))
+            temporary.chmod(stat.S_IMODE(old.st_mode))
             if hasattr(os, "chown"):
-                os.chown(draft, -1, old.st_gid)
-                os.chown(draft, old.st_uid, -1)
+                os.chown(temporary, -1, old.st_gid)
+                os.chown(temporary, old.st_uid, -1)
         yield file
     finally:
         with suppress(OSError):
             file.close()
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
 
 
-def _patiently(action: Callable[[], object]) -> None:
+def _with_retries(action: Callable[[], object]) -> None:
     """On Windows a file cannot be replaced while it is open, and virus scanners open every new one for a moment."""
     for _ in range(_TRIES - 1):
         with suppress(PermissionError):
@@ -161,8 +194,8 @@ def _patiently(action: Callable[[], object]) -> None:
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    """A failure names the user's file, and never the draft."""
+def naming(path: Path) -> Iterator[None]:
+    """A failure names the user's file, and never a temporary one."""
     try:
         yield
     except BrokenPipeError:  # as in `--csv /dev/stdout | head`

@@ -1,4 +1,4 @@
-"""Where a piece of text stands. Lines and columns are worked out only when a message needs them."""
+"""Source positions and spans. Lines and columns are worked out only when a message needs them."""
 
 from bisect import bisect_right
 from functools import cached_property
@@ -51,7 +51,7 @@ class Source:
 
 
 class Span(NamedTuple):
-    """A stretch of a file, or of a scalar in a file."""
+    """A range of characters in a file, or in one of its scalars."""
 
     within: Located
     start: int
@@ -75,6 +75,18 @@ class Span(NamedTuple):
 
     def to(self, other: "Span") -> "Span":
         return Span(self.within, self.start, other.end)
+
+
+class Sentence(NamedTuple):
+    """A sentence of an item's text."""
+
+    item: str
+    span: Span
+
+
+def sentence_at(span: Span) -> Sentence | None:
+    """The sentence of card text that this part of a phrase's meaning was copied for, if any."""
+    return getattr(span.within, "sentence", None)
 
 
 def start_of(name: str) -> Span:

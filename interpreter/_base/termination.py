@@ -1,4 +1,4 @@
-"""Lets a long command tidy up when it is told to end."""
+"""Lets a long command clean up on SIGTERM."""
 
 import signal
 import threading

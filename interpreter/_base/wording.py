@@ -41,24 +41,32 @@ def printable(text: str) -> str:
 
 
 def display_width(text: str) -> int:
-    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+    """The terminal columns that one line takes, once it is made `printable`."""
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth  # slow to import, and seldom needed
+
+    return wcswidth(printable(text).replace("\n", " "))
 
 
 def closest(word: str, candidates: Iterable[str]) -> str | None:
-    """The candidate that `word` is most likely a slip for; of equals, the first."""
+    """The candidate that `word` is most likely a typo for; of equals, the first."""
     plain = _fold(word)
-    best, least = None, 1 + (len(plain) > 4) + (len(plain) > 9) + 0.5
+    most_edits = 3 if len(plain) > 9 else 2 if len(plain) > 4 else 1
+    best = None
+    least = most_edits + 0.5
     for candidate in candidates:
         other = _fold(candidate)
         if candidate != word and abs(len(other) - len(plain)) < least and len(set(plain) ^ set(other)) < 2 * least:
-            distance = _distance(plain, other)
+            distance = _edit_distance(plain, other)
             if distance < least:
-                best, least = candidate, distance
+                best = candidate
+                least = distance
     return best
 
 
 def suggest(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
-    """A hint for an unknown word: the likely slip, or else `otherwise`, or else the valid choices."""
+    """A hint for an unknown word: the likely typo, or else `otherwise`, or else the valid choices."""
     choices = list(dict.fromkeys(candidates))
     guess = closest(word, choices)
     if guess is None:
@@ -75,16 +83,18 @@ def _fold(word: str) -> str:
     return word[:60].translate(_LOOKALIKES).casefold()
 
 
-def _distance(one: str, other: str) -> float:
-    """Edits between two words. A swap of neighbours or a dropped letter is the likelier slip, and costs less."""
+def _edit_distance(one: str, other: str) -> float:
+    """Damerau-Levenshtein distance, in which the likelier typos cost less: a transposition and a dropped letter."""
     before: list[float] = []
     above = [0.9 * j for j in range(len(other) + 1)]
     for i, char in enumerate(one, 1):
         row = [float(i)]
         for j, wanted in enumerate(other, 1):
-            cost = min(above[j] + 1, row[-1] + 0.9, above[j - 1] + 1.05 * (char != wanted))
+            substitution = 0 if char == wanted else 1.05
+            cost = min(above[j] + 1, row[-1] + 0.9, above[j - 1] + substitution)
             if i > 1 and j > 1 and char == other[j - 2] and one[i - 2] == wanted:
                 cost = min(cost, before[j - 2] + 0.8)
             row.append(cost)
-        before, above = above, row
+        before = above
+        above = row
     return above[-1]

@@ -14,7 +14,6 @@ from .._compiler.checked import Checked, checked
 from .._source.merge.files import Files, find
 
 _MOST_SWEPT = 50
-_WARNINGS_OF_A_WRONG_GAME = ("sheet", "lost-items", "lost-copies")
 
 
 def settings(options: Namespace) -> dict[str, object]:
@@ -30,12 +29,12 @@ def variants(options: Namespace) -> list[Path]:
 
 
 def checked_rules(options: Namespace, name: str, **more: object) -> Checked:
+    """Says once if unfinished cards are not played, since that makes it another game than the sheet shows."""
     source = checked(find(name), variants(options), settings(options) | more, Files(options.allow))
-    for found in source.warnings:
-        if found.code in _WARNINGS_OF_A_WRONG_GAME:
-            print(
-                printable(f"charon: {found.file}:{found.line}: {found.message}. See `charon check`."), file=sys.stderr
-            )
+    told = vars(options).setdefault("told_unfinished", [])
+    for message in (message for message in source.rules.unfinished if message not in told):
+        print(printable(f"charon: {message}."), file=sys.stderr)
+        told.append(message)
     return source
 
 

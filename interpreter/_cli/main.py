@@ -9,31 +9,21 @@ import os
 import sys
 from collections.abc import Sequence
 
-from .._base import inputs, streams
+from .._base import console, inputs, stdio
 from .._base.diagnostics import RulesError, UsageError, as_data
 from .._base.wording import printable
 from .options import parse
 
-_MODULES = {
-    "playing": ("run", "play", "replay", "serve"),
-    "verifying": ("check", "test", "explain", "schema", "lsp"),
-    "studying": ("simulate", "compare"),
-    "balancing": ("balance",),
-    "tuning": ("tune",),
-    "hosting": ("host",),
-    "printing": ("print",),
-    "teaching": ("learn",),
-    "authoring": ("new", "show", "diff", "export", "games"),
-}
-_FUNCTIONS = {"print": "print_kit"}
-WRONG, MISUSED, INTERRUPTED = 1, 2, 130
+WRONG = 1
+MISUSED = 2
+INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if argv is None:
         _set_up_process(words)
-    with streams.guarded() as out, inputs.remembered():
+    with stdio.guarded() as out, inputs.remembered():
         status = _run(words)
         out.flush()
         if out.failure and out.has_lost_text:
@@ -51,16 +41,14 @@ def _set_up_process(words: list[str]) -> None:
     for stream in (sys.stdout, sys.stderr, sys.stdin):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    console.enable_escapes()
 
 
 def _run(words: list[str]) -> int:
     wants_json = "--format=json" in words or ("--format", "json") in zip(words, words[1:], strict=False)
     try:
         options = parse(words)
-        module = next(name for name, commands in _MODULES.items() if options.command in commands)
-        status: int = getattr(
-            importlib.import_module(f".{module}", __package__), _FUNCTIONS.get(options.command, options.command)
-        )(options)
+        status: int = importlib.import_module(f".commands.{options.command}", __package__).main(options)
     except RulesError as error:
         if wants_json:
             print(json.dumps({"diagnostics": [as_data(found) for found in error.diagnostics]}))

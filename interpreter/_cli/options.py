@@ -1,13 +1,14 @@
 """The command line's flags and help. The manual's page on the commands is made from this."""
 
 import argparse
+import re
 from pathlib import Path
 from typing import Any, NoReturn
 
 from .. import __version__
+from .._agents.registry import EXAMPLES
 from .._base.diagnostics import UsageError
 from .._base.wording import closest
-from .._bots.named import EXAMPLES
 
 _EXAMPLES = """\
 examples:
@@ -55,6 +56,38 @@ def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
 
 
+_CARD_SIZES = {"poker": (63, 88), "bridge": (56, 87), "mini": (41, 63), "tarot": (70, 120)}
+_LEAST_CARD_SIDE, _MOST_CARD_SIDE, _MOST_BLEED = 20, 300, 10
+_LENGTH = r"\s*([0-9]{1,4}(?:[.,][0-9]{1,4})?|[.,][0-9]{1,4})\s*(mm|cm|in|\"|)\s*"
+_MILLIMETRES = {"": 1, "mm": 1, "cm": 10, "in": 25.4, '"': 25.4}
+
+
+def _in_millimetres(number: str, unit: str) -> float:
+    return round(float(number.replace(",", ".")) * _MILLIMETRES[unit], 3)
+
+
+def _card_size(text: str) -> tuple[float, float]:
+    if size := _CARD_SIZES.get(text.strip().lower()):
+        return size
+    if not (found := re.fullmatch(f"{_LENGTH}[x×х*]{_LENGTH}", text.lower())):
+        raise argparse.ArgumentTypeError(
+            f"it takes a width and a height, such as 70x70 or 2.5x3.5in, or {', '.join(_CARD_SIZES)}; not `{text}`"
+        )
+    size_given = _in_millimetres(found[1], found[2] or found[4]), _in_millimetres(found[3], found[4] or found[2])
+    if min(size_given) < _LEAST_CARD_SIDE or max(size_given) > _MOST_CARD_SIDE:
+        raise argparse.ArgumentTypeError(
+            f"each side is from {_LEAST_CARD_SIDE} to {_MOST_CARD_SIDE} mm, not `{text}`. Inches are written 2.5x3.5in"
+        )
+    return size_given
+
+
+def _bleed(text: str) -> float:
+    found = re.fullmatch(_LENGTH, text.lower())
+    if not found or (bleed := _in_millimetres(found[1], found[2])) > _MOST_BLEED:
+        raise argparse.ArgumentTypeError(f"it takes 0 to {_MOST_BLEED} mm, such as 3 or 0.125in, not `{text}`")
+    return bleed
+
+
 _FLAGS: dict[str, dict[str, Any]] = {
     "--players": {"type": _whole, "metavar": "N", "help": "the player count (default: one for each bot, or the least)"},
     "--seed": {"type": _whole, "metavar": "N", "help": "the same seed gives the same games"},
@@ -88,7 +121,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "--quiet": {"action": "store_true", "help": "print only the result"},
     "--seat": {"type": str, "metavar": "SEAT", "help": "tell only what this seat saw, such as p2"},
     "--record": {"type": Path, "metavar": "FILE", "help": "save the game as it goes"},
-    "--overwrite": {"action": "store_true", "help": "replace an output file that is already there"},
+    "--overwrite": {"action": "store_true", "help": "replace an output file that is there; a record is moved aside"},
     "--jobs": {"type": _count(1), "metavar": "N", "help": "processes to use (default: one a core)"},
     "--cluster": {"metavar": "ADDRESS", "help": "play on a Dask cluster"},
     "--require": {
@@ -166,22 +199,47 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
     )
     sub.add_argument("game", **_GAME)
     sub.add_argument("--record", type=Path, metavar="FILE", help="where the game is stored (default: GAME.record)")
+    sub.add_argument(
+        "--again", action="store_true", help="start the next game, at the same links and with the same names"
+    )
     sub.add_argument("--listen", metavar="ADDRESS", help="such as 0.0.0.0 or 0.0.0.0:8000 (default: this machine only)")
     sub.add_argument("--port", type=_count(0), default=0, metavar="N", help="default: the last, or any that is free")
     sub.add_argument("--url", metavar="URL", help="the address that guests use, behind a proxy")
     sub = command(
         "print",
-        "make a kit to print: cards, boards and a reference sheet",
+        "make a prototype, for paper or a virtual tabletop",
         "charon --players 4 --output kit.pdf",
         f"--seed {_RULES} --overwrite",
         "json",
     )
     sub.add_argument("game", **_GAME)
     sub.add_argument("--players", type=_whole, metavar="N", help="the player count (default: the most)")
-    sub.add_argument("--output", type=Path, required=True, metavar="FILE.pdf", help="where to write the kit")
+    sub.add_argument(
+        "--output",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="a .pdf file, a .png file for image sheets, a .vtt file, or a folder for Tabletop Simulator",
+    )
+    sub.add_argument(
+        "--for",
+        dest="tabletop",
+        choices=["tts", "vtt"],
+        type=str.lower,
+        help="export to Tabletop Simulator or to VirtualTabletop",
+    )
     sub.add_argument("--paper", choices=["a4", "letter"], type=str.lower, default="a4", help="default: a4")
-    sub.add_argument("--size", choices=["poker", "bridge", "mini", "tarot"], default="poker", help="default: poker")
-    sub.add_argument("--backs", action="store_true", help="follow each page of cards with their backs")
+    sub.add_argument(
+        "--size",
+        type=_card_size,
+        default="poker",
+        metavar="WxH",
+        help="of the cards, in mm, such as 70x70; or poker (the default), bridge, mini or tarot",
+    )
+    sub.add_argument(
+        "--bleed", type=_bleed, default=0, metavar="MM", help="print this far beyond each card's cut (default: 0)"
+    )
+    sub.add_argument("--backs", action="store_true", help="lay the PDF out for printing on both sides, with the backs")
     sub.add_argument("--changed-from", metavar="BASE", help="only the cards that differ from that game's")
     sub = command(
         "check", "find the mistakes in rule files", "--strict rules/", f"--players --seed {_RULES}", "json sarif github"
@@ -216,6 +274,9 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
         "json",
     )
     _length(sub, "how long to take (default: 300 for each game)", "games to learn from and to play, in all")
+    sub.add_argument(
+        "--keep", type=Path, metavar="FOLDER", help="write the bots, and a record for each plan and combination"
+    )
     for sub in (commands.choices["compare"], commands.choices["balance"]):
         sub.add_argument("rules", nargs="+", metavar="GAME", help="the base game, and then its variants")
         sub.add_argument(
@@ -251,7 +312,7 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
         "learn",
         "make a bot that teaches itself the game",
         "charon --players 4 --output strong.bot",
-        f"--players --seed {_RULES} --overwrite",
+        f"--players --seed {_RULES} --cluster --overwrite",
         "json",
     )
     sub.add_argument("game", **_GAME)
@@ -262,10 +323,22 @@ def parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser
     sub = command("new", "start a game or a variant", "longer --from charon")
     sub.add_argument("name", metavar="NAME", help="the folder to make")
     sub.add_argument("--from", dest="base", metavar="GAME", help="start a variant of this game")
-    sub.add_argument("--cards", type=Path, metavar="FILE", help="start from a card list: a .csv, .tsv or .xlsx file")
+    sub.add_argument(
+        "--cards", type=Path, metavar="FILE", help="start from a card list: a .csv, .tsv, .xlsx, .ods or .xls file"
+    )
+    sub.add_argument(
+        "--answer",
+        action="append",
+        default=[],
+        metavar="TOPIC=ANSWER",
+        help="answer a question about the card list, as in copies=Num; may be repeated",
+    )
     sub = command("show", "print the merged rules as one file", "charon --params", _RULES, "json")
     sub.add_argument("game", **_GAME)
-    sub.add_argument("--params", action="store_true", help="list the parameters instead")
+    instead = sub.add_mutually_exclusive_group()
+    instead.add_argument("--params", action="store_true", help="list the parameters instead")
+    instead.add_argument("--ir", action="store_true", help="print the compiled program instead")
+    sub.add_argument("--players", type=_whole, metavar="N", help="the player count for --ir (default: the least)")
     sub = command("diff", "say what differs between two games", "charon charon_short", _RULES, "json markdown")
     sub.add_argument("base", **_GAME)
     sub.add_argument(

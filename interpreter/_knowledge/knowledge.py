@@ -8,105 +8,114 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary, proxy
 
-from .._base.chance import Stream
 from .._base.diagnostics import refuse
+from .._base.rng import RandomStream
 from .._machine.log import Resumed
 from .._machine.machine import Machine
 from .._machine.run import Run
 from .._program import code as ir
-from .._program.secrets import Secrets
-from .sight import WAITING, Sight
-from .witness import Witness, Witnesses
+from .._program.taint import TaintAnalysis
+from .history import HistoryCache, HistoryTracker
+from .visibility import WAITING, Visibility
 
 if TYPE_CHECKING:
-    from .samples.sampler import Replayer, Sampler
+    from .determinize.sampler import Sampler, SamplerFactory
 
 
-class Worlds(NamedTuple):
-    """Memories to look ahead in, which make their own draws. Unless `are_real`, some are the nearest, or missing."""
+class Determinizations(NamedTuple):
+    """Memories to search in, with random streams of their own. Unless `are_real`, some are approximate or missing."""
 
     memories: list[list[int]]
     are_real: bool
+    steps: list[tuple[int, ...] | None]
+    """The draws and moves that lead to each real one. Where there are no secrets this is empty."""
 
 
 class Knowledge:
-    """Each part is worked out when it is first needed."""
+    """The views, histories and samples of one game. Each part is built when it is first needed."""
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
-        self._samplers: WeakKeyDictionary[Witness, Sampler] = WeakKeyDictionary()
+        self._samplers: WeakKeyDictionary[HistoryTracker, Sampler] = WeakKeyDictionary()
 
     @cached_property
-    def sight(self) -> Sight:
-        return Sight(self.machine)
+    def visibility(self) -> Visibility:
+        return Visibility(self.machine)
+
+    @property
+    def taint(self) -> TaintAnalysis:
+        return self.visibility.taint
 
     @cached_property
-    def secrets(self) -> Secrets:
-        return Secrets(self.machine.program)
-
-    @cached_property
-    def witnesses(self) -> Witnesses:
-        return Witnesses(self.sight, self.secrets)
+    def histories(self) -> HistoryCache:
+        return HistoryCache(self.visibility, self.taint)
 
     @cached_property
     def has_secrets(self) -> bool:
-        is_ever_apart = any(stop.apart for stop in self.machine.program.stops)
-        return bool(self.sight.secret_fields) or is_ever_apart or self.secrets.outlive_a_stop
+        has_at_once = any(yield_point.apart for yield_point in self.machine.program.yield_points)
+        return bool(self.visibility.secret_fields) or has_at_once or self.taint.is_live_at_a_yield
 
     @cached_property
-    def _replayer(self) -> Replayer:
-        from .samples.sampler import Replayer  # most commands take no sample
+    def _sampler_factory(self) -> SamplerFactory:
+        from .determinize.sampler import SamplerFactory  # most commands take no sample
 
-        return Replayer(self.sight, self.witnesses)
+        return SamplerFactory(self.visibility, self.histories)
 
     @contextmanager
     def sampler(self, run: Run, viewer: int) -> Iterator[Sampler]:
-        """Meanwhile nobody else has it."""
-        with self.witnesses.of(viewer, run.log) as witness:
-            if witness not in self._samplers:
-                self._samplers[witness] = self._replayer.sampler(proxy(witness))
-            yield self._samplers[witness]
+        """Lends the viewer's sampler for this game. No other thread gets it meanwhile."""
+        with self.histories.of(viewer, run.log) as tracker:
+            if tracker not in self._samplers:
+                self._samplers[tracker] = self._sampler_factory.sampler(proxy(tracker))
+            yield self._samplers[tracker]
 
-    def sample(self, run: Run, seat: int, seed: int) -> tuple[Run, bool]:
-        """And whether it is a real game, and not only the nearest."""
-        stream = Stream(seed)
+    def sample(self, run: Run, seat: int, seed: int) -> Run:
+        """A real game with the seat's history. Raises RulesError if none is found."""
+        stream = RandomStream(seed)
         with self.sampler(run, seat) as sampler:
-            found, is_from_the_start = sampler.samples(stream), not sampler.witness.beginning
-        if not found:
-            span = self.machine.program.rules.play.span if run.over else run.stop.span
+            found = sampler.real_sample(stream)
+            is_from_the_start = not sampler.tracker.beginning
+        if found is None:
+            span = self.machine.program.rules.play.span if run.over else run.yield_point.span
             hint = "Too few of the hidden draws lead here. `show` what the seats could work out, or make it public."
             raise refuse("no-sample", span, "no game was found that fits what the seat has seen", hint)
-        memory, answers = found[0]
-        memory[ir.RANDOM], memory[ir.MANUAL] = stream.seed(), int(run.memory[ir.MANUAL])
-        has_a_past = is_from_the_start and answers is not None
-        origin = Resumed(memory, past=answers) if has_a_past else Resumed(memory, seat, self._known(run, seat))
-        return self.machine.start(origin), answers is not None
+        memory, answers = found
+        memory[ir.RANDOM] = stream.seed()
+        memory[ir.MANUAL] = int(run.memory[ir.MANUAL])
+        origin = Resumed(memory, past=answers) if is_from_the_start else Resumed(memory, seat, self._known(run, seat))
+        return self.machine.start(origin)
 
-    def worlds(self, run: Run, viewer: int, stream: Stream, count: int, changes: int) -> Worlds:
-        """For a search: several samples, that are quicker to find than `sample`'s and more alike.
+    def determinizations(
+        self, run: Run, viewer: int, stream: RandomStream, count: int, changes: int
+    ) -> Determinizations:
+        """Several samples for a search. They are quicker to find than those of `sample`, and more correlated.
 
-        `changes` are the tries at changing one into the next, for all of them together.
+        `changes` is the number of Markov chain steps for all of them together.
         """
-        if self.has_secrets or self.secrets.guarded_questions:
+        if self.has_secrets or self.taint.guarded_questions:
             with self.sampler(run, viewer) as sampler:
                 found = sampler.samples(stream, count, changes)
             memories = [sample.memory for sample in found]
-            are_real = len(found) == count and all(sample.answers is not None for sample in found)
+            steps = [sample.answers for sample in found]
+            are_real = len(found) == count and None not in steps
         else:
-            memories, are_real = [run.values()[:]], True
+            memories = [run.values()[:]]
+            are_real = True
+            steps = []
         for memory in memories:
-            memory[ir.RANDOM], memory[ir.MANUAL] = stream.seed(), 0
-        return Worlds(memories, are_real)
+            memory[ir.RANDOM] = stream.seed()
+            memory[ir.MANUAL] = 0
+        return Determinizations(memories, are_real, steps)
 
     def history(self, run: Run, seat: int) -> str:
         if run.over:
             now = f"over: scores {run.result.scores}, ranks {run.result.ranks}"
         else:
-            turn = self.sight.turn(run.memory, seat)
+            turn = self.visibility.turn(run.memory, seat)
             who = {ir.CHANCE: "a draw", WAITING: "the others, at once"}.get(turn, f"p{turn + 1}")
-            now = " ".join([f"next: {who}", *self.sight.phase(run.memory)])
+            now = " ".join([f"next: {who}", *self.visibility.phase(run.memory)])
         return "\n".join([f"seat: p{seat + 1}", *self._known(run, seat), now])
 
     def _known(self, run: Run, seat: int) -> tuple[str, ...]:
-        with self.witnesses.of(seat, run.log) as witness:
-            return tuple(witness.known())
+        with self.histories.of(seat, run.log) as tracker:
+            return tuple(tracker.known())

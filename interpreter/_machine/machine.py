@@ -8,19 +8,19 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from .._base import extras
-from .._base.chance import derive
 from .._base.diagnostics import UsageError
+from .._base.rng import derive
 from .._base.wording import listed
 from .._program import code as ir
 from .._program.fingerprint import fingerprint
-from .._program.keys import Keys
 from .._program.liveness import Liveness
 from .._program.moves import Move, MoveTable
+from .._program.position_hash import PositionHasher
 from .._program.program import Program
 from .batch import Totals
+from .jit.simulator import PythonSimulator, Simulator, SimulatorQueries
 from .log import Origin, Resumed, answers_since
-from .native import prospects
-from .play import Play, PythonPlay, Questions
+from .native import availability, cost_model
 from .python.engine import PythonEngine
 from .python.run import PythonRun
 from .run import Run
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 ENGINES = ("python", "native")
 Policies = Sequence[ir.Code | None]
-"""For each seat a strategy, or None for random moves."""
+"""For each seat, a strategy's query, or None for random moves."""
 
 
 def check_engine(engine: str | None) -> None:
@@ -38,7 +38,7 @@ def check_engine(engine: str | None) -> None:
         raise UsageError(f"There is no engine `{engine}`. The engines are {listed(ENGINES)}.")
     if engine == "native":
         extras.require("native", "The native engine", "llvmlite")
-        if fault := prospects.fault():
+        if fault := availability.why_unavailable():
             raise UsageError(
                 f"The native engine cannot use the llvmlite that is installed: {fault}. The Python engine plays "
                 f"the same games, and the `native` extra has an llvmlite that fits. {extras.how_to_add('native')}"
@@ -53,7 +53,7 @@ class Machine:
         self.engine = engine
         self.moves = MoveTable(program)
         self.seconds_in_python = 0.0
-        """Spent on work that the native engine could have done."""
+        """The time spent on work that the native engine could have done."""
 
     @cached_property
     def python(self) -> PythonEngine:
@@ -70,12 +70,12 @@ class Machine:
         return fingerprint(self.program)
 
     @cached_property
-    def keys(self) -> Keys:
-        return Keys(Liveness(self.program))
+    def keys(self) -> PositionHasher:
+        return PositionHasher(Liveness(self.program))
 
     @cached_property
     def seconds_to_compile(self) -> float:
-        return prospects.seconds_to_compile(self.program.blocks)
+        return cost_model.seconds_to_compile(self.program.blocks)
 
     @cached_property
     def _native_run(self) -> Callable[[Origin], Run]:
@@ -88,33 +88,45 @@ class Machine:
         if self.engine or "native" in self.__dict__:
             return self.engine != "python"
         seconds = self.seconds_in_python + seconds_ahead
-        return seconds > prospects.LEAST_SECONDS and seconds > self.seconds_to_compile and not prospects.fault()
+        return (
+            seconds > cost_model.LEAST_SECONDS
+            and seconds > self.seconds_to_compile
+            and not availability.why_unavailable()
+        )
 
     def start(self, origin: Origin, native: bool = False) -> Run:
         if native or self.engine == "native":
             return self._native_run(origin)
         return PythonRun(self.python, self.moves, origin)
 
-    def kernel_play(self, questions: Questions, room: int, native: bool) -> Play:
+    def simulator(self, queries: SimulatorQueries, capacity: int, native: bool) -> Simulator:
         if not native:
-            return PythonPlay(self.python, questions, room)
-        from .native.play import NativePlay
+            return PythonSimulator(self.python, queries, capacity)
+        from .jit.native_simulator import NativeSimulator
 
-        return NativePlay.of(self.native, questions, room)
+        return NativeSimulator.of(self.native, queries, capacity)
 
     def steps(self, run: Run) -> list[Move]:
         return [step for _, step in self.answers(run)]
 
     def answers(self, run: Run) -> list[tuple[int, Move]]:
-        """The game is played again, stopping at each draw, since its log has only what it was given."""
+        """Every move and draw so far, as a number and as text.
+
+        It replays the game, since a log leaves out automatic draws.
+        """
         (_, origin), given = answers_since(run.log, None)
         if not isinstance(origin, Resumed):
-            (seed, is_manual), past = origin, tuple[int, ...]()
+            (seed, is_manual) = origin
+            past = tuple[int, ...]()
         elif origin.past is None:
             raise UsageError("This state has no `steps`: it is only the nearest to a sample, and was not played.")
         else:
-            seed, is_manual, past = origin.memory[ir.RANDOM], bool(origin.memory[ir.MANUAL]), origin.past
-        again, stream, answers = self.start((seed, True)), [seed], list[tuple[int, Move]]()
+            seed = origin.memory[ir.RANDOM]
+            is_manual = bool(origin.memory[ir.MANUAL])
+            past = origin.past
+        again = self.start((seed, True))
+        stream = [seed]
+        answers: list[tuple[int, Move]] = []
 
         def take(answer: int) -> None:
             answers.append((answer, again.move(answer)))
@@ -133,6 +145,7 @@ class Machine:
         return answers
 
     def ask(self, query: ir.Code, memory: list[int], argument: int = 0) -> int:
+        """Runs a query on the Python engine."""
         return self.python.query(query)(memory, argument)
 
     def by_seat(self, query: ir.Code, memory: list[int]) -> list[int]:
@@ -147,40 +160,45 @@ class Machine:
             return run.own_playouts(n, seed, policies) or self._playouts(run.values(), seed, n, policies, n)
         totals = Totals.of_none(self.program.players)
         for index in range(n):
-            other, stream = run.copy(), [derive(seed, index)]
+            other = run.copy()
+            stream = [derive(seed, index)]
             while other.is_at_draw:
                 other.apply(other.draw(stream))
             totals.add(self._playouts(other.values(), stream[0], 1, policies, n))
         return totals
 
     def _playouts(self, memory: list[int], seed: int, n: int, policies: Policies, expected: int) -> Totals:
-        totals, done, each = Totals.of_none(self.program.players), 0, 0.0
+        totals = Totals.of_none(self.program.players)
+        done = 0
+        seconds_per_game = 0.0
         while done < n:
-            if self.goes_native(each * (expected - done)):
+            if self.goes_native(seconds_per_game * (expected - done)):
                 games = range(done, n)
                 totals.add(self.native.playouts(self.native.load(memory), seed, games, policies))
             else:
-                games, engine, began = range(done, min(n, 2 * done + 1)), self.python, time.perf_counter()
+                games = range(done, min(n, 2 * done + 1))
+                engine = self.python
+                began = time.perf_counter()
                 totals.add(engine.playouts(memory, seed, games, policies))
-                each = (time.perf_counter() - began) / len(games)
-                self.seconds_in_python += each * len(games)
+                seconds_per_game = (time.perf_counter() - began) / len(games)
+                self.seconds_in_python += seconds_per_game * len(games)
             done = games.stop
         return totals
 
 
 def bound_kernel(record: object, method: Callable[..., int], native: bool) -> Callable[..., int]:
-    """For a kernel that is called often, of a record whose fields stay as they are."""
+    """A kernel that is quick to call often. The record's fields must not change afterwards."""
     if not native:
         return method
-    from .native.play import Compiled
+    from .jit.runner import CompiledKernels
 
-    return Compiled(record).bound(method)
+    return CompiledKernels(record).bound(method)
 
 
 def runner_of(record: object, native: bool) -> Callable[..., int]:
-    """Takes a kernel of the record, and its arguments."""
+    """A function that takes one of the record's kernels and its arguments, and runs it on the chosen engine."""
     if not native:
         return lambda method, *args: method(*args)
-    from .native.play import Compiled
+    from .jit.runner import CompiledKernels
 
-    return Compiled(record).run
+    return CompiledKernels(record).run

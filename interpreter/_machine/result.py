@@ -30,7 +30,9 @@ class Playouts:
 
 
 def result_in(program: Program, memory: Sequence[int]) -> Result:
-    layout, players, stated = program.layout, program.players, program.rules.outcome
+    layout = program.layout
+    players = program.players
+    stated = program.rules.outcome
     scores, ranks, won = (program.by_seat(memory, area) for area in (layout.scores, layout.ranks, layout.wins))
     winners = sum(won)
     if stated.payoff:

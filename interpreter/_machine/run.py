@@ -1,16 +1,16 @@
-"""A game in progress: what is the same on both engines."""
+"""A game in progress: the interface that both engines implement, and the code that they share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, Self
 
-from .._base.chance import branch_of, by_weight
 from .._base.diagnostics import IllegalMove
+from .._base.rng import branch_of, by_weight
 from .._program import code as ir
 from .._program.moves import Move, MoveTable, why_not
-from .._program.program import Stop
-from .batch import Offers, Tally, Totals, numbers_in
+from .._program.program import YieldPoint
+from .batch import MoveMasks, Tally, Totals, numbers_in
 from .log import Log
 from .result import Result, result_in
 
@@ -33,43 +33,44 @@ class Run(ABC):
 
     @abstractmethod
     def apply(self, move: str) -> None:
-        """A move that is illegal, or on which the rules fail, leaves the run as it was."""
+        """Makes a move. An illegal move, or one on which the rules fail, leaves the run as it was."""
 
     @abstractmethod
     def answer(self, number: int) -> None:
-        """Like `apply`, for a number that is on offer."""
+        """Like `apply`, for the number of a legal move or outcome."""
 
     @abstractmethod
-    def offered(self) -> Offers: ...
+    def move_masks(self) -> MoveMasks: ...
 
     @abstractmethod
     def values(self) -> list[int]:
-        """The memory as the Python engine keeps it. It is not to be changed."""
+        """The memory in the Python engine's form. The caller must not change it."""
 
     @abstractmethod
     def valuer(self, strategy: ir.Code) -> Callable[[int], int]:
-        """What a strategy makes of each move's number."""
+        """A function from a move's number to its value under a strategy."""
 
     @abstractmethod
     def play_out(self, seed: int, policies: Sequence[ir.Code | None], tally: Tally) -> None:
-        """Plays to the end with no log, so only the memory is of use afterwards."""
+        """Plays to the end without keeping the log, so only the memory is valid afterwards."""
 
     @abstractmethod
     def copy(self) -> Self: ...
 
     def own_playouts(self, n: int, seed: int, policies: Sequence[ir.Code | None]) -> Totals | None:
-        """None unless this run's engine is the quickest for any batch."""
+        """Plays a batch on this run's engine, if that is always the quickest. Otherwise None."""
         return None
 
-    def seat(self, seat: int) -> None:
-        """Notes what the SEAT slot holds."""
-        self.player, self.over = seat if seat >= 0 else None, seat == ir.OVER
+    def set_seat(self, seat: int) -> None:
+        """Sets `player` and `over` from the value of the SEAT slot."""
+        self.player = seat if seat >= 0 else None
+        self.over = seat == ir.OVER
 
     @property
-    def stop(self) -> Stop:
+    def yield_point(self) -> YieldPoint:
         """The decision or the draw that is due."""
-        stop: Stop = self.table.program.stops[self.memory[ir.STOP]]
-        return stop
+        yield_point: YieldPoint = self.table.program.yield_points[self.memory[ir.YIELD_POINT]]
+        return yield_point
 
     @property
     def is_at_draw(self) -> bool:
@@ -80,21 +81,21 @@ class Run(ABC):
         return result_in(self.table.program, self.memory)
 
     def legal_numbers(self) -> list[int]:
-        return [] if self.player is None else numbers_in(self.offered())
+        return [] if self.player is None else numbers_in(self.move_masks())
 
     def move(self, number: int) -> Move:
         """The move or the outcome that a number stands for here."""
-        drawn = self.stop.drawn
+        drawn = self.yield_point.drawn
         return self.table.outcome(drawn, number) if drawn else self.table.move(number)
 
     def number_of(self, move: object) -> int:
-        """Of a legal move or outcome, as someone typed it."""
+        """The number of a move or an outcome, as someone typed it. Raises `IllegalMove` unless it is legal."""
         text = " ".join(str(move).split())
         if self.over:
             raise IllegalMove(f"`{text}` is not legal: the game is over.")
-        if drawn := self.stop.drawn:
+        if drawn := self.yield_point.drawn:
             known = self.table.outcomes.get((drawn, text))
-            if known is not None and known in dict(self.offered()):  # a large draw has too many to put into words
+            if known is not None and known in dict(self.move_masks()):  # a large draw has too many to put into words
                 return known
             weights = self.weights()
             if found := weights.get(Move(text)) or weights.get(Move(f"chance {text}")):
@@ -109,7 +110,7 @@ class Run(ABC):
     def weights(self) -> dict[Move, tuple[int, int]]:
         """At a draw: each outcome's value and weight."""
         weights: dict[Move, tuple[int, int]] = {}
-        for value, weight in self.offered() if self.is_at_draw else ():
+        for value, weight in self.move_masks() if self.is_at_draw else ():
             move = self.move(value)
             weights[move] = (value, weight + weights.get(move, (0, 0))[1])
         return weights
@@ -120,13 +121,16 @@ class Run(ABC):
         return [(move, Fraction(weight, total)) for move, (_, weight) in weights.items()]
 
     def draw(self, stream: list[int]) -> Move:
-        """The outcome that a game with this stream would draw. A manual game that takes it stays the same game."""
+        """The outcome that an automatic game would draw from this stream.
+
+        A manual game that takes it stays the same game.
+        """
         return self.move(self.drawn_number(stream))
 
     def drawn_number(self, stream: list[int]) -> int:
-        if (apart := self.table.program.layout.apart) and self.stop.apart:
-            stream = branch_of(stream, 0, self.memory[apart.branch.address])
-        return by_weight(self.offered(), stream, 0)
+        if (at_once := self.table.program.layout.at_once) and self.yield_point.apart:
+            stream = branch_of(stream, 0, self.memory[at_once.branch.address])
+        return by_weight(self.move_masks(), stream, 0)
 
     def now(self) -> str:
         if self.player is None:

@@ -1,8 +1,9 @@
-"""Checked statements."""
+"""Checked statements. To add one, start with its class and the `Statement` union."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias, assert_never
 
 from .._base.source import Span
@@ -51,15 +52,30 @@ class Leave(NamedTuple):
 
 @dataclass(eq=False)
 class Return:
-    """If it `cancels`, it ends an `instead`."""
+    """`return`. With `cancels` it ends an `instead`, and so cancels the action that the effect comes before."""
 
     span: Span
     value: Term | None = None
     cancels: bool = False
 
 
-class Run(NamedTuple):
-    """`local` gets what a procedure gives."""
+class Need(NamedTuple):
+    """Unless the condition holds, it *stops*: it leaves every procedure up to the nearest `Attempt` or effect."""
+
+    span: Span
+    condition: Term
+
+
+class Attempt(NamedTuple):
+    """A block that a `Need` can stop. If it is not stopped, each of the locals in `done` becomes true."""
+
+    span: Span
+    body: Block
+    done: list[Local]
+
+
+class Invoke(NamedTuple):
+    """A call of a phase, a step or a procedure. `local` receives a procedure's return value."""
 
     span: Span
     routine: Routine
@@ -68,6 +84,8 @@ class Run(NamedTuple):
 
 
 class AtOnce(NamedTuple):
+    """A block that the players in `source` run simultaneously. `local` is each of them."""
+
     span: Span
     local: Local
     source: Term
@@ -82,18 +100,21 @@ class Lay(NamedTuple):
 
 
 class Trigger(NamedTuple):
+    """Fires an event on an item, which runs the item's effect for `owner`. In it, `self` is the `copier` if any."""
+
     span: Span
     event: str
     item: Term
     owner: Term
     args: tuple[Term, ...] = ()
+    copier: Term | None = None
 
 
 class Transfer(NamedTuple):
     """`add`, `remove` or `move`. `what` is an item, with a `number`, or a collection.
 
-    Of equal entries in a list it takes the one `at` a position, or the last if `from_bottom`, or else the first.
-    In a list, an entry is put `into` a position, or `to_top`, or else at the bottom.
+    A list may hold equal entries. The one taken is the one `at` a position, or the last if `from_bottom`, or else
+    the first. An entry goes into a list at the position `into`, or at the top if `to_top`, or else at the bottom.
     """
 
     span: Span
@@ -128,7 +149,10 @@ class Show(NamedTuple):
 
 
 class Argument(NamedTuple):
-    """`entry` is one candidate. With `several`, that many are picked and `local` is the collection of them."""
+    """One argument of an option. `entry` stands for a candidate in `condition`.
+
+    With `several`, the player picks that many, and `local` is the collection of them. Otherwise `local` is `entry`.
+    """
 
     local: Local
     entry: Local
@@ -140,7 +164,10 @@ class Argument(NamedTuple):
 
 @dataclass(eq=False)
 class Option:
-    """`owner` is set for an option that `moves` adds, and `holding` if an item adds it."""
+    """One kind of move in a choice.
+
+    `owner` is set if a `moves` section adds the option, and `holding` if that section is an item's.
+    """
 
     name: str
     span: Span
@@ -154,7 +181,7 @@ class Option:
 
 
 class Choice(NamedTuple):
-    """With `each`, `chooser` is a collection of players who choose secretly."""
+    """A decision. With `each`, `chooser` is a collection of players, who all choose secretly."""
 
     span: Span
     chooser: Term
@@ -165,15 +192,19 @@ class Choice(NamedTuple):
 
 
 Statement: TypeAlias = (
-    Let | Assign | If | For | While | Leave | Return | Run | Trigger | Transfer | Draw | Shuffle | Show | Choice
-    | AtOnce | Lay
+    Let | Assign | If | For | While | Leave | Return | Invoke | Trigger | Transfer | Draw | Shuffle | Show | Choice
+    | AtOnce | Lay | Need | Attempt
 )  # fmt: skip
 Block: TypeAlias = list[Statement]
 
 
 @dataclass(eq=False)
 class Routine:
-    """`role` is play, phase, step, procedure or effect. `subject` is `self`, where the copies of a piece share it."""
+    """A named block of statements. `role` is play, phase, step, procedure or effect.
+
+    `before` and `after` are its hooks. `subject` is the local `self`, in an effect that the copies of a piece share.
+    `prologue` and `epilogue` run outside the hooks: they hold what waits for this routine's start and end.
+    """
 
     name: str
     role: str
@@ -184,31 +215,72 @@ class Routine:
     after: list[Effect] = field(default_factory=list)
     subject: Local | None = None
     returns: list[Return] = field(default_factory=list)
-    gives: Type | None = None
+    return_type: Type | None = None
     is_recursive: bool = False
+    prologue: Routine | None = None
+    epilogue: Routine | None = None
 
     @property
-    def alters(self) -> bool:
-        """Whether it is an effect that can change or cancel what it comes before."""
+    def prologue_and_epilogue(self) -> list[Routine]:
+        return [routine for routine in (self.prologue, self.epilogue) if routine]
+
+    @property
+    def alters_action(self) -> bool:
+        """Whether it is a hook that can cancel the action that it comes before, or change that action's arguments."""
         return any(one.cancels for one in self.returns) or any(param.changed for param in self.params)
 
 
 class Effect(NamedTuple):
-    """The routine's parameters are the owner, the mover if it is on a move, and the arguments that it names."""
+    """An item's routine.
+
+    Its parameters are the owner, the mover if it hooks a move, and the arguments that it names. An `after own`
+    effect runs only if its item is the one at `own_at` among those after the owner.
+    """
 
     holding: Holding
     routine: Routine
+    own_at: int | None = None
 
 
 def blocks_in(statement: Statement) -> list[Block]:
     match statement:
         case If():
             return [statement.then, statement.otherwise]
-        case For() | While() | AtOnce():
+        case For() | While() | AtOnce() | Attempt():
             return [statement.body]
         case Choice():
             return [*(option.body for option in statement.options), statement.otherwise or []]
-    return []
+        case (
+            Let()
+            | Assign()
+            | Leave()
+            | Return()
+            | Invoke()
+            | Trigger()
+            | Transfer()
+            | Draw()
+            | Shuffle()
+            | Show()
+            | Lay()
+            | Need()
+        ):
+            return []
+        case _:
+            assert_never(statement)
+
+
+def with_blocks(statement: Statement, change: Callable[[Block], Block]) -> Statement:
+    """A copy of the statement, with each block inside it changed."""
+    match statement:
+        case If():
+            return statement._replace(then=change(statement.then), otherwise=change(statement.otherwise))
+        case For() | While() | AtOnce() | Attempt():
+            return statement._replace(body=change(statement.body))
+        case Choice():
+            options = [replace(option, body=change(option.body)) for option in statement.options]
+            return statement._replace(options=options, otherwise=statement.otherwise and change(statement.otherwise))
+    assert not blocks_in(statement)
+    return statement
 
 
 def statements_in(block: Block) -> list[Statement]:
@@ -219,54 +291,6 @@ def statements_in(block: Block) -> list[Statement]:
         for inner in blocks_in(statement):
             found += statements_in(inner)
     return found
-
-
-def terms_of(statement: Statement) -> list[Term]:
-    """Those of the statement itself: not of the blocks inside it, nor of the options that powers add."""
-    terms: list[Term | None]
-    match statement:
-        case Let() | Return():
-            terms = [statement.value]
-        case Assign():
-            terms = [statement.place, statement.value]
-        case If() | While():
-            terms = [statement.condition]
-        case For() | Draw() | AtOnce():
-            terms = [statement.source]
-        case Leave():
-            terms = []
-        case Run():
-            terms = list(statement.args)
-        case Trigger():
-            terms = [statement.item, statement.owner, *statement.args]
-        case Transfer():
-            terms = [statement.what, statement.number, statement.source, statement.target, statement.into]
-        case Shuffle():
-            terms = [statement.place]
-        case Show():
-            terms = [statement.what, statement.audience]
-        case Lay():
-            terms = [statement.tile, statement.place, statement.turn]
-        case Choice():
-            terms = [statement.chooser, *(term for option in statement.options for term in terms_of_option(option))]
-        case _:
-            assert_never(statement)
-    return [term for term in terms if term]
-
-
-def terms_of_option(option: Option) -> list[Term]:
-    given = (term for one in option.arguments for term in (one.source, one.condition, one.several))
-    return [option.guard, *filter(None, given)]
-
-
-def terms_in(block: Block) -> tuple[Term, ...]:
-    return tuple(term for statement in statements_in(block) for term in terms_of(statement))
-
-
-def locals_of(block: Block) -> frozenset[Local]:
-    """Those that its statements bring in."""
-    named = (one.local for one in statements_in(block) if isinstance(one, Let | For | Draw | Run | AtOnce))
-    return frozenset(filter(None, named))
 
 
 def always_returns(block: Block) -> bool:
@@ -288,6 +312,6 @@ def _always_returns(statement: Statement) -> bool:
 
 
 def _breaks(block: Block) -> bool:
-    """Whether it can leave the loop that it is the body of."""
+    """Whether a loop's body has a `break` for that loop."""
     inner = (inner for one in block if not isinstance(one, For | While) for inner in blocks_in(one))
     return any(isinstance(one, Leave) and not one.whole_game for one in block) or any(map(_breaks, inner))

@@ -1,4 +1,4 @@
-"""Checked expressions. Every name is resolved and every conversion is explicit."""
+"""Terms, which are checked expressions. Every name is resolved and every conversion is explicit."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class _Term:
     type: Type
     span: Span
     free: frozenset[Local] = field(init=False, repr=False)
-    """The locals that it reads."""
+    """The free variables: the locals that it reads and does not bind."""
     dynamic: bool = field(init=False, repr=False)
     """Whether it reads the state."""
 
@@ -49,17 +49,20 @@ class _Term:
 
 @dataclass(eq=False)
 class Const(_Term):
-    """A number, a truth, or an item's index."""
+    """A number, a boolean, or an item's index."""
 
     value: int
 
 
 @dataclass(eq=False)
 class Read(_Term):
+    """The value of a local."""
+
     local: Local
 
     def __post_init__(self) -> None:
-        self.free, self.dynamic = frozenset([self.local]), False
+        self.free = frozenset([self.local])
+        self.dynamic = False
 
 
 @dataclass(eq=False)
@@ -74,11 +77,13 @@ class PlayerCount(_Term):
 
 @dataclass(eq=False)
 class Whole(_Term):
-    """The items of a kind that are in play."""
+    """The set of all the items of a kind that are in play."""
 
 
 @dataclass(eq=False)
 class FieldOf(_Term):
+    """A constant field of an item."""
+
     field: Field
     holder: Term
 
@@ -89,7 +94,7 @@ class FieldOf(_Term):
 
 @dataclass(eq=False)
 class StateOf(_Term):
-    """The game's own state has no holder."""
+    """A piece of state. The game's own state has no holder."""
 
     field: Field
     holder: Term | None
@@ -105,7 +110,7 @@ class StateOf(_Term):
 
 @dataclass(eq=False)
 class ModifiedParam(_Term):
-    """A parameter as one player reads it."""
+    """A parameter as one player reads it, after the modifiers of the items that the player holds."""
 
     param: Param
     player: Term
@@ -144,19 +149,19 @@ class _Unary(_Term):
 
 
 class Widen(_Unary):
-    """An item, where `none` is allowed too."""
+    """Converts an item to an optional item."""
 
 
 class Unwrap(_Unary):
-    """An optional item, with a check in play that it is not `none`."""
+    """Converts an optional item to an item, with a check in play that it is not `none`."""
 
 
 class Convert(_Unary):
-    """A collection as one of another shape."""
+    """Converts between a set, a bag and a list."""
 
 
 class AtMostOne(_Unary):
-    """An optional item as a set."""
+    """Converts an optional item to a set."""
 
 
 class Not(_Unary):
@@ -221,6 +226,8 @@ class Arithmetic(_Binary):
 
 @dataclass(eq=False)
 class Choose(_Term):
+    """`then if test else otherwise`."""
+
     test: Term
     then: Term
     otherwise: Term
@@ -231,7 +238,7 @@ class Choose(_Term):
 
 
 @dataclass(eq=False)
-class _Several(_Term):
+class _Variadic(_Term):
     args: tuple[Term, ...]
 
     @property
@@ -239,16 +246,16 @@ class _Several(_Term):
         return self.args
 
 
-class ListOf(_Several):
+class ListOf(_Variadic):
     """`[a, b]`."""
 
 
-class TupleOf(_Several):
+class TupleOf(_Variadic):
     """`(a, b)`."""
 
 
 @dataclass(eq=False)
-class BuiltIn(_Several):
+class BuiltIn(_Variadic):
     name: BuiltInName
 
     def __post_init__(self) -> None:
@@ -277,7 +284,7 @@ class LetIn(_Binder):
 
 @dataclass(eq=False)
 class Each(_Binder):
-    """A comprehension. If it `flattens`, the element is a collection whose entries are the result's."""
+    """A comprehension. If it `flattens`, each element is a collection, and the result has the entries of them all."""
 
     source: Term
     condition: Term
@@ -296,6 +303,8 @@ class Each(_Binder):
 
 @dataclass(eq=False)
 class Ranked(_Binder):
+    """`sorted`, `best` or `sole_best`, over `local in source by key`."""
+
     name: Ranker
     source: Term
     key: Term
@@ -333,11 +342,14 @@ class Shortfall(_Binder):
 
 @dataclass(eq=False)
 class _Statements(_Term):
-    """`block` is a `Block`, which is made of terms in its turn. `args` are all of those, and `own` what it names."""
+    """A term that contains statements. `block` is a `Block`, a type that this module cannot import.
+
+    `args` are the terms that the block reads, and `declared` its locals.
+    """
 
     block: Sequence[Any]
     args: tuple[Term, ...]
-    own: frozenset[Local]
+    declared: frozenset[Local]
 
     @property
     def children(self) -> tuple[Term, ...]:
@@ -345,16 +357,16 @@ class _Statements(_Term):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.free -= self.own
+        self.free -= self.declared
 
 
 class Does(_Statements):
-    """Statements that change only their own names, and `return` a value."""
+    """A function body made of statements. They change only their own locals, and `return` a value."""
 
 
 @dataclass(eq=False)
 class Would(_Statements):
-    """Whether a condition would hold after some statements. They are taken back."""
+    """Whether a condition would hold after some statements. They run speculatively, and are rolled back."""
 
     condition: Term
 
@@ -363,9 +375,16 @@ class Would(_Statements):
         self.dynamic = True
 
 
+class Can(Would):
+    """Whether some statements can be done: a trial run, up to their first draw or decision, lacks nothing."""
+
+
 @dataclass(eq=False)
 class TimesSeen(_Term):
-    """Each part is a value; or, with a local, one for each item that the local can be."""
+    """How often a position has occurred.
+
+    Each part is one value or, with a local, one value for each item of its kind.
+    """
 
     parts: tuple[tuple[Local | None, Term], ...]
 
@@ -374,7 +393,8 @@ class TimesSeen(_Term):
         return tuple(term for _, term in self.parts)
 
     def __post_init__(self) -> None:
-        self.free, self.dynamic = frozenset(), True
+        self.free = frozenset()
+        self.dynamic = True
 
 
 Term: TypeAlias = (
@@ -398,12 +418,16 @@ class Holding(NamedTuple):
 
 
 class Modifier(NamedTuple):
+    """One item's change to a parameter or a function. `term` gives the new value from the old `value`."""
+
     holding: Holding
     owner: Local
     value: Local
     term: Term
     subject: Local | None = None
-    """`self`, where the copies of a piece share the term."""
+    """The local `self`, where the copies of a piece share the term."""
+    argument: Local | None = None
+    """For an `own` modifier, the function's parameter that must be the item. Nobody need hold it."""
 
 
 @dataclass(eq=False)
@@ -419,7 +443,8 @@ def read(local: Local, span: Span | None = None) -> Term:
     return Read(local.type, span or local.span, local)
 
 
-def failed(span: Span) -> Term:
+def error_term(span: Span) -> Term:
+    """A placeholder for a term whose mistake has been reported. Its type agrees with every other."""
     return Const(ERROR, span, 0)
 
 
@@ -441,8 +466,12 @@ def as_filter(term: Term) -> Each | None:
 
 
 def place_of(term: Term) -> Field | Local | None:
-    """The piece of state or the local that the term reads as it is."""
-    return term.field if isinstance(term, StateOf) else term.local if isinstance(term, Read) else None
+    """The piece of state or the local, if the term does nothing but read one."""
+    if isinstance(term, StateOf):
+        return term.field
+    if isinstance(term, Read):
+        return term.local
+    return None
 
 
 def walk(term: Term) -> Iterator[Term]:
@@ -456,7 +485,7 @@ def conjuncts(condition: Term) -> list[Term]:
 
 
 def fixed_number(term: Term) -> int | None:
-    """The value, if it is known before the player count is."""
+    """The term's value, if that is a constant for every player count."""
     if isinstance(term, Const):
         return term.value
     if isinstance(term, ParamValue) and len(values := set(term.param.values.values())) == 1:

@@ -12,7 +12,7 @@ NO_ITEM = -1
 
 
 class _Type:
-    """What may be asked of any type. `kind` and `element` are only for those that have one."""
+    """The base class of all types. Only an item or a collection has a `kind`, and only a collection an `element`."""
 
     is_scalar: ClassVar[bool] = False
     is_collection: ClassVar[bool] = False
@@ -123,7 +123,7 @@ class DescendingType(_Type):
 
 @dataclass(frozen=True)
 class Unsettled(_Type):
-    """`none` or `[]` before its place says of what; or what was already reported, which agrees with everything."""
+    """The type of `none` or `[]` before its context is known, or of a term whose mistake has been reported."""
 
     what: Literal["none", "empty", "error"]
 
@@ -197,15 +197,15 @@ class Topology:
     row_names: list[str] = field(default_factory=list)
     column_names: list[str] = field(default_factory=list)
     meeting: list[int] = field(default_factory=list)
-    """How many places of the `base` meet at each of these, counting those beyond its edge."""
+    """For each place here, how many places of the `base` meet at it, counting those beyond the edge."""
 
 
 @dataclass(eq=False)
 class Tiling:
     """A map that grows. Its places get their column and row as the tiles next to them are laid.
 
-    `offsets` leads to the next place across each side, clockwise. Hexes stand two columns apart.
-    `rims` has, for each tile, its parts round the rim, counted from 0; and `terrains` what each part is.
+    `offsets` has the step to the next place across each side, clockwise. Hexes stand two columns apart. For each
+    tile, `rims` lists the index of the part at each point round its rim, and `terrains` the terrain of each part.
     """
 
     places: Kind
@@ -216,15 +216,29 @@ class Tiling:
     parts: Kind | None = None
 
 
+class TextNumber(NamedTuple):
+    """A number in an item's text, in digits or in words, and the characters that it covers."""
+
+    start: int
+    end: int
+    value: int
+
+
 class Item(NamedTuple):
+    """`doc` is what players read: the item's `text`, and then its own `doc`."""
+
     name: str
     span: Span
     label: str = ""
     doc: str = ""
     copies: int = 1
+    text: str = ""
+    numbers: tuple[TextNumber, ...] = ()
 
 
 class Kind:
+    """An enumerated type, such as `card`, with its items, their constant fields and their state."""
+
     def __init__(self, name: str, span: Span, doc: str = "") -> None:
         self.name = name
         self.span = span
@@ -239,15 +253,15 @@ class Kind:
         self.designs: Kind | None = None
         """If its items are pieces, the kind that has one item for all the copies of each."""
         self.copies_by_players: dict[int, list[int]] = {}
-        """Where `copies` are worked out. An item's own number is then the greatest."""
+        """Each item's copies by player count, if an expression gives them. `Item.copies` is then the greatest."""
         self.rests_on: Field | None = None
-        """An item is in play only if one of those in this field is."""
+        """If set, an item is in play only if some item in this field of it is."""
         self.linked_by: Kind | None = None
-        """If links are all that makes its items a board, their kind."""
+        """The kind of the links, if only links make these items a board."""
         self.ends: Field | None = None
         """If its items are links, the two places that each joins."""
         self.tiling: Tiling | None = None
-        """Of the places of a map that grows, and of the parts of its tiles."""
+        """Set for the places of a map that grows, and for the parts of its tiles."""
         self.type: Type = ItemType(self)
 
     @property
@@ -265,15 +279,15 @@ class Kind:
 
 Secrecy: TypeAlias = Literal["everyone", "nobody", "owner", "condition"]
 Constant = int | tuple[int, ...]
-"""A number, a truth or an item's index; or the entries of a collection, a bag's with repeats."""
+"""A number, a boolean or an item's index; or the entries of a collection, in which a bag repeats its items."""
 
 
 @dataclass(eq=False)
 class Field:
-    """A constant field, with `values`, or a piece of state. `holder` is None for the game's own state.
+    """A constant field, which has `values`, or a piece of state. `holder` is None for the game's own state.
 
-    State that is kept `for_each` item of a kind has a holder of its own making, with an item for each pair of that and
-    an `owner`. For any other field the owner is the holder.
+    State that is declared `for_each` item of a kind has a generated holder kind, with one item for each pair of an
+    `owner` and an item of `each`. For any other field the owner is the holder.
     """
 
     name: str
@@ -286,15 +300,17 @@ class Field:
     size: int | None = None
     secrecy: Secrecy = "everyone"
     each: Kind | None = None
+    is_bookkeeping: bool = False
+    """Whether a construct keeps it for itself, as `once per turn` keeps a count. No view or history shows it."""
 
     @property
     def numbers(self) -> list[int]:
-        """The values, if each is a single one."""
+        """The values, of a field whose type is a scalar."""
         return [value for value in self.values if isinstance(value, int)]
 
     @property
     def groups(self) -> list[tuple[int, ...]]:
-        """The values, if each is a collection."""
+        """The values, of a field whose type is a collection."""
         return [value for value in self.values if isinstance(value, tuple)]
 
     @property
@@ -312,11 +328,11 @@ class Field:
         return len(self.each.items) if self.each else 1
 
     def own_name(self, holder: int) -> str:
-        """As in `lines[line_2]`."""
+        """The name without its owner, such as `lines[line_2]`."""
         return f"{self.name}[{self.each.items[holder % self.places_an_owner].name}]" if self.each else self.name
 
     def full_name(self, holder: int) -> str:
-        """As in `p1.lines[line_2]`."""
+        """The name with its owner, such as `p1.lines[line_2]`."""
         owner = f"{self.owner.items[holder // self.places_an_owner].name}." if self.owner else ""
         return owner + self.own_name(holder)
 
@@ -327,7 +343,7 @@ class Param:
     type: Type
     span: Span
     values: dict[int, int]
-    """By player count."""
+    """The value for each player count."""
     doc: str = ""
     least: int | None = None
     most: int | None = None

@@ -7,24 +7,29 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from .._base.diagnostics import Diagnostic
+from .._base.source import Span
 from .._model.statements import Routine
 from .._model.terms import Local
 from .expr import Area, Expr, Var
-from .notes import Topic
+from .trace_events import TraceEvent
 
-STOP, SEAT, ANSWER, MANUAL, TICKS, MOVES, RANDOM = range(7)
+YIELD_POINT, SEAT, ANSWER, MANUAL, TICKS, MOVES, RANDOM = range(7)
 HEADER_SIZE = 8
 """The random stream takes two slots, since it needs all 64 bits."""
-CHANCE, OVER = -1, -2
-"""What the SEAT slot holds when no player is to move."""
+CHANCE = -1
+"""What the SEAT slot holds at a draw."""
+OVER = -2
+"""What the SEAT slot holds at the end of the game."""
 HEADER = Area(RANDOM, address=0)
 MOST_BLOCKS = 1 << 30
 Names: TypeAlias = tuple[tuple[Local, Expr], ...]
-"""The local names in sight, each with its value or its cells."""
+"""The locals that are in scope, each with its value or its cells."""
 
 
 class _Statement:
-    """`exprs` are all the expressions that it reads, `blocks` the code inside it, and `written` what it sets."""
+    """`exprs` are all the expressions that a statement reads, `blocks` the code inside it, and
+    `written` what it sets.
+    """
 
     exprs: tuple[Expr, ...] = ()
     blocks: tuple[Code, ...] = ()
@@ -38,9 +43,10 @@ class Assign(_Statement):
 
 
 class Random(_Statement):
-    """Sets the variable to a number from 0 up to, but not including, the bound.
+    """Sets the variable to a random number from 0 up to, but not including, the bound.
 
-    With a `branch`, it takes the first number of that branch of the game's stream, which itself stays as it is.
+    With a `branch`, the number comes from that substream of the game's random stream, and the stream does not
+    advance.
     """
 
     def __init__(self, var: Var, bound: Expr, branch: Expr | None = None) -> None:
@@ -55,7 +61,7 @@ class Store(_Statement):
 
 
 class Clear(_Statement):
-    """Brings a local area into being, with its first `count` cells zero."""
+    """Declares a local area, and sets its first `count` cells to zero."""
 
     def __init__(self, area: Area, count: int) -> None:
         self.area = self.written = area
@@ -63,7 +69,7 @@ class Clear(_Statement):
 
 
 class Copy(_Statement):
-    """The two stretches may overlap."""
+    """Copies cells between areas. The source and the target may overlap."""
 
     def __init__(self, area: Area, start: Expr, source: Area, source_start: Expr, count: Expr) -> None:
         self.area = self.written = area
@@ -78,7 +84,10 @@ class If(_Statement):
 
 
 class Loop(_Statement):
-    """It goes over a range (first and last) or the bits of a set. Its `exprs` are read once, at the start."""
+    """A loop over a range (first and last) or the bits of a set; or one that runs for ever, or once.
+
+    Its `exprs` are read once, at the start. `is_left` says whether some `Break` exits it.
+    """
 
     def __init__(
         self, over: Literal["range", "bits", "ever", "once"], var: Var | None = None, exprs: tuple[Expr, ...] = ()
@@ -90,6 +99,7 @@ class Loop(_Statement):
         self.cost = 1
         self.is_left = False
         self.always_asks = False
+        self.span: Span | None = None
 
 
 class Break(_Statement):
@@ -98,32 +108,38 @@ class Break(_Statement):
         loop.is_left = True
 
 
-class Offer(_Statement):
-    """Makes legal the moves `first + i` for each member i of a set. Or else: an outcome and its weight."""
+class AddLegalMoves(_Statement):
+    """Adds a legal-move mask: the move `first + i` is legal for each member i of a set.
+
+    With `is_outcome`, it adds one outcome of a draw instead: `first` is the outcome, and `members` its weight.
+    """
 
     def __init__(self, first: Expr, members: Expr, is_outcome: bool = False) -> None:
         self.is_outcome = is_outcome
         self.exprs = (first, members)
 
 
-class Mark(_Statement):
-    """Starts the offers of a stop. From here to its `Wait` nothing changes, so the offers can be made again."""
+class BeginYield(_Statement):
+    """Starts the code that lists a yield point's legal moves.
 
-    def __init__(self, stop: int) -> None:
-        self.stop = stop
+    The state does not change from here to the `Yield`, so an engine can run this code again to list the moves again.
+    """
+
+    def __init__(self, yield_point: int) -> None:
+        self.yield_point = yield_point
 
 
-class Wait(_Statement):
-    """Stops. The game goes on from here with the ANSWER slot set."""
+class Yield(_Statement):
+    """Suspends the game for a decision or a draw. The game resumes here with the ANSWER slot set."""
 
-    def __init__(self, stop: int, seat: Expr) -> None:
-        self.stop = stop
+    def __init__(self, yield_point: int, seat: Expr) -> None:
+        self.yield_point = yield_point
         self.exprs = (seat,)
         self.is_draw = seat.lo == CHANCE
 
 
 class Goto(_Statement):
-    """`leaves` is the loop that it ends, if the game goes on after that."""
+    """Jumps to a block. `leaves` is the loop that the jump exits, unless that ends the game."""
 
     def __init__(self, block: int, leaves: Loop | None = None) -> None:
         self.block = block
@@ -132,29 +148,33 @@ class Goto(_Statement):
 
 @dataclass(eq=False)
 class Callee:
-    """One routine; or several that take the same arguments, such as the effects of one event, by their items.
+    """A compiled routine; or several that take the same arguments, such as the effects of one
+    event, as `cases` by item.
 
-    One that `is_framed` keeps its arguments, its locals and the place to go back to in the state, so that a game can
-    stop inside it. Any other is an ordinary function.
+    A callee that `is_coroutine` is a coroutine. It keeps its arguments, its locals and its return address (`back`) in
+    the state, so that the game can yield inside it. Any other callee is an ordinary function.
     """
 
     params: list[Var]
     areas: list[Area] = field(default_factory=list)
     """The collections that a caller fills before the call, and those that it reads afterwards."""
-    chained: set[int] = field(default_factory=set)
-    """The cases that can be entered again before they have returned."""
+    recursive_cases: set[int] = field(default_factory=set)
+    """The cases that can be called again before they have returned."""
     cases: dict[int, Code] = field(default_factory=dict)
     back: Var = field(default_factory=lambda: Var(0, MOST_BLOCKS))
-    is_framed: bool = False
+    is_coroutine: bool = False
     is_pure: bool = False
-    can_stop: bool = False
+    can_yield: bool = False
     can_fail: bool = False
     always_asks: bool = False
     cost: int = 1
 
 
 class Call(_Statement):
-    """Its `exprs` are the case and then the arguments. `within` and `names` tell of this place in the caller."""
+    """A call. Its `exprs` are the case and then the arguments.
+
+    `within` and `names` are the caller's running routines and its locals in scope.
+    """
 
     def __init__(
         self,
@@ -172,14 +192,17 @@ class Call(_Statement):
 
 
 class Return(_Statement):
-    """Ends a query, or a routine that is not framed."""
+    """Returns from a query, or from a callee that is not a coroutine."""
 
     def __init__(self, value: Expr) -> None:
         self.exprs = (value,)
 
 
 class Enter(_Statement):
-    """What the call of a framed routine becomes: it ends a block, and `GoBack` goes on at the block `back`."""
+    """The call of a coroutine, once the code is split into blocks.
+
+    It ends a block, and `back` is the block to return to.
+    """
 
     def __init__(self, call: Call, back: int) -> None:
         self.callee = call.callee
@@ -190,6 +213,8 @@ class Enter(_Statement):
 
 
 class GoBack(_Statement):
+    """Returns from a coroutine, by a jump to its return address."""
+
     def __init__(self, callee: Callee) -> None:
         self.exprs = (callee.back,)
 
@@ -198,29 +223,31 @@ Explanation = Callable[[Sequence[Any]], Diagnostic]
 
 
 class Fail(_Statement):
-    def __init__(self, explain: Explanation, values: Sequence[Expr] = (), is_of_steps: bool = False) -> None:
+    """Stops the game with an error. `explain` makes the diagnostic from the values of `exprs`."""
+
+    def __init__(self, explain: Explanation, values: Sequence[Expr] = (), is_step_limit: bool = False) -> None:
         self.explain = explain
-        self.is_of_steps = is_of_steps
+        self.is_step_limit = is_step_limit
         self.exprs = tuple(values)
 
 
-class Note(_Statement):
-    """Tells what is happening. Only a traced game runs notes."""
+class Trace(_Statement):
+    """Reports an event to a listener. Only a traced engine runs these statements."""
 
-    def __init__(self, topic: Topic, values: Sequence[Expr] = ()) -> None:
+    def __init__(self, topic: TraceEvent, values: Sequence[Expr] = ()) -> None:
         self.topic = topic
         self.exprs = tuple(values)
 
 
 Statement: TypeAlias = (
-    Assign | Random | Store | Clear | Copy | If | Loop | Break | Offer | Mark | Wait | Goto
-    | Call | Return | Enter | GoBack | Fail | Note
+    Assign | Random | Store | Clear | Copy | If | Loop | Break | AddLegalMoves | BeginYield | Yield | Goto
+    | Call | Return | Enter | GoBack | Fail | Trace
 )  # fmt: skip
 Code: TypeAlias = list[Statement]
 
 
-def cuts_a_block(statement: Statement) -> bool:
-    return isinstance(statement, Mark | Wait) or isinstance(statement, Call) and statement.callee.is_framed
+def ends_a_block(statement: Statement) -> bool:
+    return isinstance(statement, BeginYield | Yield) or isinstance(statement, Call) and statement.callee.is_coroutine
 
 
 def counts_steps(statement: Statement) -> bool:
@@ -237,9 +264,9 @@ def can_fail(code: Code) -> bool:
     return any(map(_can_fail, walk(code)))
 
 
-def only_counts_steps(code: Code) -> bool:
-    """Whether it can fail in no other way than by taking too long."""
-    return all(isinstance(one, Fail) and one.is_of_steps for one in filter(_can_fail, walk(code)))
+def fails_only_on_steps(code: Code) -> bool:
+    """Whether the step limit is the only check in the code that can fail."""
+    return all(isinstance(one, Fail) and one.is_step_limit for one in filter(_can_fail, walk(code)))
 
 
 def walk(code: Code) -> Iterator[Statement]:
@@ -253,14 +280,14 @@ def walk(code: Code) -> Iterator[Statement]:
 
 
 def callees_of(code: Code) -> list[Callee]:
-    """All that the code can reach, each after those that it calls, unless they call each other."""
+    """Every callee that the code can reach. Each comes after those that it calls, except in a cycle."""
     found: dict[Callee, None] = {}
-    met: set[Callee] = set()
+    visited: set[Callee] = set()
 
     def visit(inner: Code) -> None:
         for statement in walk(inner):
-            if isinstance(statement, Call) and statement.callee not in met:
-                met.add(statement.callee)
+            if isinstance(statement, Call) and statement.callee not in visited:
+                visited.add(statement.callee)
                 for case in statement.callee.cases.values():
                     visit(case)
                 found[statement.callee] = None
@@ -270,18 +297,19 @@ def callees_of(code: Code) -> list[Callee]:
 
 
 def state_written(code: Code) -> list[Area]:
-    """By the code itself, and not in the header."""
+    """The areas of the state that the code writes, leaving out the header and whatever its callees write."""
     return list(
         dict.fromkeys(one.written for one in walk(code) if isinstance(one.written, Area) and one.written.address)
     )
 
 
 def size_of(code: Code) -> int:
-    """The statements that an untraced game runs."""
-    return sum(not isinstance(statement, Note) for statement in walk(code))
+    """The number of statements, not counting trace events."""
+    return sum(not isinstance(statement, Trace) for statement in walk(code))
 
 
 def reads(exprs: Sequence[Expr], skip_public: bool = False) -> list[Var | Area]:
+    """The variables and areas that some expressions read. `skip_public` leaves out those under a `public` operation."""
     found: list[Var | Area] = []
     stack = list(exprs)
     while stack:

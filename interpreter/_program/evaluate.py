@@ -1,13 +1,13 @@
-"""Runs code that reads no state, while lowering: this is how constants are worked out and tables are filled."""
+"""An interpreter for IR that reads no state. The compiler uses it to evaluate constants and to fill tables."""
 
 from collections.abc import Iterable
 from itertools import count
 
 from .code import Assign, Break, Call, Clear, Code, Copy, Fail, If, Loop, Store
-from .expr import MEANINGS, Area, Expr, Var
+from .expr import SEMANTICS, Area, Expr, Var
 
 
-class Failed(Exception):
+class EvaluationFailed(Exception):
     def __init__(self, statement: Fail, values: list[object]) -> None:
         self.diagnostic = statement.explain(values)
 
@@ -17,10 +17,11 @@ class OutOfFuel(Exception):
 
 
 def members(bits: int) -> list[int]:
+    """The indices of the bits that are set, in rising order."""
     return [index for index, digit in enumerate(bin(bits)[:1:-1]) if digit == "1"]
 
 
-class Evaluator:
+class ConstantEvaluator:
     def __init__(self, fuel: int) -> None:
         self.fuel = fuel
         self.variables: dict[Expr, int] = {}
@@ -38,33 +39,34 @@ class Evaluator:
             return self.variables[expr]
         if expr.area:
             return (expr.area.values or self.cells(expr.area))[self.value(expr.args[0])]
-        return int(MEANINGS[expr.op](*[self.value(arg) for arg in expr.args]))
+        return int(SEMANTICS[expr.op](*[self.value(arg) for arg in expr.args]))
 
-    def shown(self, expr: Expr) -> object:
+    def raw_value(self, expr: Expr) -> object:
+        """An expression's value for a message. Unlike `value`, it takes `cells`, and variables that were never set."""
         if expr.op == "cells" and expr.area:
             start = self.value(expr.args[0])
             return self.cells(expr.area)[start : start + expr.args[1].lo]
         return self.variables.get(expr, 0) if isinstance(expr, Var) else self.value(expr)
 
     def run(self, code: Code) -> Loop | None:
-        """Gives the loop that a `Break` leaves."""
+        """Runs the code. Returns the loop that a `Break` exits, if one does."""
         self.fuel -= len(code) + 1
         if self.fuel < 0:
             raise OutOfFuel
         for statement in code:
             if isinstance(statement, Fail):
-                raise Failed(statement, [self.shown(expr) for expr in statement.exprs])
+                raise EvaluationFailed(statement, [self.raw_value(expr) for expr in statement.exprs])
             values = [self.value(expr) for expr in statement.exprs]
-            left = None
+            exited = None
             match statement:
                 case Assign():
                     self.variables[statement.var] = values[0]
                 case If():
-                    left = self.run(statement.blocks[0 if values[0] else 1])
+                    exited = self.run(statement.blocks[0 if values[0] else 1])
                 case Loop():
-                    left = self.loop(statement, values)
+                    exited = self.loop(statement, values)
                 case Break():
-                    left = statement.loop
+                    exited = statement.loop
                 case Store():
                     self.cells(statement.area)[values[0]] = values[1]
                 case Clear():
@@ -75,12 +77,12 @@ class Evaluator:
                     self.cells(statement.area)[start : start + length] = copied
                 case Call():
                     self.call(statement, values)
-            if left:
-                return left
+            if exited:
+                return exited
         return None
 
     def call(self, call: Call, values: list[int]) -> None:
-        """A function ends in its only `Return`."""
+        """Runs a function, whose only `Return` is its last statement."""
         *body, last = call.callee.cases[values[0]]
         self.variables.update(zip(call.callee.params, values[1:], strict=True))
         self.run(body)
@@ -88,19 +90,19 @@ class Evaluator:
         self.variables[call.var] = self.value(last.exprs[0])
 
     def loop(self, loop: Loop, values: list[int]) -> Loop | None:
-        turns: Iterable[int]
+        iterations: Iterable[int]
         match loop.over:
             case "once":
-                turns = range(1)
+                iterations = range(1)
             case "ever":
-                turns = count()
+                iterations = count()
             case "range":
-                turns = range(values[0], values[1] + 1)
+                iterations = range(values[0], values[1] + 1)
             case "bits":
-                turns = members(values[0])
-        for value in turns:
+                iterations = members(values[0])
+        for value in iterations:
             if loop.var:
                 self.variables[loop.var] = value
-            if left := self.run(loop.blocks[0]):
-                return None if left is loop else left
+            if exited := self.run(loop.blocks[0]):
+                return None if exited is loop else exited
         return None

@@ -1,7 +1,7 @@
-"""Integer expressions. They have no effects and cannot fail: lowering puts a check before any that could.
+"""The IR's integer expressions. They have no side effects and cannot fail: lowering puts a check before any that could.
 
-Each knows the least and greatest value that it can take. That folds constants, drops needless checks, and tells the
-native engine how many words a value needs: a set is one integer with a bit for each item, however many there are.
+Each carries its bounds, `lo` and `hi`. The bounds fold constants, remove needless checks, and tell the native engine
+how many words a value needs. A set is a bit set: one integer with a bit for each item, however many there are.
 """
 
 from __future__ import annotations
@@ -11,29 +11,33 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-WORDS_IN_A_CHUNK = 4
-MOST_SHIFTED = 2 * 64 * WORDS_IN_A_CHUNK
-"""The members of the largest set that can be shifted."""
+WORDS_PER_CHUNK = 4
+MOST_SHIFTED = 2 * 64 * WORDS_PER_CHUNK
+"""The size of the largest set that `shifted` takes."""
 Op: TypeAlias = Literal[
     "const", "var", "load", "cells", "argument", "offered", "same", "public",
     "add", "sub", "mul", "div", "mod", "min", "max", "eq", "ne", "lt", "le", "and", "or", "not", "choose",
     "both", "either", "except", "above", "bit", "has", "size", "lowest", "highest", "nth", "shift",
 ]  # fmt: skip
+"""`SEMANTICS` defines the operations. `both`, `either` and `except` are intersection, union and difference."""
 
 
 def words_for(greatest: int) -> int:
-    """A set of more than one chunk is worked on a chunk at a time, so it takes whole ones."""
+    """The 64-bit words for a value.
+
+    A set of several chunks takes whole ones, since it is processed a chunk at a time.
+    """
     if greatest < 1 << 63:
         return 1
     words = max(2, (greatest.bit_length() + 63) // 64)
-    return words if words <= WORDS_IN_A_CHUNK else -(-words // WORDS_IN_A_CHUNK) * WORDS_IN_A_CHUNK
+    return words if words <= WORDS_PER_CHUNK else -(-words // WORDS_PER_CHUNK) * WORDS_PER_CHUNK
 
 
 @dataclass(eq=False)
 class Area:
-    """A row of cells: part of the state, a constant table (`values`), or a local collection.
+    """An array of cells: part of the state, a constant table (`values`), or a local collection.
 
-    A cell takes `words` slots. The Python engine keeps all of a wide cell in the first.
+    A cell takes `words` slots of the memory. The Python engine keeps the whole of a wide cell in its first slot.
     """
 
     size: int
@@ -42,7 +46,7 @@ class Area:
     values: tuple[int, ...] | None = None
     secret: bool = False
     is_list: bool = False
-    """Of a local: its first cell is a length, and the cells beyond that may hold anything."""
+    """Whether it is a local list. Its first cell is then its length, and the cells past its end may hold anything."""
 
 
 class Expr:
@@ -109,7 +113,10 @@ class Expr:
 
 
 class Var(Expr):
-    """A variable. One that outlives a stop gets an `address` in the state."""
+    """A variable. If it outlives its block, it gets an `address` in the state.
+
+    One that never `changes` is assigned only once. One that is `bookkeeping` is no part of the position.
+    """
 
     __slots__ = ("address", "bookkeeping", "changes", "secret")
 
@@ -122,7 +129,7 @@ class Var(Expr):
 
 
 def shape_of(local: Var | Area) -> tuple[int, int]:
-    """Its cells, and the words of each."""
+    """The number of cells in a local, and the number of words in each."""
     return (local.size, local.words) if isinstance(local, Area) else (1, words_for(local.hi))
 
 
@@ -132,7 +139,7 @@ def nth_member(bits: int, n: int) -> int:
     return (bits & -bits).bit_length() - 1
 
 
-MEANINGS: dict[Op, Callable[..., int]] = {
+SEMANTICS: dict[Op, Callable[..., int]] = {
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
@@ -179,7 +186,7 @@ def _make(op: Op, args: tuple[Expr, ...], lo: int, hi: int) -> Expr:
     for arg in args:
         if arg.op != "const":
             return const(lo) if lo == hi else Expr(op, args, lo, hi)
-    return const(int(MEANINGS[op](*[arg.lo for arg in args])))
+    return const(int(SEMANTICS[op](*[arg.lo for arg in args])))
 
 
 def _ones(greatest: int) -> int:
@@ -194,12 +201,12 @@ def load(area: Area, index: Expr | int, lo: int, hi: int) -> Expr:
 
 
 def cells(area: Area, start: Expr, count: int) -> Expr:
-    """Several cells at once. Only messages and notes use this."""
+    """A slice of an area. Only a `Fail` or a `Trace` can carry one."""
     return Expr("cells", (start, const(count)), 0, 1, area)
 
 
 def within(value: Expr, lo: int, hi: int) -> Expr:
-    """The same value, once a check has shown it to lie in this interval."""
+    """The same value with narrower bounds. The caller must have checked that the value lies within them."""
     if lo <= value.lo and value.hi <= hi:
         return value
     if value.lo > hi or value.hi < lo:  # the check always fails, and this is never reached
@@ -208,7 +215,7 @@ def within(value: Expr, lo: int, hi: int) -> Expr:
 
 
 def public(value: Expr) -> Expr:
-    """Marks what every seat knows of a hidden collection: its size."""
+    """Marks a value that every seat knows though it is read from hidden state, such as the size of a hand."""
     return _make("public", (value,), value.lo, value.hi)
 
 
@@ -240,11 +247,19 @@ def not_(a: Expr) -> Expr:
 
 
 def and_(a: Expr, b: Expr) -> Expr:
-    return b if a.lo else a if b.lo else _make("and", (a, b), 0, a.hi and b.hi)
+    if a.lo:
+        return b
+    if b.lo:
+        return a
+    return _make("and", (a, b), 0, a.hi and b.hi)
 
 
 def or_(a: Expr, b: Expr) -> Expr:
-    return b if not a.hi else a if not b.hi else _make("or", (a, b), a.lo or b.lo, 1)
+    if not a.hi:
+        return b
+    if not b.hi:
+        return a
+    return _make("or", (a, b), a.lo or b.lo, 1)
 
 
 def choose(test: Expr, then: Expr | int, otherwise: Expr | int) -> Expr:
@@ -255,11 +270,19 @@ def choose(test: Expr, then: Expr | int, otherwise: Expr | int) -> Expr:
 
 
 def least(a: Expr, b: Expr) -> Expr:
-    return a if a.hi <= b.lo else b if b.hi <= a.lo else _make("min", (a, b), min(a.lo, b.lo), min(a.hi, b.hi))
+    if a.hi <= b.lo:
+        return a
+    if b.hi <= a.lo:
+        return b
+    return _make("min", (a, b), min(a.lo, b.lo), min(a.hi, b.hi))
 
 
 def greatest(a: Expr, b: Expr) -> Expr:
-    return b if a.hi <= b.lo else a if b.hi <= a.lo else _make("max", (a, b), max(a.lo, b.lo), max(a.hi, b.hi))
+    if a.hi <= b.lo:
+        return b
+    if b.hi <= a.lo:
+        return a
+    return _make("max", (a, b), max(a.lo, b.lo), max(a.hi, b.hi))
 
 
 def without(a: Expr, b: Expr) -> Expr:
@@ -267,14 +290,14 @@ def without(a: Expr, b: Expr) -> Expr:
 
 
 def above(bits: Expr, index: Expr) -> Expr:
-    """The members after this one, which may be -1."""
+    """The members greater than `index`, which may be -1."""
     return _make("above", (bits, index), 0, bits.hi)
 
 
-def shifted(bits: Expr, by: int, kept: int) -> Expr:
-    """Each member moved up so far, or down, if it then is in `kept`."""
-    kept = MEANINGS["shift"](_ones(bits.hi), by, kept)
-    return _make("shift", (bits, const(by), const(kept)), 0, kept) if by else bits & const(kept)
+def shifted(bits: Expr, by: int, mask: int) -> Expr:
+    """The set shifted left by `by`, or right if that is negative, and then intersected with `mask`."""
+    mask = SEMANTICS["shift"](_ones(bits.hi), by, mask)
+    return _make("shift", (bits, const(by), const(mask)), 0, mask) if by else bits & const(mask)
 
 
 def bit(index: Expr) -> Expr:
@@ -282,7 +305,7 @@ def bit(index: Expr) -> Expr:
 
 
 def at_most_one(item: Expr) -> Expr:
-    """The set of an optional item."""
+    """An optional item as a set."""
     return choose(lt(item, 0), 0, bit(greatest(item, ZERO)))
 
 
@@ -299,7 +322,7 @@ def size(bits: Expr) -> Expr:
 
 
 def end_member(bits: Expr, op: Literal["lowest", "highest"]) -> Expr:
-    """-1 of an empty set."""
+    """The lowest or the highest member of a set, or -1 if it is empty."""
     return _make(op, (bits,), -1, bits.hi.bit_length() - 1)
 
 
@@ -307,7 +330,7 @@ def nth(bits: Expr, n: Expr) -> Expr:
     return _make("nth", (bits, n), 0, max(0, bits.hi.bit_length() - 1))
 
 
-MAKERS: dict[str, Callable[..., Expr]] = {
+CONSTRUCTORS: dict[str, Callable[..., Expr]] = {
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
@@ -333,8 +356,8 @@ MAKERS: dict[str, Callable[..., Expr]] = {
     "highest": lambda bits: end_member(bits, "highest"),
     "public": public,
 }
-"""For making an operation again on other arguments, with the bounds that follow from those."""
+"""The constructor of each operation, for rebuilding it on other arguments with the bounds that follow from those."""
 ARGUMENT = Expr("argument", (), 0, 1 << 62)
 """The one number that a query is given."""
-OFFERED = Expr("offered", (), 0, 1)
-"""Whether any move has been offered since the last `Mark`."""
+ANY_LEGAL_MOVE = Expr("offered", (), 0, 1)
+"""Whether any legal move has been added since the last `BeginYield`."""

@@ -10,7 +10,7 @@ from .program import Program
 
 
 def fingerprint(program: Program) -> str:
-    """Equal for two programs only if a memory of one is a memory of the other."""
+    """Two programs have the same fingerprint only if a memory of one is a valid memory of the other."""
     digest = hashlib.sha256()
     with limits.deep_stack():
         for fact in _Facts().of(program):
@@ -19,13 +19,14 @@ def fingerprint(program: Program) -> str:
 
 
 class _Facts:
-    """Parts go by the order in which they are met, which is the same in every process."""
+    """Lists what is hashed. Objects are numbered in the order of first use, which is the same in every process."""
 
     def __init__(self) -> None:
         self._numbers: dict[object, int] = {}
 
     def of(self, program: Program) -> Iterator[object]:
-        blocks, layout = program.blocks, program.layout
+        blocks = program.blocks
+        layout = program.layout
         yield [int(cell) for cell in program.memory], sorted(layout.wide)
         yield sorted(blocks.offers.items()), sorted(blocks.resumes.items())
         for field, (area, stride, by_value) in layout.slots.items():
@@ -47,7 +48,7 @@ class _Facts:
         yield len(code)
         for statement in code:
             yield type(statement).__name__
-            yield [getattr(statement, name, None) for name in ("over", "stop", "block", "back", "count")]
+            yield [getattr(statement, name, None) for name in ("over", "yield_point", "block", "back", "count")]
             others = (getattr(statement, name, None) for name in ("source", "callee", "loop"))
             yield from self._parts(statement.written, *statement.exprs, *others)
             if isinstance(statement, ir.Loop):

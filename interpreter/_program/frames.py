@@ -1,25 +1,25 @@
-"""Gives a place in the state to each local that outlives a block.
+"""Static frame allocation: gives an address in the state to each local that outlives a block.
 
-A frame lies after those of all its callers, so frames that are never live together share cells. Where
-routines can call each other in a circle there is no such order, and each frame has cells of its own.
+A frame lies after the frames of all its callers, so frames that are never live together share cells. A program with
+recursion has no such order, and there each frame has cells of its own.
 """
 
 from collections import Counter
 
 from .._base.source import Span
 from . import code as ir
-from .chains import save_frames
+from .coroutines import Blocks, Frame
 from .expr import Area, Var, shape_of
 from .layout import Layout
-from .split import Blocks, Frame
+from .recursion import save_frames
 
 Local = Var | Area
 
 
-def place_frames(blocks: Blocks, layout: Layout, span: Span) -> frozenset[Local]:
-    """Gives the locals that now have an address.
+def allocate_frames(blocks: Blocks, layout: Layout, span: Span) -> frozenset[Local]:
+    """Allocates the frames, and returns the locals that now have an address.
 
-    Cells of each width have a stretch of their own, since the Python engine keeps a wide cell as one number.
+    Cells of each width lie together, since the Python engine keeps a wide cell as one number.
     """
     callers_end: dict[ir.Callee | None, Counter[int]] = {None: Counter()}
     shared_end: dict[ir.Callee | None, Counter[int]] = {}
@@ -27,7 +27,7 @@ def place_frames(blocks: Blocks, layout: Layout, span: Span) -> frozenset[Local]
     extent: Counter[int] = Counter()
     own: dict[Frame, list[Local]] = {}
 
-    def place(locals_: list[Local], start: Counter[int]) -> Counter[int]:
+    def allocate(locals_: list[Local], start: Counter[int]) -> Counter[int]:
         end = start.copy()
         for local in locals_:
             size, words = shape_of(local)
@@ -35,16 +35,16 @@ def place_frames(blocks: Blocks, layout: Layout, span: Span) -> frozenset[Local]
             end[words] += size
         return end
 
-    given = {local for callee in blocks.entries for local in _given(callee)}
+    set_by_caller = {local for callee in blocks.entries for local in _set_by_caller(callee)}
     for frame in blocks.frames:
         callee = frame.callee
         if callee not in shared_end:
-            shared_end[callee] = place(
-                _given(callee) if callee else [], extent if layout.chain else callers_end[callee]
+            shared_end[callee] = allocate(
+                _set_by_caller(callee) if callee else [], extent if layout.chain else callers_end[callee]
             )
         start = shared_end[callee] | extent if layout.chain else shared_end[callee]
-        own[frame] = [local for local in _outliving(blocks, frame) if local not in given]
-        extent |= (end := place(own[frame], start))
+        own[frame] = [local for local in _outliving(blocks, frame) if local not in set_by_caller]
+        extent |= (end := allocate(own[frame], start))
         for block in frame.blocks:
             if call := blocks.calls.get(block):
                 callers_end[call.callee] = callers_end.get(call.callee, Counter()) | end
@@ -52,23 +52,23 @@ def place_frames(blocks: Blocks, layout: Layout, span: Span) -> frozenset[Local]
     for local, offset in offsets.items():
         words = shape_of(local)[1]
         local.address = starts[words] + offset * words
-    chained = (blocks.entries[callee][case] for callee in blocks.entries for case in sorted(callee.chained))
-    save_frames(blocks, layout, {blocks.frame_of[entry]: own[blocks.frame_of[entry]] for entry in chained}, span)
+    recursive = (blocks.entries[callee][case] for callee in blocks.entries for case in sorted(callee.recursive_cases))
+    save_frames(blocks, layout, {blocks.frame_of[entry]: own[blocks.frame_of[entry]] for entry in recursive}, span)
     return frozenset(offsets)
 
 
-def _given(callee: ir.Callee) -> list[Local]:
-    """What a caller sets."""
+def _set_by_caller(callee: ir.Callee) -> list[Local]:
+    """The locals that a caller sets."""
     return [callee.back, *callee.params, *callee.areas]
 
 
 def _outliving(blocks: Blocks, frame: Frame) -> list[Local]:
-    """A local is set before it is read, so one that a single block mentions never has to outlive that block."""
-    home: dict[Local, int] = {}
-    kept: dict[Local, None] = {}
+    """The locals that several blocks mention. A local is set before it is read, so no other outlives its block."""
+    first_block: dict[Local, int] = {}
+    outliving: dict[Local, None] = {}
     for number in frame.blocks:
         for statement in ir.walk(blocks.code[number]):
             for local in (*ir.inputs(statement), statement.written):
-                if local and home.setdefault(local, number) != number:
-                    kept[local] = None
-    return [local for local in kept if local.address is None and (isinstance(local, Var) or local.values is None)]
+                if local and first_block.setdefault(local, number) != number:
+                    outliving[local] = None
+    return [local for local in outliving if local.address is None and (isinstance(local, Var) or local.values is None)]

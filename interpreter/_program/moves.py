@@ -9,7 +9,7 @@ from .evaluate import members
 from .program import Program
 from .values import describe
 
-_MOST_REMEMBERED = 20_000
+_MOST_CACHED = 20_000
 _ONES = bytes(byte == ord("1") for byte in range(256))
 HIDDEN = "?"
 
@@ -34,7 +34,7 @@ Argument = tuple[Type, int]
 
 
 class Told(NamedTuple):
-    """A move as somebody learns of it. An argument that they do not learn is None."""
+    """A move as one seat observes it. An argument that is hidden from the seat is None."""
 
     name: str
     arguments: tuple[Argument | None, ...]
@@ -43,7 +43,8 @@ class Told(NamedTuple):
     def words(self) -> list[str]:
         return [self.name, *(describe(*argument) if argument else HIDDEN for argument in self.arguments)]
 
-    def fits(self, whole: "Told") -> bool:
+    def matches(self, whole: "Told") -> bool:
+        """Whether this could be an observation of the complete move `whole`."""
         if (self.name, len(self.arguments)) != (whole.name, len(whole.arguments)):
             return False
         return all(known in (None, real) for known, real in zip(self.arguments, whole.arguments, strict=True))
@@ -54,7 +55,7 @@ def outcome(drawn: Type, value: int) -> Move:
 
 
 class MoveTable(dict[Any, list[Move]]):
-    """Gives the moves of an offer. A move object is made when it is first asked for."""
+    """Maps a legal-move mask to its moves. Each `Move` is made when it is first needed, and then cached."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -63,19 +64,19 @@ class MoveTable(dict[Any, list[Move]]):
         """The number that a text had when it was last made. Two options of one name can share a text."""
         self.outcomes: dict[tuple[Type, str], int] = {}
         """The value of each outcome that has been drawn."""
-        self._runs: dict[int, tuple[Move, ...]] = {}
+        self._consecutive: dict[int, tuple[Move, ...]] = {}
 
     def move(self, number: int) -> Move:
         if number not in self.by_number:
-            if len(self.by_number) > 10 * _MOST_REMEMBERED:
-                for remembered in (self, self._runs, self.by_number, self.numbers):
+            if len(self.by_number) > 10 * _MOST_CACHED:
+                for remembered in (self, self._consecutive, self.by_number, self.numbers):
                     remembered.clear()
             self.by_number[number] = move = Move(" ".join(self.told(number).words))
             self.numbers[move] = number
         return self.by_number[number]
 
     def outcome(self, drawn: Type, value: int) -> Move:
-        if len(self.outcomes) > _MOST_REMEMBERED:
+        if len(self.outcomes) > _MOST_CACHED:
             self.outcomes.clear()
         self.outcomes[drawn, (move := outcome(drawn, value))] = value
         return move
@@ -86,24 +87,26 @@ class MoveTable(dict[Any, list[Move]]):
         arguments = ((required(one.type), value) if in_full or not one.secret else None for one, value in pairs)
         return Told(signature.name, tuple(arguments))
 
-    def __missing__(self, offer: tuple[int, int]) -> list[Move]:
-        first, bits = offer
+    def __missing__(self, mask: tuple[int, int]) -> list[Move]:
+        first, bits = mask
         if bits < 1 << 12 or bits.bit_count() <= 3:
-            if len(self) > _MOST_REMEMBERED:
+            if len(self) > _MOST_CACHED:
                 self.clear()
-            self[offer] = moves = [self.move(first + member) for member in members(bits)]
+            self[mask] = moves = [self.move(first + member) for member in members(bits)]
             return moves
-        # There are too many large sets to remember, so each is picked out of the run of all that it could hold.
-        run = self._runs.get(first, ())
-        if bits >> len(run):
-            if len(self._runs) > _MOST_REMEMBERED // 100:
-                self._runs.clear()
-            run = self._runs[first] = tuple(self.move(first + member) for member in range(bits.bit_length()))
-        return [*compress(run, bin(bits).encode().translate(_ONES)[::-1])]
+        # There are too many large sets to remember, so each selects from the consecutive moves that it could hold.
+        consecutive = self._consecutive.get(first, ())
+        if bits >> len(consecutive):
+            if len(self._consecutive) > _MOST_CACHED // 100:
+                self._consecutive.clear()
+            consecutive = self._consecutive[first] = tuple(
+                self.move(first + member) for member in range(bits.bit_length())
+            )
+        return [*compress(consecutive, bin(bits).encode().translate(_ONES)[::-1])]
 
 
 def why_not(text: str, who: str, legal: list[Move]) -> str:
-    """The message for an illegal move: the nearest legal ones come first."""
+    """The message for an illegal move. It suggests the closest legal one."""
     name = text.partition(" ")[0]
     alike = [move for move in legal if move.name == name]
     guess = closest(text, legal)

@@ -1,4 +1,6 @@
-"""What lowering gives: code, the layout of the state, and the meaning of every stop and move number."""
+"""`Program`, the result of lowering: code, the layout of the state, and the meaning of each
+yield point and move number.
+"""
 
 from __future__ import annotations
 
@@ -12,11 +14,11 @@ from .._model.rules import Rules
 from .._model.statements import Option, Routine
 from .._model.terms import Local
 from .._model.types import Field, Kind, Type
-from .code import STOP, Code, Enter, Names
+from .code import YIELD_POINT, Code, Enter, Names
+from .coroutines import Blocks
 from .expr import Area, Var
 from .layout import Layout
-from .shown import Shown
-from .split import Blocks
+from .shown import ShownBuffer
 from .values import List
 
 
@@ -30,24 +32,26 @@ class Domain(NamedTuple):
 
 
 class Signature(NamedTuple):
-    """A move's number is `first` plus its arguments, read as digits."""
+    """The move numbers of one option: `first`, plus the arguments read as the digits of a mixed-radix number."""
 
     name: str
     domains: tuple[Domain, ...]
     first: int
 
     def arguments(self, number: int) -> list[int]:
-        rest, values = number - self.first, []
+        rest = number - self.first
+        values = []
         for domain in reversed(self.domains):
             rest, digit = divmod(rest, domain.size)
             values.append(domain.lo + digit)
         return values[::-1]
 
 
-class Stop(NamedTuple):
-    """A decision, or a draw of a `drawn`. `within` is what runs at this place, as far as its own frame tells.
+class YieldPoint(NamedTuple):
+    """A place where the game waits: for a decision or, if `drawn` is a type, for a draw.
 
-    One that `continues` asks for a further pick of the same answer. One that is `apart` lies in an `at once` block.
+    `within` has the running routines of its own frame. One that `continues` asks for a further pick of the same
+    answer. One that is `apart` lies in an `at once` block.
     """
 
     span: Span
@@ -60,31 +64,33 @@ class Stop(NamedTuple):
     apart: bool = False
     names: Names = ()
     own: frozenset[Local] = frozenset()
-    """Those of the names that hold what the seat to move has itself chosen."""
+    """The locals among `names` whose values the seat to move chose itself."""
     picks: tuple[Option, List] | None = None
     """If it `continues`: the option, and what has been picked so far."""
     outcomes: range = range(0)
-    """Of a draw: all that it can ever give."""
+    """Every outcome that a draw can ever have."""
+    offered: tuple[Option, ...] = ()
+    """The options themselves. Every card that uses a phrase has its own, at one span."""
 
     @property
     def named(self) -> list[tuple[Local, Var]]:
-        """The local names in sight that are single values."""
+        """The scalar locals that are in scope."""
         return [(local, value) for local, value in self.names if local.type.is_scalar and isinstance(value, Var)]
 
 
 @dataclass(frozen=True, eq=False)
 class Queries:
-    """Code that runs beside the game, on any of its states. Each is given one number, and gives one."""
+    """Compiled functions that can run on any state of the game. Each takes one number and returns one."""
 
     invariants: tuple[Code, ...]
     score: Code | None
-    """Given a seat, as are `team` and the `measures`."""
+    """Takes a seat, as do `team` and the `measures`."""
     team: Code | None
     measures: Mapping[str, Code]
     strategies: Mapping[str, Code]
-    """Given a move's number: what it is worth to the seat to move."""
+    """Each takes a move's number, and returns its value to the seat to move."""
     visibility: Mapping[Field, Code]
-    """Given `holder * players + viewer`: whether the viewer sees the holder's piece of state."""
+    """Each takes `holder * players + viewer`, and returns whether the viewer sees the holder's piece of state."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,41 +101,44 @@ class Program:
     players: int
     layout: Layout
     blocks: Blocks
-    kept: frozenset[Var | Area]
-    """The locals that live in the state."""
-    stops: tuple[Stop, ...]
+    frame_locals: frozenset[Var | Area]
+    """The locals that have an address in the state."""
+    yield_points: tuple[YieldPoint, ...]
     signatures: tuple[Signature, ...]
     memory: tuple[int, ...]
     """The state before the first statement runs."""
     in_play: Mapping[Kind, int]
     """A bit for each item that takes part."""
     queries: Queries
-    shown: Mapping[Type, Shown]
-    """Empty unless the program was lowered to keep that."""
+    shown: Mapping[Type, ShownBuffer]
+    """The buffers of what each seat was shown. Empty unless the program was lowered to keep them."""
 
     def calls(self, memory: Sequence[int]) -> list[Enter]:
-        """The calls that have not yet returned at this stop, the outermost first."""
-        blocks, calls = self.blocks, list[Enter]()
-        frame = blocks.frame_of[blocks.offers[memory[STOP]] if memory[STOP] >= 0 else 0]
-        chain = (self.layout.chain.address if self.layout.chain else 0) or 0
-        link = chain + memory[chain]
+        """The call stack at the current yield point, the outermost call first."""
+        blocks = self.blocks
+        calls: list[Enter] = []
+        frame = blocks.frame_of[blocks.offers[memory[YIELD_POINT]] if memory[YIELD_POINT] >= 0 else 0]
+        stack = (self.layout.chain.address if self.layout.chain else 0) or 0
+        top = stack + memory[stack]
         while frame.callee:
             assert frame.callee.back.address
-            is_chained = frame in blocks.saved
-            calls.append(call := blocks.calls[memory[link if is_chained else frame.callee.back.address]])
-            frame, link = blocks.frame_of[call.back], link - is_chained
+            is_recursive = frame in blocks.saved
+            calls.append(call := blocks.calls[memory[top if is_recursive else frame.callee.back.address]])
+            frame = blocks.frame_of[call.back]
+            if is_recursive:
+                top -= 1
         return calls[::-1]
 
     def position(self, memory: Sequence[int]) -> tuple[int, ...]:
-        """Equal for two states that are at the same place in the rules, called from the same places."""
-        return (*(call.back for call in self.calls(memory)), memory[STOP])
+        """The return addresses and the yield point. It is equal for two states at the same point of control."""
+        return (*(call.back for call in self.calls(memory)), memory[YIELD_POINT])
 
     def within(self, memory: Sequence[int]) -> list[Routine]:
         """The phases, steps, procedures and effects that are running."""
-        if memory[STOP] < 0:
+        if memory[YIELD_POINT] < 0:
             return []
         callers = [routine for call in self.calls(memory) for routine in call.within]
-        return [*callers, *self.stops[memory[STOP]].within]
+        return [*callers, *self.yield_points[memory[YIELD_POINT]].within]
 
     def signature_index(self, number: int) -> int:
         return bisect_right(self.signatures, number, key=lambda signature: signature.first) - 1
@@ -139,6 +148,7 @@ class Program:
 
     @property
     def totalled(self) -> tuple[Area, Area]:
+        """The areas that a batch of playouts adds up."""
         return self.layout.wins, self.layout.scores
 
     def by_seat(self, memory: Sequence[int], area: Area) -> list[int]:

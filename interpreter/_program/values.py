@@ -1,6 +1,6 @@
-"""How each type of value is kept, and how it reads in a message.
+"""How each type of value is represented in the IR, and how it reads in a message.
 
-A number, a truth, an item (its index, or -1 for `none`) and a set (a bit an item) are each one integer.
+A number, a boolean, an item (its index, or -1 for `none`) and a set (a bit for each item) are each one integer.
 """
 
 from collections import Counter
@@ -26,13 +26,13 @@ from . import expr as x
 from .code import Names
 from .evaluate import members
 from .expr import Area, Expr
-from .notes import Evidence
+from .trace_events import Evidence
 
 _MOST_SHOWN = 30
 
 
 class Bag(NamedTuple):
-    """The total, and then a count for each of `items`."""
+    """A bag in an area: its total at `start`, and then a count for each of `items`."""
 
     area: Area
     start: Expr
@@ -48,7 +48,7 @@ class Bag(NamedTuple):
 
 
 class List(NamedTuple):
-    """The length, and then the entries, which lie from `lo` to `hi`."""
+    """A list in an area: its length at `start`, and then its entries, whose bounds are `lo` and `hi`."""
 
     area: Area
     start: Expr
@@ -71,6 +71,8 @@ class Range(NamedTuple):
 
 
 class Ranking(NamedTuple):
+    """A sort key of several parts, which compare in order."""
+
     parts: tuple[Expr, ...]
 
 
@@ -78,7 +80,7 @@ Value: TypeAlias = Expr | Bag | List | Range | Ranking
 
 
 def raw(value: Value) -> Expr:
-    """The value as one thing for a message or a note to carry."""
+    """The value as one expression that a `Fail` or a `Trace` can carry. It arrives as an integer or a list of cells."""
     if isinstance(value, Bag | List):
         return x.cells(value.area, value.start, 1 + (value.items if isinstance(value, Bag) else value.capacity))
     assert isinstance(value, Expr)
@@ -91,34 +93,34 @@ def names_in(bound: Mapping[Local, Value]) -> Names:
     )
 
 
-def entries(type_: Type, carried: Any) -> list[int]:
-    """The entries of a collection, from its cells. Of a huge bag, only the first million of each."""
+def entries(type_: Type, raw_value: Any) -> list[int]:
+    """The entries of a collection, from its raw value. A huge bag gives only a million copies of each item."""
     if isinstance(type_, SetType):
-        return members(carried)
+        return members(raw_value)
     if isinstance(type_, BagType):
-        return [item for item, count in enumerate(carried[1:]) if count for _ in range(min(count, 1_000_000))]
-    return list(carried[1 : carried[0] + 1])
+        return [item for item, count in enumerate(raw_value[1:]) if count for _ in range(min(count, 1_000_000))]
+    return list(raw_value[1 : raw_value[0] + 1])
 
 
-def amounts(type_: Type, carried: Any) -> dict[int, int]:
+def amounts(type_: Type, raw_value: Any) -> dict[int, int]:
     if isinstance(type_, BagType):
-        return {item: count for item, count in enumerate(carried[1:]) if count}
-    return Counter(entries(type_, carried))
+        return {item: count for item, count in enumerate(raw_value[1:]) if count}
+    return Counter(entries(type_, raw_value))
 
 
-def describe(type_: Type, carried: Any) -> str:
+def describe(type_: Type, raw_value: Any) -> str:
     """A value as the rules would write it."""
     match type_:
         case IntType():
-            return str(int(carried))
+            return str(int(raw_value))
         case BoolType():
-            return "true" if carried else "false"
+            return "true" if raw_value else "false"
         case ItemType():
-            return "none" if carried == NO_ITEM else type_.kind.items[carried].name
+            return "none" if raw_value == NO_ITEM else type_.kind.items[raw_value].name
         case BagType():
-            parts = [f"{count} of {describe(type_.element, item)}" for item, count in amounts(type_, carried).items()]
+            parts = [f"{count} of {describe(type_.element, item)}" for item, count in amounts(type_, raw_value).items()]
         case SetType() | ListType() | RangeType():
-            parts = [describe(type_.element, entry) for entry in entries(type_, carried)]
+            parts = [describe(type_.element, entry) for entry in entries(type_, raw_value)]
         case TupleType() | DescendingType() | Unsettled():
             raise TypeError(f"no value has the type {type_}")
         case _:
@@ -127,5 +129,6 @@ def describe(type_: Type, carried: Any) -> str:
 
 
 def tell(evidence: Sequence[Evidence], found: Sequence[Any]) -> str:
+    """The parts of a condition with their values, for a message."""
     pairs = zip(evidence, found, strict=True)
     return ", ".join(f"{part.text} is {describe(part.type, value)}" for part, value in pairs)

@@ -1,4 +1,4 @@
-"""Reports what does not fit the schema, and mends or drops it so that checking can go on."""
+"""Validates a document against its JSON Schema. What does not fit is repaired or dropped, so checking can go on."""
 
 import json
 import re
@@ -33,17 +33,17 @@ def _validator(name: str, part: str) -> Any:
 def validate(document: Mapping, name: str, report: Report, part: str = "") -> None:
     """Afterwards the document fits the schema `name`, "rules" or "tests", or that `part` of it."""
     while errors := list(_validator(name, part).iter_errors(plain(document))):
-        found = [(error, _trail(document, error.absolute_path)) for error in errors]
-        for error, trail in found:
-            key, node = trail[-1]
+        found = [(error, _nodes_along(document, error.absolute_path)) for error in errors]
+        for error, ancestry in found:
+            key, node = ancestry[-1]
             if error.validator == "additionalProperties" and isinstance(node, Mapping):
-                _mend_keys(node, list(error.schema["properties"]), key, report)
+                _repair_keys(node, list(error.schema["properties"]), key, report)
                 continue
             is_implied = key.text == "default"  # A variant may write `rounds: 4` over the base's long form.
-            message, hint = _wrong_shape(error.schema, trail[-2][0] if is_implied else key, node)
+            message, hint = _wrong_shape(error.schema, ancestry[-2][0] if is_implied else key, node)
             code = "unquoted-text" if "YAML" in message else "wrong-shape"
             report.error(code, key.span if _is_block(node) else node.span, message, hint)
-            holder = trail[-2][1]
+            holder = ancestry[-2][1]
             if isinstance(holder, Sequence):
                 holder.items = [item for item in holder.items if item is not node]
             elif isinstance(holder, Mapping):
@@ -63,16 +63,16 @@ def plain(node: Node) -> Any:
     return next((value for value in (node.number, node.truth) if value is not None), node.text)
 
 
-def _trail(document: Mapping, path: Any) -> list[tuple[Scalar, Node]]:
+def _nodes_along(document: Mapping, path: Any) -> list[tuple[Scalar, Node]]:
     """The nodes down to a place, each with the nearest key above it."""
-    trail: list[tuple[Scalar, Node]] = [(Scalar("", document.span), document)]
+    ancestry: list[tuple[Scalar, Node]] = [(Scalar("", document.span), document)]
     for part in path:
-        key, node = trail[-1]
+        key, node = ancestry[-1]
         if isinstance(node, Mapping):
-            trail.append(node.entries[part])
+            ancestry.append(node.entries[part])
         elif isinstance(node, Sequence):
-            trail.append((key, node.items[part]))
-    return trail
+            ancestry.append((key, node.items[part]))
+    return ancestry
 
 
 def _excuse(node: Node, report: Report) -> None:
@@ -85,7 +85,7 @@ def _is_block(node: Node) -> bool:
     return not node.span.text.startswith(("[", "{")) and not isinstance(node, Scalar) or not node.span.text
 
 
-def _mend_keys(mapping: Mapping, known: list[str], parent: Scalar, report: Report) -> None:
+def _repair_keys(mapping: Mapping, known: list[str], parent: Scalar, report: Report) -> None:
     for key, value in mapping:
         if key.text in known:
             continue

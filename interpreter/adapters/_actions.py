@@ -1,150 +1,177 @@
-"""Moves as small numbers. An engine leaves room for any number in a move, which would make masks far too long."""
+"""The discrete action space: an action for each move that the rules do not exclude in every state.
+
+An engine's own move numbers leave room for any number in a move, which would make masks far too long.
+"""
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .._base import limits
 from .._base.diagnostics import IllegalMove, UsageError
-from .._compiler.lower.possible import Possible
+from .._compiler.lower.possible_moves import PossibleMoves
 from .._model.statements import Option
 from .._model.types import INT, Type, required
+from .._program.intervals import IntervalAnalysis
 from .._program.moves import Move, MoveTable
 from .._program.program import Domain, Program, Signature
-from .._program.ranges import Ranges
 
-USUAL_LARGEST = 100
-_LARGEST_WHEN_CROWDED, _CROWD = 30, 1_000
+_DEFAULT_LARGEST = 100
+_DEFAULT_LARGEST_IF_MANY = 30
+"""For an option that would otherwise have more than `_MANY` combinations of arguments."""
+_MANY = 1_000
 _MOST_ACTIONS = 10_000_000
-_Form = tuple[str, tuple[Type, ...]]
+
+_OptionKey = tuple[str, tuple[Type, ...]]
 """An option's name, and the types of its arguments. Its moves get the same actions wherever they are offered."""
 _Arguments = tuple[int, ...]
 
 
-class Stretch(NamedTuple):
-    """The engine's moves from `number` on have the actions from `action` on."""
+class ActionRange(NamedTuple):
+    """The `length` moves from the engine's `number` on have the actions from `action` on."""
 
     number: int
     length: int
     action: int
 
+    @property
+    def end_action(self) -> int:
+        return self.action + self.length
+
 
 class Actions:
-    def __init__(self, table: MoveTable, stretches: Iterable[Stretch]) -> None:
+    """Maps the engine's move numbers to actions, and actions to moves.
+
+    `capped` names the options in which `largest_number` cuts a range short. Their legal moves may have no action.
+    """
+
+    def __init__(self, table: MoveTable, ranges: Iterable[ActionRange], capped: set[str]) -> None:
         self._table = table
-        self.stretches = sorted(stretches)
-        self.count = max((one.action + one.length for one in self.stretches), default=1)
-        self._by_action: list[Stretch] = []
-        for one in sorted(self.stretches, key=lambda one: one.action):
-            if not self._by_action or one.action + one.length > self._by_action[-1].action + self._by_action[-1].length:
+        self.capped = capped
+        self.ranges = sorted(ranges)
+        self.count = max((one.end_action for one in self.ranges), default=1)
+        self._first_numbers = [one.number for one in self.ranges]
+        # Several moves can share an action, and any one of them gives its text.
+        self._by_action: list[ActionRange] = []
+        for one in sorted(self.ranges, key=lambda one: one.action):
+            if not self._by_action or one.end_action > self._by_action[-1].end_action:
                 self._by_action.append(one)
-        self._firsts = [one.action for one in self._by_action]
+        self._first_actions = [one.action for one in self._by_action]
 
     def move(self, action: int) -> Move:
-        if not (self._firsts and 0 <= action < self.count):
+        if not (self.ranges and 0 <= action < self.count):
             raise IllegalMove(f"There is no action {action}. The actions are 0 to {self.count - 1}.")
-        number, _, first = self._by_action[bisect_right(self._firsts, action) - 1]
-        return self._table.move(number + action - first)
+        found = self._by_action[bisect_right(self._first_actions, action) - 1]
+        return self._table.move(found.number + action - found.action)
 
-    def action(self, number: int) -> int:
-        at = bisect_right(self.stretches, number, key=lambda one: one.number) - 1
-        if at < 0 or number >= self.stretches[at].number + self.stretches[at].length:
-            raise self.too_large(number)
-        return self.stretches[at].action + number - self.stretches[at].number
-
-    def too_large(self, number: int) -> UsageError:
-        return UsageError(f"`{self._table.move(number)}` has no action number. Raise `largest_number`.")
-
-
-def every_combination(program: Program, largest: int) -> Iterator[Stretch]:
-    """The first encoding: an action for each combination of arguments, whether or not it can ever be legal."""
-    allowed = [_with_ends(one, list(map(_whole, one.domains)), largest, 0) for one in program.signatures]
-    _refuse_too_many(program, allowed)
-    action = 0
-    for signature, ranges in zip(program.signatures, allowed, strict=True):
-        cut = [at for at, domain in enumerate(signature.domains) if len(ranges[at]) < domain.size]
-        leading, rest = ranges[: max(cut, default=0)], ranges[max(cut, default=0) :]
-        length = math.prod(map(len, rest))
-        for values in product(*leading):
-            yield Stretch(_number(signature, (*values, *(one.start for one in rest))), length, action)
-            action += length
+    def action(self, number: int) -> int | None:
+        """None for a move that is beyond `largest_number`."""
+        at = bisect_right(self._first_numbers, number) - 1
+        if at < 0:
+            return None
+        found = self.ranges[at]
+        offset = number - found.number
+        return found.action + offset if offset < found.length else None
 
 
-def possible_moves(program: Program, ranges: Ranges, largest: int | None) -> list[Stretch]:
-    """The second: an action for each move that the rules do not rule out."""
-    forms: dict[_Form, list[Signature]] = {}
-    options: dict[_Form, list[Option]] = {}
+def action_space(table: MoveTable, ranges: IntervalAnalysis, largest: int | None) -> Actions:
+    program = table.program
+    signatures: dict[_OptionKey, list[Signature]] = {}
     for signature in program.signatures:
-        forms.setdefault(_form(signature.name, (domain.type for domain in signature.domains)), []).append(signature)
+        key = _key(signature.name, (domain.type for domain in signature.domains))
+        signatures.setdefault(key, []).append(signature)
+    options: dict[_OptionKey, list[Option]] = {}
     for option in program.rules.options:
-        options.setdefault(_form(option.name, (one.entry.type for one in option.arguments)), []).append(option)
-    stretches: list[Stretch] = []
+        key = _key(option.name, (argument.entry.type for argument in option.arguments))
+        options.setdefault(key, []).append(option)
+
+    action_ranges: list[ActionRange] = []
     count = 0
     with limits.deep_stack():
-        possible = Possible(program, ranges)
-        for form, signatures in forms.items():
-            moves = {one: _moves(program, possible, one, options[form], largest) for one in signatures}
-            actions = {arguments: count + at for at, arguments in enumerate(sorted(set().union(*moves.values())))}
+        enumerator = _MoveEnumerator(program, ranges, largest)
+        for key, group in signatures.items():
+            moves = {signature: enumerator.moves(signature, options[key]) for signature in group}
+            distinct = sorted(set().union(*moves.values()))
+            actions = {arguments: action for action, arguments in enumerate(distinct, count)}
             count += len(actions)
             for signature, own in moves.items():
-                stretches += _joined((_number(signature, arguments), actions[arguments]) for arguments in sorted(own))
-    return stretches
+                pairs = ((_move_number(signature, arguments), actions[arguments]) for arguments in sorted(own))
+                action_ranges += _merged(pairs)
+    return Actions(table, action_ranges, enumerator.capped)
 
 
-def _form(name: str, types: Iterable[Type]) -> _Form:
+class _MoveEnumerator:
+    def __init__(self, program: Program, ranges: IntervalAnalysis, largest: int | None) -> None:
+        self._game_name = program.rules.name
+        self._possible = PossibleMoves(program, ranges)
+        self._largest = largest
+        self.capped: set[str] = set()
+
+    def moves(self, signature: Signature, options: list[Option]) -> set[_Arguments]:
+        moves: set[_Arguments] = set()
+        for option in options:
+            moves.update(self._possible.moves(option, self._argument_values(signature, option)))
+        return moves
+
+    def _argument_values(self, signature: Signature, option: Option) -> list[range]:
+        whole = [
+            self._possible.numbers(argument, domain) if domain.type == INT else _all_values(domain)
+            for argument, domain in zip(option.arguments, signature.domains, strict=True)
+        ]
+        if self._largest is not None:
+            allowed = _capped(signature, whole, self._largest)
+        else:
+            allowed = _capped(signature, whole, _DEFAULT_LARGEST)
+            if _combinations(allowed) > _MANY:
+                allowed = _capped(signature, whole, _DEFAULT_LARGEST_IF_MANY)
+        if (count := _combinations(allowed)) > _MOST_ACTIONS:
+            raise UsageError(
+                f"{self._game_name} would need {count:,} actions. Split its moves, or lower `largest_number`."
+            )
+        if allowed != whole:
+            self.capped.add(option.name)
+        return allowed
+
+
+def _key(name: str, types: Iterable[Type]) -> _OptionKey:
     return name, tuple(map(required, types))
 
 
-def _moves(
-    program: Program, possible: Possible, signature: Signature, options: list[Option], largest: int | None
-) -> set[_Arguments]:
-    moves: set[_Arguments] = set()
-    for option in options:
-        pairs = zip(option.arguments, signature.domains, strict=True)
-        whole = [possible.numbers(one, domain) if domain.type == INT else _whole(domain) for one, domain in pairs]
-        allowed = _with_ends(signature, whole, USUAL_LARGEST if largest is None else largest, _CROWD)
-        if largest is None and math.prod(map(len, allowed)) > _CROWD:
-            allowed = _with_ends(signature, whole, _LARGEST_WHEN_CROWDED, _CROWD)
-        _refuse_too_many(program, [allowed])
-        moves.update(possible.moves(option, allowed))
-    return moves
-
-
-def _with_ends(signature: Signature, whole: list[range], largest: int, span: int) -> list[range]:
-    """Numbers are cut off at the largest, unless they lie within the span."""
+def _capped(signature: Signature, whole: list[range], largest: int) -> list[range]:
+    """A long range of numbers is cut to those from `-largest` to `largest`. A short one stays whole."""
     allowed = []
     for domain, values in zip(signature.domains, whole, strict=True):
-        if domain.type == INT and len(values) > max(span, 2 * largest) + 1:
-            lo = max(values.start, -largest)
-            values = range(lo, max(lo + 1, min(values.stop, largest + 1)))
+        if domain.type == INT and len(values) > max(_MANY, 2 * largest) + 1:
+            start = max(values.start, -largest)
+            stop = min(values.stop, largest + 1)
+            values = range(start, max(start + 1, stop))
         allowed.append(values)
     return allowed
 
 
-def _whole(domain: Domain) -> range:
+def _all_values(domain: Domain) -> range:
     return range(domain.lo, domain.lo + domain.size)
 
 
-def _refuse_too_many(program: Program, allowed: Iterable[Sequence[range]]) -> None:
-    if (count := sum(math.prod(map(len, ranges)) for ranges in allowed)) > _MOST_ACTIONS:
-        name = program.rules.name
-        raise UsageError(f"{name} would need {count:,} actions. Split its moves, or lower `largest_number`.")
+def _combinations(values: Sequence[range]) -> int:
+    return math.prod(map(len, values))
 
 
-def _number(signature: Signature, arguments: _Arguments) -> int:
+def _move_number(signature: Signature, arguments: _Arguments) -> int:
     number = 0
     for domain, value in zip(signature.domains, arguments, strict=True):
         number = number * domain.size + value - domain.lo
     return signature.first + number
 
 
-def _joined(pairs: Iterable[tuple[int, int]]) -> list[Stretch]:
-    stretches: list[Stretch] = []
+def _merged(pairs: Iterable[tuple[int, int]]) -> list[ActionRange]:
+    """Run-length encodes pairs of a move's number and its action."""
+    ranges: list[ActionRange] = []
     for number, action in pairs:
-        if stretches and number - stretches[-1].number == action - stretches[-1].action == stretches[-1].length:
-            stretches[-1] = stretches[-1]._replace(length=stretches[-1].length + 1)
+        last = ranges[-1] if ranges else None
+        if last and number == last.number + last.length and action == last.end_action:
+            ranges[-1] = last._replace(length=last.length + 1)
         else:
-            stretches.append(Stretch(number, 1, action))
-    return stretches
+            ranges.append(ActionRange(number, 1, action))
+    return ranges

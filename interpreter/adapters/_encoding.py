@@ -5,159 +5,143 @@ from array import array
 from functools import cached_property, lru_cache
 from itertools import chain
 from operator import index
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._agents.rollout import most_moves
 from .._api import Game, State, adapted, knowledge_of, machine_of, run_of
 from .._base.diagnostics import UsageError
-from .._bots.learning.shape import most_moves
 from .._knowledge.knowledge import Knowledge
-from .._machine.kernel import FAILED, cells
+from .._machine.jit.intrinsics import cells
+from .._machine.jit.simulator import Simulator, SimulatorQueries
 from .._machine.machine import Machine, bound_kernel
-from .._machine.play import Play, Questions
-from .._program.ranges import Ranges
-from ._actions import USUAL_LARGEST, Actions, every_combination, possible_moves
-from ._observer import UNNUMBERED, Lister, Observer
-from ._plan import Plan
-from ._stepper import BY_PAYOFFS, BY_WINS, SHARED, Stepper
+from .._machine.status import FAILED
+from .._program.intervals import IntervalAnalysis
+from ._actions import ActionRange, Actions, action_space
+from ._arguments import whole_number
+from ._masks import MaskWriter
+from ._observation_layout import ObservationLayout
+from ._observer import Observer
 
-FIRST, LATEST = 1, 2
-
-
-class _LeftOut(int):
-    """Tells a `largest_number` that was left out from the same number given."""
-
-
-LARGEST_NUMBER: int = _LeftOut(USUAL_LARGEST)
-
-
-def whole_number(name: str, value: Any, least: int | None = None) -> int:
-    try:
-        if not isinstance(value, bool) and (least is None or index(value) >= least):
-            return index(value)
-    except TypeError:
-        pass
-    raise UsageError(f"`{name}` is a whole number{'' if least is None else f', {least} or more'}, not {value!r}.")
+VERSION = 2
 
 
 @lru_cache(maxsize=16)
-def _shared(knowledge: Knowledge, version: int, largest: int | None) -> tuple[Actions, Plan]:
-    machine = knowledge.machine
-    if version == FIRST:
-        stretches = every_combination(machine.program, USUAL_LARGEST if largest is None else largest)
-        return Actions(machine.moves, stretches), Plan(knowledge, None)
-    plan = Plan(knowledge, ranges := Ranges(machine.program))
-    return Actions(machine.moves, possible_moves(machine.program, ranges, largest)), plan
+def _spaces(knowledge: Knowledge, largest: int | None) -> tuple[Actions, ObservationLayout]:
+    ranges = IntervalAnalysis(knowledge.machine.program)
+    layout = ObservationLayout(knowledge, ranges)
+    return action_space(knowledge.machine.moves, ranges, largest), layout
 
 
 class Encoding:
-    """Its states must be those of its own `game`."""
+    """The states that it is given must be those of its own `game`."""
 
-    def __init__(self, game: Game, version: int, largest_number: int) -> None:
+    def __init__(self, game: Game, version: int = VERSION, largest_number: int | None = None) -> None:
         if not isinstance(game, Game):
             raise UsageError(f"An adapter takes a game from `charon.load`, not {game!r}.")
-        if version not in (FIRST, LATEST):
-            raise UsageError(f"`encoding` is {FIRST} or {LATEST}, not {version!r}.")
-        self.game, self.version = adapted(game), int(version)
+        if version != VERSION:
+            raise UsageError(
+                f"There is no encoding {version!r}: this release of charon has only `encoding={VERSION}`. "
+                "A model or a pickle that was made with another needs the release that made it."
+            )
+        self.largest = None if largest_number is None else whole_number("largest_number", largest_number, least=0)
+        self.game = adapted(game)
         self.machine: Machine = machine_of(self.game)
         self.is_native = self.machine.engine == "native"
-        self.largest = (
-            None if isinstance(largest_number, _LeftOut) else whole_number("largest_number", largest_number, 0)
-        )
-        self.actions, self._plan = _shared(knowledge_of(self.game), self.version, self.largest)
-        self.labels, self.size = self._plan.labels, len(self._plan.labels)
+        self.game_length: int = self.machine.program.rules.limits["game_length"]
+        self.actions, self._layout = _spaces(knowledge_of(self.game), self.largest)
+        self.labels = self._layout.labels
+        self.size = len(self.labels)
         self._lock = threading.Lock()
 
     def bounds(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        both = np.array(self._plan.bounds, np.float32)
+        both = np.array(self._layout.bounds, np.float32)
         return both[:, 0].copy(), both[:, 1].copy()
 
-    def kernels(self, rows: int) -> tuple[Observer, Lister]:
-        """With room for so many games. They share a `Play`."""
-        plan, program, count, most = self._plan, self.machine.program, self.actions.count, most_moves(self.game)
-        play = self.machine.kernel_play(Questions(sees=plan.sees), 0, self.is_native)
-        chain_at = (program.layout.chain.address if program.layout.chain else 0) or 0
-        observer = Observer(play, plan.pieces, plan.places, plan.always, len(program.stops), chain_at, program.players)
-        stretches = array("q", chain.from_iterable(self.actions.stretches or [(0, 0, 0)]))
-        lists = cells(rows * min(count, most)), cells(rows * min(count, most))
-        return observer, Lister(play, cells(most), *lists, stretches, len(stretches) // 3)
+    def new_play(self) -> Simulator:
+        """The simulator through which the kernels reach a game."""
+        return self.machine.simulator(SimulatorQueries(sees=self._layout.sees), 0, self.is_native)
 
-    def stepper(self, games: int, max_moves: int | None) -> Stepper:
-        observer, lister = self.kernels(games)
-        program, play = self.machine.program, observer.play
-        layout, outcome, most_moves = program.layout, program.rules.outcome, program.rules.limits["game_length"]
-        play.take([self.machine.native.first_memory if self.is_native else program.memory])
-        play.start(0, 0)
-        reward = BY_PAYOFFS if outcome.payoff else BY_WINS if outcome.wins or program.players == 1 else SHARED
-        return Stepper(
-            play,
-            observer,
-            lister,
-            memories=cells(games * layout.size) if self.is_native else [0] * (games * layout.size),
-            starts=cells(games + 1),
-            **{name: cells(games) for name in ("chosen", "streams", "begun", "seeds", "seats")},
-            endings=array("b", bytes(2 * games)),
-            rewards=array("f", [0]) * (games * program.players),
-            culprit=cells(1),
-            games=games,
-            state_size=layout.size,
-            row_size=self.size,
-            actions=self.actions.count,
-            most_moves=min(max_moves or most_moves, most_moves),
-            reward=reward,
-            results=(layout.payoffs if outcome.payoff else layout.wins).address or 0,
+    def new_observer(self, play: Simulator) -> Observer:
+        program = self.machine.program
+        stack = program.layout.chain
+        return Observer(
+            play=play,
+            segments=self._layout.segments,
+            state_segments=self._layout.state_segments,
+            points=self._layout.points,
+            yield_points=len(program.yield_points),
+            recursion_stack=stack.address if stack and stack.address else 0,
+            players=program.players,
+        )
+
+    def new_mask_writer(self, play: Simulator, games: int) -> MaskWriter:
+        most_legal_moves = most_moves(machine_of(self.game).program)
+        capacity = games * min(self.actions.count, most_legal_moves)
+        ranges = self.actions.ranges or [ActionRange(0, 0, 0)]
+        return MaskWriter(
+            play=play,
+            moves=cells(most_legal_moves),
+            legal_flags=cells(capacity),
+            legal_numbers=cells(capacity),
+            ranges=array("q", chain.from_iterable(ranges)),
+            range_count=len(ranges),
         )
 
     @cached_property
-    def _single(self) -> "_Single":
-        return _Single(self)
+    def _kernels(self) -> "_SingleStateKernels":
+        return _SingleStateKernels(self)
 
     def observation(self, state: State, seat: int) -> NDArray[np.float32]:
         if not 0 <= seat < self.game.players:
             raise UsageError(f"There is no seat {seat!r}. The seats are 0 to {self.game.players - 1}.")
         seat = index(seat)
-        run, single, sight = run_of(state), self._single, knowledge_of(self.game).sight
-        layout, memory = self.machine.program.layout, run.memory
-        if layout.is_kept_waiting(memory, seat):
-            memory = sight.table(run.values(), seat)
-            memory = layout.packed(memory) if self.is_native else memory
+        run = run_of(state)
+        visibility = knowledge_of(self.game).visibility
+        memory_layout = self.machine.program.layout
+        memory = run.memory
+        if memory_layout.is_kept_waiting(memory, seat):  # it must not see how far the others have got
+            memory = visibility.table(run.values(), seat)
+            if self.is_native:
+                memory = memory_layout.packed(memory)
         row = np.zeros(1 + self.size, np.float32)
+        kernels = self._kernels
         with self._lock:
-            single.play.memory[:] = memory
-            if single.observe(row.data, 1, seat, sight.turn(memory, seat)) == FAILED:
-                self.explain(run.values(), seat)
+            kernels.play.memory[:] = memory
+            if kernels.observe(row.data, 1, seat, visibility.turn(memory, seat)) == FAILED:
+                self.raise_visibility_error(run.values(), seat)
         return row[1:]
 
     def mask(self, state: State, seat: int | None) -> NDArray[np.int8]:
-        single, mask = self._single, np.zeros(self.actions.count, np.int8)
-        if seat == state.player and seat is not None:
+        """All 0 unless the seat is to move."""
+        mask = np.zeros(self.actions.count, np.int8)
+        if seat is not None and seat == state.player:
+            kernels = self._kernels
             with self._lock:
-                single.play.memory[:] = run_of(state).memory
-                if single.offer(mask.data) == UNNUMBERED:
-                    raise self.actions.too_large(single.lister.moves[0])
+                kernels.play.memory[:] = run_of(state).memory
+                kernels.write_mask(mask.data)
         return mask
 
-    def explain(self, memory: list[int], seat: int) -> None:
-        """Raises what made a `seen_by` fail."""
-        knowledge_of(self.game).sight.view(memory, seat)
-        if self._plan.sees:
-            self.machine.ask(self._plan.sees, memory)
+    def raise_visibility_error(self, memory: list[int], seat: int) -> NoReturn:
+        """A kernel says only that a `seen_by` failed. The Python engine raises the reason."""
+        knowledge_of(self.game).visibility.view(memory, seat)
+        if self._layout.sees:
+            self.machine.ask(self._layout.sees, memory)
         raise AssertionError("an observation failed where the view did not")
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Encoding, (self.game, self.version, LARGEST_NUMBER if self.largest is None else self.largest)
+        return Encoding, (self.game, VERSION, self.largest)
 
 
-class _Single:
-    """The kernels for one state at a time."""
-
+class _SingleStateKernels:
     def __init__(self, encoding: Encoding) -> None:
-        observer, self.lister = encoding.kernels(1)
-        self.play: Play = observer.play
-        self.observe = bound_kernel(observer, observer.observe, encoding.is_native)
-        self.offer = bound_kernel(self.lister, self.lister.offer, encoding.is_native)
+        self.play = encoding.new_play()
+        self._observer = encoding.new_observer(self.play)
+        self._mask_writer = encoding.new_mask_writer(self.play, games=1)
+        self.observe = bound_kernel(self._observer, self._observer.observe, encoding.is_native)
+        self.write_mask = bound_kernel(self._mask_writer, self._mask_writer.write_one, encoding.is_native)

@@ -1,211 +1,221 @@
-"""Writes what a seat sees as a row of numbers, and lists its actions. The methods are kernels.
+"""Writes what a seat sees as a vector of numbers. The methods are kernels.
 
-What goes where is a table of pieces, so one compilation serves every game.
+What goes where is a table of segments, so one compilation serves every game.
 """
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .._machine.kernel import FAILED, Cells, Flags, Floats, bit_count, lowest_bit
-from .._machine.play import SEES, Play
-from .._program.code import SEAT, STOP
+from .._machine.jit.intrinsics import Cells, Floats, bit_count, lowest_bit
+from .._machine.jit.simulator import SEES, Simulator
+from .._machine.status import FAILED
+from .._program.code import SEAT, YIELD_POINT
 
-NUMBER, ITEM, SET, BAG, LIST, PLACES, TALLY, SIZE, PRESENT, LEFT, CONSTANT, HIDDEN = range(12)
-"""How a piece reads the memory."""
-EVERYONE, NOBODY, MOVER, INSIDERS, ON_CONDITION = range(-1, -6, -1)
-"""Who gets a piece, if not one seat. Insiders know where in the rules the game is. From the last down, SEES says."""
-UNNUMBERED = FAILED + 1
+# How a segment encodes its values, and what its `operand` then is.
+NUMBER = 0
+ONE_HOT = 1
+SET = 2
+BAG = 3
+LIST = 4  # the length, then each element plus the operand
+ONE_HOT_LIST = 5  # the length, then each element as one of `operand` flags
+LIST_COUNTS = 6  # how often each item is in a list
+SET_SIZE = 7
+IS_PRESENT = 8
+REMAINING = 9  # a loop's iterations to come; the operand is its last number or, with a `stride`, that number's address
+CONSTANT = 10  # the operand
+IS_HIDDEN = 11
+
+# Who sees a segment, if not one seat.
+EVERYONE = -1
+NOBODY = -2
+MOVER = -3
+CONTROL_AUDIENCE = -4  # whoever may know the control state at the pending decision
+ON_CONDITION = -5  # from here down, the query SEES answers
 
 
-class Piece(NamedTuple):
-    """So many `values`, that lie `step` apart from `address` on, go to the entries from `at` on, `width` for each.
+class Segment(NamedTuple):
+    """Encodes `values` values, which lie `stride` apart from `address` on, as `width` entries each from `entry` on.
 
-    `extra` is what a LIST adds to its entries, the items that PLACES tells apart, the last number of what is LEFT (or
-    with a `step`, its address), or the CONSTANT. `shift` is the address of a number to add to `address`, if any.
+    `offset_address` is the address of a number to add to `address`, if there is one.
     """
 
-    form: int
+    format: int
     audience: int
-    at: int
+    entry: int
     address: int = 0
     values: int = 1
-    step: int = 1
+    stride: int = 1
     width: int = 1
-    extra: int = 0
-    shift: int = 0
+    operand: int = 0
+    offset_address: int = 0
 
 
-class Place(NamedTuple):
-    """A stop, or a call that has not returned. Its pieces are those from `first` to before `end`.
+class PointRow(NamedTuple):
+    """The row of a program point: a decision, or a call that has not returned. Its segments run from `first` to `end`.
 
-    `back` is the address that tells which call led here, if any did, unless the chain does.
+    `return_address` is the cell that tells which call led here, if any did. If the routine `is_recursive`, the
+    recursion stack tells it instead.
     """
 
     first: int = 0
     end: int = 0
-    back: int = 0
-    is_chained: int = 0
-    insiders: int = NOBODY
+    return_address: int = 0
+    is_recursive: int = 0
+    control_audience: int = NOBODY
 
 
-PIECE, PLACE = len(Piece._fields), len(Place._fields)
-_FORM, _AUDIENCE, _AT, _ADDRESS, _VALUES, _STEP, _WIDTH, _EXTRA, _SHIFT = range(PIECE)
-_FIRST, _END, _BACK, _IS_CHAINED, _INSIDERS = range(PLACE)
+_SEGMENT_SIZE = len(Segment._fields)
+_FORMAT, _AUDIENCE, _ENTRY, _ADDRESS, _VALUES, _STRIDE, _WIDTH, _OPERAND, _OFFSET_ADDRESS = range(_SEGMENT_SIZE)
+_POINT_SIZE = len(PointRow._fields)
+_FIRST, _END, _RETURN_ADDRESS, _IS_RECURSIVE, _CONTROL_AUDIENCE = range(_POINT_SIZE)
+
+
+def _flag_of(item: int, entry: int) -> int:
+    """`none` is negative, and goes to cell 0. A branch here would often be mispredicted."""
+    return (entry + item) & ((item >> 63) ^ -1)
 
 
 @dataclass
 class Observer:
-    """The first `always` pieces hold anywhere. `places` has the stops, and then the calls by the block that follows."""
+    """The first `state_segments` of the `segments` apply at every program point.
 
-    play: Play
-    pieces: Cells
-    places: Cells
-    always: int
-    stops: int
-    chain: int
+    `points` has a row for each of the `stops`, and then the calls, each by the block that it returns to.
+    """
+
+    play: Simulator
+    segments: Cells
+    state_segments: int
+    points: Cells
+    yield_points: int
+    recursion_stack: int
     players: int
 
     def observe(self, rows: Floats, row: int, seat: int, turn: int) -> int:
         """Sets the entries from `row` on that are not 0. Gives FAILED if a `seen_by` fails.
 
-        The very first cell is no entry: what is to go nowhere goes there.
+        The very first cell of `rows` is no entry: it takes the writes that are to be dropped.
         """
-        memory, places = self.play.memory, self.places
+        memory = self.play.memory
+        points = self.points
         rows[row + seat] = 1
         if turn >= 0:
             rows[row + self.players + turn] = 1
-        if self._write(rows, row, 0, self.always, seat, NOBODY) == FAILED:
+        if self._write(rows, row, 0, self.state_segments, seat, NOBODY) == FAILED:
             return FAILED
-        if memory[STOP] < 0:
+        if memory[YIELD_POINT] < 0:
             return 0
-        place, link = memory[STOP] * PLACE, self.chain + memory[self.chain]
-        insiders = places[place + _INSIDERS]
+        # Walk the call stack, from the pending decision outwards.
+        point = memory[YIELD_POINT] * _POINT_SIZE
+        stack_top = self.recursion_stack + memory[self.recursion_stack]
+        control_audience = points[point + _CONTROL_AUDIENCE]
         while True:
-            self._write(rows, row, places[place + _FIRST], places[place + _END], seat, insiders)
-            if not places[place + _BACK]:
+            self._write(rows, row, points[point + _FIRST], points[point + _END], seat, control_audience)
+            if not points[point + _RETURN_ADDRESS]:
                 return 0
-            block = memory[link] if places[place + _IS_CHAINED] else memory[places[place + _BACK]]
-            link -= places[place + _IS_CHAINED]
-            place = (self.stops + block) * PLACE
-
-    def _write(self, rows: Floats, row: int, first: int, end: int, seat: int, insiders: int) -> int:
-        pieces = self.pieces
-        for piece in range(first * PIECE, end * PIECE, PIECE):
-            audience = pieces[piece + _AUDIENCE]
-            if audience == INSIDERS:
-                audience = insiders
-            if audience == MOVER:
-                is_seen = seat == self.play.memory[SEAT]
-            elif audience <= ON_CONDITION:
-                answer = self.play.ask(SEES, (ON_CONDITION - audience) * self.players + seat)
-                if answer == FAILED:
-                    return FAILED
-                is_seen = answer != 0
+            if points[point + _IS_RECURSIVE]:
+                block = memory[stack_top]
+                stack_top -= 1
             else:
-                is_seen = audience == EVERYONE or audience == seat  # noqa: SIM109
-            if pieces[piece + _FORM] == HIDDEN:
-                rows[row + pieces[piece + _AT]] = not is_seen
-            elif is_seen:
-                self._copy(rows, row + pieces[piece + _AT], piece)
+                block = memory[points[point + _RETURN_ADDRESS]]
+            point = (self.yield_points + block) * _POINT_SIZE
+
+    def _write(self, rows: Floats, row: int, first: int, end: int, seat: int, control_audience: int) -> int:
+        segments = self.segments
+        memory = self.play.memory
+        for segment in range(first * _SEGMENT_SIZE, end * _SEGMENT_SIZE, _SEGMENT_SIZE):
+            audience = segments[segment + _AUDIENCE]
+            if audience == CONTROL_AUDIENCE:
+                audience = control_audience
+            is_seen = 1 if audience == EVERYONE else self._sees(seat, audience)
+            if is_seen == FAILED:
+                return FAILED
+            format_ = segments[segment + _FORMAT]
+            entry = row + segments[segment + _ENTRY]
+            if format_ == IS_HIDDEN:
+                rows[entry] = not is_seen
+            if format_ == IS_HIDDEN or not is_seen:
+                continue
+            address = segments[segment + _ADDRESS]
+            if segments[segment + _OFFSET_ADDRESS]:
+                address += memory[segments[segment + _OFFSET_ADDRESS]]
+            stride = segments[segment + _STRIDE]
+            if format_ == CONSTANT:
+                rows[entry] = segments[segment + _OPERAND]
+            elif format_ == IS_PRESENT:
+                rows[entry] = memory[address] >= 0
+            elif format_ == REMAINING:
+                operand = segments[segment + _OPERAND]
+                rows[entry] = (memory[operand] if stride else operand) - memory[address] + 1
+            elif format_ == ONE_HOT and segments[segment + _VALUES] == 1:
+                rows[_flag_of(memory[address], entry)] = 1
+            else:
+                self._encode_values(rows, entry, address, segment)
         return 0
 
-    def _copy(self, rows: Floats, at: int, piece: int) -> None:
-        memory, pieces = self.play.memory, self.pieces
-        form, address, extra = pieces[piece + _FORM], pieces[piece + _ADDRESS], pieces[piece + _EXTRA]
-        step, width = pieces[piece + _STEP], pieces[piece + _WIDTH]
-        if pieces[piece + _SHIFT]:
-            address += memory[pieces[piece + _SHIFT]]
-        end = address + pieces[piece + _VALUES] * step
-        if form == ITEM:
-            for cell in range(address, end, step):
-                item = memory[cell]
-                rows[(at + item) & ((item >> 63) ^ -1)] = 1  # a branch for `none` would often be guessed wrongly
-                at += width
-        elif form == NUMBER:
-            for cell in range(address, end, step):
-                rows[at] = memory[cell]
-                at += width
-        elif form == CONSTANT:
-            rows[at] = extra
-        elif form == PRESENT:
-            rows[at] = memory[address] >= 0
-        elif form == LEFT:
-            rows[at] = (memory[extra] if step else extra) - memory[address] + 1
-        else:
-            for cell in range(address, end, step):
-                self._copy_collection(rows, at, form, cell, step, extra)
-                at += width
+    def _sees(self, seat: int, audience: int) -> int:
+        if audience == MOVER:
+            return seat == self.play.memory[SEAT]
+        if audience > ON_CONDITION:
+            return audience == seat
+        answer = self.play.ask(SEES, (ON_CONDITION - audience) * self.players + seat)
+        return FAILED if answer == FAILED else answer != 0
 
-    def _copy_collection(self, rows: Floats, at: int, form: int, cell: int, cells: int, extra: int) -> None:
+    def _encode_values(self, rows: Floats, entry: int, address: int, segment: int) -> None:
+        memory = self.play.memory
+        segments = self.segments
+        format_ = segments[segment + _FORMAT]
+        stride = segments[segment + _STRIDE]
+        width = segments[segment + _WIDTH]
+        end = address + segments[segment + _VALUES] * stride
+        if format_ == ONE_HOT:
+            # A load may have to wait for the stores before it, so four go together.
+            while address + 3 * stride < end:
+                first = _flag_of(memory[address], entry)
+                second = _flag_of(memory[address + stride], entry + width)
+                third = _flag_of(memory[address + 2 * stride], entry + 2 * width)
+                fourth = _flag_of(memory[address + 3 * stride], entry + 3 * width)
+                rows[first] = 1
+                rows[second] = 1
+                rows[third] = 1
+                rows[fourth] = 1
+                address += 4 * stride
+                entry += 4 * width
+            for cell in range(address, end, stride):
+                rows[_flag_of(memory[cell], entry)] = 1
+                entry += width
+        elif format_ == NUMBER:
+            for cell in range(address, end, stride):
+                rows[entry] = memory[cell]
+                entry += width
+        else:
+            for cell in range(address, end, stride):
+                self._encode_collection(rows, entry, format_, cell, stride, segments[segment + _OPERAND])
+                entry += width
+
+    def _encode_collection(self, rows: Floats, entry: int, format_: int, cell: int, cells: int, operand: int) -> None:
         """The Python engine keeps all of a wide set in its first cell, and 0 in the others."""
         memory = self.play.memory
-        if form == SET:
+        if format_ == SET:
             for word in range(cells):
                 bits = memory[cell + word]
                 while bits:
-                    rows[at + 64 * word + lowest_bit(bits)] = 1
+                    rows[entry + 64 * word + lowest_bit(bits)] = 1
                     bits &= bits - 1
-        elif form == SIZE:
+        elif format_ == SET_SIZE:
             for word in range(cells):
-                rows[at] += bit_count(memory[cell + word])
-        elif form == BAG:
-            for item in range(cells - 1 if memory[cell] else 0):
-                rows[at + item] = memory[cell + 1 + item]
-        elif form == TALLY:
+                rows[entry] += bit_count(memory[cell + word])
+        elif format_ == BAG:
+            if memory[cell]:  # its size
+                for item in range(cells - 1):
+                    rows[entry + item] = memory[cell + 1 + item]
+        elif format_ == LIST_COUNTS:
             for position in range(memory[cell]):
-                rows[at + memory[cell + 1 + position]] += 1
+                rows[entry + memory[cell + 1 + position]] += 1
         else:
-            rows[at] = memory[cell]
+            rows[entry] = memory[cell]
             for position in range(memory[cell]):
-                if form == LIST:
-                    rows[at + 1 + position] = memory[cell + 1 + position] + extra
+                element = memory[cell + 1 + position]
+                if format_ == LIST:
+                    rows[entry + 1 + position] = element + operand
                 else:
-                    rows[at + 1 + position * extra + memory[cell + 1 + position]] = 1
-
-
-@dataclass
-class Lister:
-    """Puts the legal moves into `numbers`, and their places in the masks into `legal`.
-
-    `stretches` has three cells for each.
-    """
-
-    play: Play
-    moves: Cells
-    legal: Cells
-    numbers: Cells
-    stretches: Cells
-    stretch_count: int
-
-    def offer(self, mask: Flags) -> int:
-        """For a memory that no move has just led to."""
-        return FAILED if self.play.offer() == FAILED else self.append(mask, 0, 0)
-
-    def append(self, masks: Flags, row: int, end: int) -> int:
-        """Gives the new end of the lists; or UNNUMBERED, with the culprit first in `moves`."""
-        moves, legal, numbers, stretches = self.moves, self.legal, self.numbers, self.stretches
-        first, after, shift = 0, 0, 0
-        for at in range(self.play.list_moves(moves)):
-            number = moves[at]
-            if number < first or number >= after:
-                found = self._stretch_of(number)
-                first = stretches[found]
-                after, shift = first + stretches[found + 1], row + stretches[found + 2] - first
-                if number < first or number >= after:
-                    moves[0] = number
-                    return UNNUMBERED
-            if not masks[number + shift]:  # two options can give one action
-                masks[number + shift] = 1
-                legal[end], numbers[end] = number + shift, number
-                end += 1
-        return end
-
-    def _stretch_of(self, number: int) -> int:
-        low, high = 0, self.stretch_count - 1
-        while low < high:
-            middle = (low + high + 1) >> 1
-            if self.stretches[3 * middle] <= number:
-                low = middle
-            else:
-                high = middle - 1
-        return 3 * low
+                    rows[entry + 1 + position * operand + element] = 1

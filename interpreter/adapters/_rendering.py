@@ -3,8 +3,8 @@
 from .._api import State, run_of
 from .._base.diagnostics import UsageError
 from .._base.wording import printable
-from .._tools.words.scene import Scene, now_words
-from .._tools.words.table_text import boards_lines, holdings_lines
+from .._ui.render.text.scene import Scene, now_words
+from .._ui.render.text.table_text import boards_lines, holdings_lines
 
 MODES = ["ansi", "human"]
 

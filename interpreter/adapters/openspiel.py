@@ -1,10 +1,9 @@
 """Any rule file as an OpenSpiel game. Importing this registers the name `charon`."""
 
 import base64
-import json
+import math
 import zlib
 from collections.abc import Callable, Mapping
-from functools import lru_cache
 from typing import Any
 
 from .._api import Game, State, knowledge_of, load, machine_of, rules_of, run_of, shared_game, stored_rules
@@ -12,62 +11,71 @@ from .._base import extras, limits
 from .._base.diagnostics import IllegalMove, UsageError
 from .._base.wording import listed
 from .._program.moves import Move
-from ._outcomes import Outcomes
+from ._chance import ChanceActions, most_draws
 from ._rendering import table_text
-from ._utility import utility_bounds
 
 extras.require("openspiel", "The OpenSpiel adapter", "pyspiel")
 
 import numpy as np  # noqa: E402
 import pyspiel  # noqa: E402
 
-from ._encoding import FIRST, LARGEST_NUMBER, LATEST, Encoding  # noqa: E402
+from ._encoding import VERSION, Encoding  # noqa: E402
+from ._episode import must_truncate  # noqa: E402
+from ._setup import new_encoding  # noqa: E402
+from ._utility import utility_bounds  # noqa: E402
 
 __all__ = ["game"]
 
+_NO_LARGEST_NUMBER = -1
 _PARAMETERS: dict[str, Any] = {
     "rules": "charon",
     "players": 0,
     "engine": "",
     "utility": "",
-    "largest_number": -1,
-    "encoding": LATEST,
+    "largest_number": _NO_LARGEST_NUMBER,
+    "encoding": VERSION,
 }
 """With what stands for one that is left out."""
-_UTILITIES = {"": None, "zero_sum": True, "general_sum": False}
 _PACKED = "packed:"
 """Starts `rules` that are no name but the rules themselves, so that a serialized game needs no file."""
 _CHANCE = int(pyspiel.PlayerId.CHANCE)
 
 
 def game(
-    game: Game, *, zero_sum: bool | None = None, largest_number: int = LARGEST_NUMBER, encoding: int = FIRST
+    game: Game, *, zero_sum: bool | None = None, largest_number: int | None = None, encoding: int = VERSION
 ) -> Any:
     """A `pyspiel.Game` with explicit chance nodes. Secret choices are made in turn, and returns are the payoffs.
 
-    A seat's information state is its history, as a string and not as a tensor. Rules with their own `payoff` or `wins`
-    count as general-sum, unless you say `zero_sum=True`. `labels` names the entries of the observation tensor.
+    A seat's information state is its history, as a string: asking for it as a tensor raises `UsageError`. `labels`
+    names the entries of the observation tensor.
+
+    Rules with their own `payoff` or `wins` count as general-sum, unless you say `zero_sum=True`. Then payoffs that do
+    not add up to 0 raise `UsageError`.
     """
-    numbers = Encoding(game, encoding, largest_number)
+    game_encoding = new_encoding(game, encoding, largest_number)
     parameters = {
-        "rules": _PACKED + base64.urlsafe_b64encode(zlib.compress(stored_rules(game).encode())).decode().rstrip("="),
+        "rules": _packed(stored_rules(game)),
         "players": game.players,
         "engine": machine_of(game).engine or "",
-        "utility": "" if zero_sum is None else "zero_sum" if zero_sum else "general_sum",
-        "largest_number": -1 if numbers.largest is None else numbers.largest,
-        "encoding": numbers.version,
+        "largest_number": _NO_LARGEST_NUMBER if game_encoding.largest is None else game_encoding.largest,
     }
-    return _Game(parameters, numbers)
+    if zero_sum is not None:
+        parameters["utility"] = "zero_sum" if zero_sum else "general_sum"
+    return _Game(parameters, game_encoding)
 
 
-def _encoding_of(given: Mapping[str, Any]) -> Encoding:
-    rules, players, engine = given["rules"], given["players"], given["engine"] or None
-    if rules.startswith(_PACKED):
-        played = shared_game(_unpacked(rules), players, engine)
-    else:
-        played = load(rules, players or None, engine=engine)
-    largest = LARGEST_NUMBER if given["largest_number"] < 0 else given["largest_number"]
-    return Encoding(played, given["encoding"], largest)
+def _encoding_of(parameters: Mapping[str, Any]) -> Encoding:
+    rules = parameters["rules"]
+    players = parameters["players"]
+    engine = parameters["engine"] or None
+    largest = None if parameters["largest_number"] == _NO_LARGEST_NUMBER else parameters["largest_number"]
+    if rules.startswith(_PACKED):  # a serialized game, and no new one
+        return Encoding(shared_game(_unpacked(rules), players, engine), parameters["encoding"], largest)
+    return new_encoding(load(rules, players or None, engine=engine), parameters["encoding"], largest)
+
+
+def _packed(rules: str) -> str:
+    return _PACKED + base64.urlsafe_b64encode(zlib.compress(rules.encode())).decode().rstrip("=")
 
 
 def _unpacked(rules: str) -> str:
@@ -77,7 +85,16 @@ def _unpacked(rules: str) -> str:
         raise UsageError("The rules in this serialized game are damaged.") from error
 
 
-def _game_type(name: str, players: range, has_draws: bool, has_secrets: bool, is_zero_sum: bool) -> Any:
+def _is_zero_sum(game: Game, utility: str) -> bool:
+    if utility not in ("", "zero_sum", "general_sum"):
+        raise UsageError(f"`utility` is zero_sum or general_sum, not {utility!r}.")
+    if utility:
+        return utility == "zero_sum"
+    outcome = rules_of(game).outcome
+    return not (outcome.payoff or outcome.wins) and game.players > 1
+
+
+def _game_type(name: str, players: range, *, has_draws: bool, has_secrets: bool, is_zero_sum: bool) -> Any:
     kinds = pyspiel.GameType
     return kinds(
         short_name="charon",
@@ -97,35 +114,36 @@ def _game_type(name: str, players: range, has_draws: bool, has_secrets: bool, is
     )
 
 
-_utility_bounds = lru_cache(maxsize=16)(utility_bounds)
-
-
 class _Game(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, parameters: dict[str, Any], encoding: Encoding | None = None) -> None:
         self._parameters = parameters = _PARAMETERS | parameters
-        encoding = encoding or _encoding_of(parameters)
-        self.encoding, self.labels = encoding, list(encoding.labels)
-        self.outcomes = Outcomes(encoding.machine.program, apart=encoding.version > FIRST)
-        played, utility = encoding.game, parameters["utility"]
-        rules, players = rules_of(played), played.players
-        if utility not in _UTILITIES:
-            raise UsageError(f"`utility` is zero_sum or general_sum, not {utility!r}.")
-        is_zero_sum = _UTILITIES[utility]
-        if is_zero_sum is None:
-            is_zero_sum = not (rules.outcome.payoff or rules.outcome.wins) and players > 1
-        least, greatest = _utility_bounds(encoding.machine)
+        self.encoding = encoding = encoding or _encoding_of(parameters)
+        self.labels = list(encoding.labels)
+        self.chance_actions = ChanceActions(encoding.machine.program)
+        played = encoding.game
+        self.is_zero_sum = _is_zero_sum(played, parameters["utility"])
+        least, greatest = utility_bounds(encoding)
         info = pyspiel.GameInfo(
             num_distinct_actions=encoding.actions.count,
-            max_chance_outcomes=self.outcomes.count,
-            num_players=players,
+            max_chance_outcomes=self.chance_actions.count,
+            num_players=played.players,
             min_utility=least,
             max_utility=greatest,
-            utility_sum=0.0 if is_zero_sum else None,
-            max_game_length=rules.limits["game_length"],
+            utility_sum=0.0 if self.is_zero_sum else None,
+            max_game_length=encoding.game_length,
         )
-        has_draws, has_secrets = self.outcomes.count > 0, knowledge_of(played).has_secrets
-        kind = _game_type(played.name, range(players, players + 1), has_draws, has_secrets, is_zero_sum)
-        super().__init__(kind, info, parameters)
+        game_type = _game_type(
+            played.name,
+            range(played.players, played.players + 1),
+            has_draws=self.chance_actions.count > 0,
+            has_secrets=knowledge_of(played).has_secrets,
+            is_zero_sum=self.is_zero_sum,
+        )
+        super().__init__(game_type, info, parameters)
+
+    def max_chance_nodes_in_history(self) -> int:
+        """OpenSpiel would assume no more draws than moves."""
+        return most_draws(self.encoding.machine.program)
 
     def new_initial_state(self) -> "_State":
         return _State(self, self.encoding.game.start(0, manual_chance=True))
@@ -135,7 +153,7 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
             not iig_obs_type.public_info or iig_obs_type.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER
         ):
             return None
-        return _Observer(self.encoding, bool(iig_obs_type and iig_obs_type.perfect_recall))
+        return _Observer(self.encoding, perfect_recall=bool(iig_obs_type and iig_obs_type.perfect_recall))
 
     def __deepcopy__(self, memo: object) -> "_Game":
         return self
@@ -145,77 +163,80 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
 
 
 class _State(pyspiel.State):  # type: ignore[misc]
+    """OpenSpiel has no truncation, so a game that cannot go on is terminal, with returns of 0."""
+
     def __init__(self, game: _Game, state: State) -> None:
         super().__init__(game)
         self.played = state
+        self.is_truncated = must_truncate(game.encoding, state)
 
     def current_player(self) -> Any:
-        state = self.played
-        return (
-            pyspiel.PlayerId.TERMINAL
-            if state.over
-            else pyspiel.PlayerId.CHANCE
-            if state.player is None
-            else state.player
-        )
+        if self.is_terminal():
+            return pyspiel.PlayerId.TERMINAL
+        return pyspiel.PlayerId.CHANCE if self.played.player is None else self.played.player
 
     def is_terminal(self) -> bool:
-        return self.played.over
+        return self.played.over or self.is_truncated
 
     def returns(self) -> list[float]:
-        return self.played.result.payoffs if self.played.over else [0.0] * self.played.game.players
+        if not self.played.over:
+            return [0.0] * self.played.game.players
+        payoffs = self.played.result.payoffs
+        if self.get_game().is_zero_sum and not math.isclose(sum(payoffs), 0, abs_tol=1e-9):
+            raise UsageError(
+                f"{self.played.game.name} is not zero-sum: a game has ended with the payoffs {payoffs}. "
+                "Leave out `zero_sum`, or make the rules' `payoff` add up to 0."
+            )
+        return payoffs
 
     def _outcomes(self) -> dict[int, Move]:
-        outcomes: Outcomes = self.get_game().outcomes
-        return outcomes.at(run_of(self.played))
+        chance_actions: ChanceActions = self.get_game().chance_actions
+        return chance_actions.at(run_of(self.played))
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        return [
-            (action, float(odds)) for action, (_, odds) in zip(self._outcomes(), self.played.chances(), strict=True)
-        ]
+        probabilities = [float(probability) for _, probability in self.played.chances()]
+        return list(zip(self._outcomes(), probabilities, strict=True))
 
     def _legal_actions(self, player: int) -> list[int]:
-        return sorted(set(map(self.get_game().encoding.actions.action, run_of(self.played).legal_numbers())))
+        actions = set(map(self.get_game().encoding.actions.action, run_of(self.played).legal_numbers()))
+        return sorted(actions - {None})
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player != _CHANCE:
             return str(self.get_game().encoding.actions.move(action))
-        if name := self._outcomes().get(action) or self.get_game().outcomes.meaning(action):
+        if name := self._outcomes().get(action) or self.get_game().chance_actions.fixed_outcome(action):
             return str(name)
-        past = zip(self.full_history(), self._steps(), strict=False)
+        # Its meaning depends on the draw, so it is named by all that it has meant in this game.
+        past = zip(self.full_history(), self.played.steps, strict=False)
         names = dict.fromkeys(step for made, step in past if (made.player, made.action) == (player, action))
         return listed(names, "or") or f"chance #{action}"
 
     def _apply_action(self, action: int) -> None:
+        if self.is_terminal():
+            raise IllegalMove(f"Action {action} is not legal: the game is over.")
+        encoding = self.get_game().encoding
         if self.played.player is not None:
-            self.played.apply(self.get_game().encoding.actions.move(action))
+            self.played.apply(encoding.actions.move(action))
         elif action in (outcomes := self._outcomes()):
             self.played.apply(outcomes[action])
         else:
             raise IllegalMove(f"Action {action} is no outcome here. The outcomes are {list(outcomes)}.")
-
-    def _steps(self) -> list[Move]:
-        try:
-            return self.played.steps
-        except UsageError:  # it is only the nearest to a sample
-            return []
+        self.is_truncated = must_truncate(encoding, self.played)
 
     def resample_from_infostate(self, player_id: int, probability_sampler: Callable[[], float]) -> "_State":
-        """A game with the same history for the seat. If it is only the nearest, OpenSpiel's own `history` is empty."""
+        """A determinization: a game with the same information state for the seat."""
         game = self.get_game()
         sample = self.played.observe(player_id).sample(int(probability_sampler() * 2**53))
-        try:
-            answers = game.encoding.machine.answers(run_of(sample))
-        except UsageError:
-            return _State(game, sample)
         state: _State = game.new_initial_state()
-        for number, move in answers:
+        for number, move in game.encoding.machine.answers(run_of(sample)):
             if state.played.player is None:
-                state.apply_action(
-                    next(action for action, one in game.outcomes.at(run_of(state.played)).items() if one == move)
-                )
+                outcomes = game.chance_actions.at(run_of(state.played))
+                action = next(action for action, outcome in outcomes.items() if outcome == move)
             else:
-                state.apply_action(game.encoding.actions.action(number))
+                action = game.encoding.actions.action(number)
+            if action is None:  # a hidden move beyond `largest_number`, which OpenSpiel's `history` cannot hold
+                return _State(game, sample)
+            state.apply_action(action)
         return state
 
     def __deepcopy__(self, memo: object) -> Any:
@@ -225,28 +246,37 @@ class _State(pyspiel.State):  # type: ignore[misc]
         """Where there are secrets, the way to a position decides what the seats know, so it counts."""
         state = self.played
         if knowledge_of(state.game).has_secrets:
-            return f"{table_text(state, None)}\nSteps: {', '.join(self._steps())}"
+            return f"{table_text(state, None)}\nSteps: {', '.join(state.steps)}"
         return f"{table_text(state, None)}\nKey: {state.key().hex()}"
 
 
 class _Observer:
-    def __init__(self, encoding: Encoding, recalls: bool) -> None:
-        self._encoding, self._recalls = encoding, recalls
-        self.tensor = None if recalls else np.zeros(encoding.size, np.float32)
-        self.dict = {} if recalls else {"observation": self.tensor}
+    """With `perfect_recall` it gives the information state, and otherwise the observation."""
+
+    def __init__(self, encoding: Encoding, perfect_recall: bool) -> None:
+        self._encoding = encoding
+        self._perfect_recall = perfect_recall
+        self.tensor = None if perfect_recall else np.zeros(encoding.size, np.float32)
+        self.dict = {} if perfect_recall else {"observation": self.tensor}
 
     def set_from(self, state: _State, player: int) -> None:
-        if self.tensor is not None:
-            self.tensor[:] = self._encoding.observation(state.played, player)
+        if self.tensor is None:  # OpenSpiel would hand out an empty tensor
+            raise UsageError(
+                "A charon game has no information-state tensor. Use `information_state_string`, "
+                "or `observation_tensor`, which does not have perfect recall."
+            )
+        self.tensor[:] = self._encoding.observation(state.played, player)
 
     def string_from(self, state: _State, player: int) -> str:
-        if self._recalls:
+        if self._perfect_recall:
             return state.played.observe(player).history
-        if self._encoding.version == FIRST:
-            return json.dumps(state.played.view(player))
-        entries = zip(self._encoding.labels, self._encoding.observation(state.played, player).tolist(), strict=True)
+        values = self._encoding.observation(state.played, player).tolist()
+        entries = zip(self._encoding.labels, values, strict=True)
         return "\n".join(f"{label} = {value:.0f}" for label, value in entries if value)
 
 
+_REGISTERED_TYPE = _game_type(
+    "A charon rule file", range(1, limits.PLAYERS.value + 1), has_draws=True, has_secrets=True, is_zero_sum=False
+)
 # It has to be a class: OpenSpiel lets go of it after Python has shut down, and freeing a function then is a crash.
-pyspiel.register_game(_game_type("A charon rule file", range(1, limits.PLAYERS.value + 1), True, True, False), _Game)
+pyspiel.register_game(_REGISTERED_TYPE, _Game)

@@ -5,9 +5,9 @@ from typing import Any
 
 from .._api import Game
 from .._base import extras
-from .._base.chance import Stream, fresh_seed
-from .._base.diagnostics import IllegalMove, RulesError, UsageError
-from .._knowledge.sight import ONLOOKER
+from .._base.diagnostics import IllegalMove, UsageError
+from .._base.rng import RandomStream, fresh_seed
+from .._knowledge.visibility import ONLOOKER
 from ._rendering import MODES, checked_mode, rendered
 
 extras.require("pettingzoo", "The PettingZoo adapter", "pettingzoo")
@@ -17,7 +17,11 @@ from gymnasium import spaces  # noqa: E402
 from pettingzoo import AECEnv  # noqa: E402
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper  # noqa: E402
 
-from ._encoding import FIRST, LARGEST_NUMBER, Encoding  # noqa: E402
+from ._arguments import checked_illegal_reward, checked_max_moves  # noqa: E402
+from ._encoding import VERSION, Encoding  # noqa: E402
+from ._episode import Episode, EpisodeConfig  # noqa: E402
+from ._released_pickles import migrated  # noqa: E402
+from ._setup import new_encoding  # noqa: E402
 
 __all__ = ["env"]
 
@@ -27,33 +31,40 @@ def env(
     *,
     render_mode: str | None = None,
     max_moves: int | None = None,
-    largest_number: int = LARGEST_NUMBER,
-    encoding: int = FIRST,
+    largest_number: int | None = None,
+    encoding: int = VERSION,
+    strict: bool = False,
+    illegal_reward: float | None = None,
 ) -> Any:
     """An AEC environment whose agents are `player_0`, `player_1` and so on.
 
     An observation is a dict of `observation` and `action_mask`, and the rewards are the game's payoffs, at its end.
     After `max_moves` moves, or at the rules' own limit, the game is truncated rather than terminated.
+
+    An illegal action ends the game: its agent gets `illegal_reward`, and `info["illegal"]` is true; the others get 0.
+    If `strict`, it raises `IllegalMove` instead.
+
     `render_mode` is "ansi" or "human". `move(action)` gives an action's text, and `labels` names the entries.
     """
-    return _InOrder(_Env(Encoding(game, encoding, largest_number), checked_mode(render_mode), max_moves))
+    config = EpisodeConfig(checked_max_moves(max_moves), strict, checked_illegal_reward(illegal_reward))
+    game_encoding = new_encoding(game, encoding, largest_number, config.max_moves)
+    return _InOrder(_Env(game_encoding, config, checked_mode(render_mode)))
+
+
+def _forwarded(name: str) -> property:
+    return property(attrgetter(f"env.{name}"))
 
 
 class _InOrder(OrderEnforcingWrapper):  # type: ignore[misc]
     """The wrapper would find these only after a failed look-up, which takes longer than a move."""
 
-    agents, agent_selection, rewards, terminations, truncations, infos, _cumulative_rewards = (
-        property(attrgetter(f"env.{name}"))
-        for name in (
-            "agents",
-            "agent_selection",
-            "rewards",
-            "terminations",
-            "truncations",
-            "infos",
-            "_cumulative_rewards",
-        )
-    )
+    agents = _forwarded("agents")
+    agent_selection = _forwarded("agent_selection")
+    rewards = _forwarded("rewards")
+    terminations = _forwarded("terminations")
+    truncations = _forwarded("truncations")
+    infos = _forwarded("infos")
+    _cumulative_rewards = _forwarded("_cumulative_rewards")
 
     def __str__(self) -> str:
         return str(self.env)
@@ -61,14 +72,17 @@ class _InOrder(OrderEnforcingWrapper):  # type: ignore[misc]
 
 class _Env(AECEnv):  # type: ignore[misc]
     metadata = {"name": "charon_v0", "render_modes": MODES, "is_parallelizable": False}
+    _episode: Episode
+    """From the first reset on. The wrapper refuses any call before that."""
 
-    def __init__(self, encoding: Encoding, render_mode: str | None, max_moves: int | None) -> None:
+    def __init__(self, encoding: Encoding, config: EpisodeConfig, render_mode: str | None) -> None:
         super().__init__()
         self.render_mode = render_mode
         self.possible_agents = [f"player_{seat}" for seat in range(encoding.game.players)]
         self.labels = list(encoding.labels)
-        self._encoding, self._max_moves = encoding, max_moves
-        self._seeds = Stream(fresh_seed())
+        self._encoding = encoding
+        self._config = config
+        self._seeds = RandomStream(fresh_seed())
         count = encoding.actions.count
         self.action_spaces: dict[str, Any] = {agent: spaces.Discrete(count) for agent in self.possible_agents}
         self.observation_spaces = {
@@ -92,48 +106,55 @@ class _Env(AECEnv):  # type: ignore[misc]
         return self._encoding.actions.move(int(number.item()))
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        if seed is not None:
-            self._seeds = Stream(int(seed))
-        self._state, self._moves = self._encoding.game.start(self._seeds.seed() if seed is None else seed), 0
+        if seed is None:
+            seed = self._seeds.seed()
+        else:
+            self._seeds = RandomStream(int(seed))
+        self._episode = Episode(self._encoding, self._config, self._encoding.game.start(seed))
         self.agents = self.possible_agents[:]
-        self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
-        self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self._arrive(is_cut_off=False)
-
-    def _arrive(self, is_cut_off: bool) -> None:
-        self.agent_selection = self.possible_agents[self._state.player or 0]
-        if self._state.over:
-            self.rewards = dict(zip(self.agents, self._state.result.payoffs, strict=True))
-            self.terminations = dict.fromkeys(self.agents, True)
-            self._accumulate_rewards()
-        elif is_cut_off:
-            self.truncations = dict.fromkeys(self.agents, True)
+        self._update_agents()
 
     def step(self, action: int | None) -> None:
         if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
-        try:
-            self._state.apply(self.move(action))
-            self._moves += 1
-            self._arrive(is_cut_off=self._moves == self._max_moves)
-        except RulesError as error:
-            if error.diagnostics[0].code != "endless-game":
-                raise
-            self._arrive(is_cut_off=True)
+        self._episode.step(self.move(action))
+        self._update_agents()
         if self.render_mode == "human":
             self.render()
+
+    def _update_agents(self) -> None:
+        episode = self._episode
+        if episode.is_terminated:
+            self.agent_selection = self.agents[0]
+            self.rewards = dict(zip(self.agents, episode.rewards(), strict=True))
+            self.terminations = dict.fromkeys(self.agents, True)
+            self._accumulate_rewards()
+            if episode.forfeited_by is not None:
+                self.infos[self.agents[episode.forfeited_by]] = {"illegal": True}
+            return
+        assert episode.state.player is not None
+        self.agent_selection = self.agents[episode.state.player]
+        if episode.is_truncated:
+            self.truncations = dict.fromkeys(self.agents, True)
 
     def observe(self, agent: str) -> dict[str, Any]:
         if agent not in self.possible_agents:
             raise UsageError(f"There is no agent {agent!r}. They are {', '.join(self.possible_agents)}.")
-        encoding, seat = self._encoding, self.possible_agents.index(agent)
-        return {"observation": encoding.observation(self._state, seat), "action_mask": encoding.mask(self._state, seat)}
+        seat = self.possible_agents.index(agent)
+        return {"observation": self._episode.observation(seat), "action_mask": self._episode.mask(seat)}
 
     def render(self) -> str | None:
         """Shows only what every seat sees."""
-        return rendered(self._state, ONLOOKER, self.render_mode)
+        return rendered(self._episode.state, ONLOOKER, self.render_mode)
 
     def close(self) -> None:
         """Nothing is held open."""
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        self.__dict__.update(migrated(attributes))

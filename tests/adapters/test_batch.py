@@ -24,12 +24,10 @@ def played(envs, seen, steps):
     return found
 
 
-@pytest.mark.parametrize(
-    ("name", "players", "encoding"), [("tic_tac_toe", 2, 1), ("goofspiel", 3, 2), ("hearts", 4, 2), ("wildfire", 2, 2)]
-)
-def test_each_row_is_the_game_that_pettingzoo_plays_from_its_seed(name, players, encoding):
-    envs = batch.env(loaded(name, players, "native"), 3, seed=1, encoding=encoding)
-    singles = [pettingzoo.env(loaded(name, players), encoding=encoding) for _ in range(3)]
+@pytest.mark.parametrize(("name", "players"), [("tic_tac_toe", 2), ("goofspiel", 3), ("hearts", 4), ("wildfire", 2)])
+def test_each_row_is_the_game_that_pettingzoo_plays_from_its_seed(name, players):
+    envs = batch.env(loaded(name, players, "native"), 3, seed=1)
+    singles = [pettingzoo.env(loaded(name, players)) for _ in range(3)]
     seen, stream, seeds = envs.reset(), np.random.default_rng(1), set()
     assert envs.labels == singles[0].labels and not seen.ended.any()
     for step in range(90):
@@ -72,6 +70,13 @@ def test_a_copy_goes_on_alike_and_apart(engine):
     assert others == [first, first]
 
 
+def test_games_in_another_releases_memory_layout_are_refused():
+    (envs := batch.env(loaded("pig"), 2)).reset()
+    fingerprint = envs.__getstate__()["fingerprint"].encode()
+    with pytest.raises(charon.UsageError, match="make a new batch"):
+        pickle.loads(pickle.dumps(envs).replace(fingerprint, fingerprint[::-1]))
+
+
 @on_both_engines
 def test_wrong_actions_are_explained_and_change_nothing(engine):
     envs, twin = (batch.env(loaded("tic_tac_toe", engine=engine), 2, seed=1) for _ in range(2))
@@ -100,21 +105,19 @@ def test_failing_rules_say_why_and_need_a_reset(engine):
             p1 chooses:
               divide: p1.coins = 1 / p2.coins
               blind: n = 0
-              grow: n = n * 200
-              bid(m in n..n)
+              wait
         """
     envs = batch.env(game_of(text, engine=engine), 2)
     actions = {envs.move(action): action for action in envs.reset().masks[0].nonzero()[0]}
     for move, error, message in (
         ("divide", charon.RulesError, "p2.coins"),
         ("blind", charon.RulesError, "1 / n"),
-        ("grow", charon.UsageError, "`bid 200` .* `largest_number`"),
     ):
         envs.reset()
         with pytest.raises(error, match=message):
-            envs.step([actions["bid 1"], actions[move]])
+            envs.step([actions["wait"], actions[move]])
         with pytest.raises(charon.UsageError, match="reset"):
-            envs.step([actions["bid 1"]] * 2)
+            envs.step([actions["wait"]] * 2)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +134,31 @@ def test_a_game_that_is_cut_off_is_told_from_one_that_ends(limits, max_moves):
     (envs := batch.env(game_of(text), 2, max_moves=max_moves)).reset()
     assert not (envs.step([0, 0]).ended | envs.step([0, 0]).ended).any()
     seen = envs.step([0, 1])
-    assert [part.tolist() for part in astuple(seen)[3:]] == [[[0, 0], [1, -1]], [True, True], [True, False]]
+    assert [part.tolist() for part in astuple(seen)[3:]] == [
+        [[0, 0], [1, -1]],
+        [True, True],
+        [True, False],
+    ]
+
+
+@on_both_engines
+def test_a_truncated_game_keeps_its_last_observation(engine):
+    game = loaded("tic_tac_toe", engine=engine)
+    envs, unlimited = batch.env(game, 2, max_moves=5), batch.env(game, 2)
+    first = envs.reset()
+    unlimited.reset()
+    for actions in ([0, 0], [3, 3], [1, 1], [4, 4], [2, 8]):
+        seen, going_on = envs.step(actions), unlimited.step(actions)
+    assert (seen.ended.tolist(), seen.truncated.tolist()) == ([True, True], [False, True])
+    assert (seen.final_obs[1] == going_on.observations[1]).all() and (seen.final_masks[1] == going_on.masks[1]).all()
+    assert seen.final_seats.tolist() == [0, 1] and not seen.final_obs[0].any() and not seen.final_masks[0].any()
+    assert (seen.observations == first.observations).all() and seen.masks.all()
+    later = envs.step([4, 2])
+    assert not (later.final_obs.any() or later.final_masks.any() or later.final_seats.any())
+    for actions in ([0, 0], [1, 1], [3, 3], [8, 8]):
+        later = envs.step(actions)
+    assert later.truncated.all() and later.final_masks.sum(axis=1).tolist() == [4, 4]
+    assert (seen.final_obs[1] == going_on.observations[1]).all()
 
 
 @pytest.mark.parametrize("settings", [{"size": 0}, {"size": 2.0}, {"seed": "1"}, {"max_moves": 0}, {"game": "pig"}])

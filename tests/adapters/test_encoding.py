@@ -4,21 +4,17 @@ import random
 import re
 
 import pytest
-from pins import digest
-from secret_games import rules
 from support import ROOT, THOROUGH, after, game_of, game_of_calls, loaded, random_states
-from whole_games import HOLDINGS, whole_game
+from support.pins import digest, pick
+from support.secret_games import rules
+from support.whole_games import HOLDINGS, whole_game
 
 import charon
-from charon.adapters import batch
-from charon.adapters._encoding import LARGEST_NUMBER, Encoding
+from charon.adapters import batch, openspiel
+from charon.adapters._encoding import Encoding
 
 written_out_or_called = pytest.mark.parametrize("make", [game_of, game_of_calls])
 CARDS = "kinds: {card: {numbered: 1..6}}\n"
-
-
-def encoded(game, version=2, largest_number=LARGEST_NUMBER):
-    return Encoding(game, version, largest_number)
 
 
 def entries(encoding, *steps, seat=0):
@@ -33,7 +29,7 @@ def changes(one, other):
 
 @written_out_or_called
 def test_it_has_the_rounds_counter_also_inside_a_procedure(make):
-    encoding = encoded(
+    encoding = Encoding(
         make("""
         procedures:
           turn(player p, int worth): |
@@ -53,7 +49,7 @@ def test_it_has_the_rounds_counter_also_inside_a_procedure(make):
 
 @written_out_or_called
 def test_it_has_what_the_seat_was_shown_the_latest_first(make):
-    encoding = encoded(
+    encoding = Encoding(
         make(f"""
         {CARDS}        procedures:
           offer(player p): |
@@ -96,7 +92,7 @@ def test_a_value_of_any_type_can_be_shown(engine):
           p1 chooses:
             done
         """
-    found = entries(encoded(game_of(text, engine=engine)))
+    found = entries(Encoding(game_of(text, engine=engine)))
     assert {label[6:]: value for label, value in found.items() if re.match("shown.* 1", label)} == {
         "list of card 1: length": 1,
         "list of card 1[1]": 70,
@@ -111,7 +107,7 @@ def test_a_value_of_any_type_can_be_shown(engine):
 
 
 def test_it_has_the_question_the_turns_left_and_the_seats_own_secret():
-    encoding = encoded(
+    encoding = Encoding(
         game_of("""
         play: |
           repeat 3:
@@ -137,7 +133,7 @@ def test_it_has_the_question_the_turns_left_and_the_seats_own_secret():
 
 
 def test_it_has_the_seats_own_picks():
-    encoding = encoded(
+    encoding = Encoding(
         game_of(f"{CARDS}play: |\n  each p in players chooses secretly:\n    keep(secret cs in 3 of card)")
     )
     first = ["keep card_1", "keep card_2", "keep card_3"]
@@ -162,7 +158,7 @@ def test_it_has_the_seats_own_picks():
 )
 def test_the_way_to_a_question_does_not_give_a_secret_away(make, play):
     lines = "".join(f"  {line}\n" for line in ["roll a from 1..2", *play.splitlines()])
-    encoding = encoded(
+    encoding = Encoding(
         make(
             "state: {game: {a: {type: int, seen_by: nobody}}, player: {coins: int}}\n"
             f"procedures:\n  ask(int n): |\n    p1 chooses:\n      wait\n      cash: p1.coins += n\nplay: |\n{lines}"
@@ -175,13 +171,13 @@ def test_the_way_to_a_question_does_not_give_a_secret_away(make, play):
 
 def compare_with_histories(game, seeds):
     """Gives how many observations had an earlier one with the same history."""
-    encodings, given_for, compared = [encoded(game, version) for version in (1, 2)], {}, 0
+    encoding, given_for, compared = Encoding(game), {}, 0
     for seed in seeds:
-        for state in random_states(encodings[0].game, seed):
+        for state in random_states(encoding.game, seed):
             for seat in range(game.players):
-                seen, rows = state.observe(seat), [one.observation(state, seat).tolist() for one in encodings]
+                seen, row = state.observe(seat), encoding.observation(state, seat).tolist()
                 compared += (key := (seen.history, *seen.legal_moves())) in given_for
-                assert given_for.setdefault(key, rows) == rows, seen.history
+                assert given_for.setdefault(key, row) == row, seen.history
     return compared
 
 
@@ -213,7 +209,7 @@ def test_a_seat_that_looks_through_a_pile_sees_it_and_the_others_see_its_size():
             p1 chooses:
               look: spy = p2
         """
-    encoding = encoded(game_of(text))
+    encoding = Encoding(game_of(text))
     assert {"pile: hidden": 1, "pile: size": 1, "p1.coins": 2}.items() <= entries(encoding, "card_3").items()
     assert changes(entries(encoding, "card_3", seat=1), entries(encoding, "card_3", "look", seat=1)) == {
         **{"pile: hidden": 0, "pile: card_3": 1, "spy: p2": 1, "p1.coins: hidden": 0, "p1.coins": 2}
@@ -223,7 +219,7 @@ def test_a_seat_that_looks_through_a_pile_sees_it_and_the_others_see_its_size():
 @pytest.mark.parametrize("seed", range(4 * THOROUGH))
 def test_in_generated_games_entries_keep_their_bounds_and_actions_are_the_legal_moves(seed):
     text = whole_game(random.Random(seed), HOLDINGS[seed % len(HOLDINGS)])[0]
-    encoding = encoded((game_of, game_of_calls)[seed % 2](text))
+    encoding = Encoding((game_of, game_of_calls)[seed % 2](text))
     least, greatest = encoding.bounds()
     assert len(set(encoding.labels)) == len(least)
     for state in random_states(encoding.game, seed, manual_chance=True):
@@ -242,7 +238,7 @@ def test_bounds_follow_from_what_the_rules_store():
               bid(n in 0..left): left -= n
               more: total += die
         """
-    encoding = encoded(game_of(text))
+    encoding = Encoding(game_of(text))
     bounds = dict(zip(encoding.labels, zip(*encoding.bounds(), strict=True), strict=True))
     assert (bounds["die"], bounds["total"], bounds["left"][1], bounds["seat: p1"]) == ((0, 6), (0, 1e9), 9, (0, 1))
     assert encoding.actions.count == 10 + 1
@@ -275,14 +271,14 @@ def test_bounds_count_how_often_something_is_added(make):
             p1 chooses:
               wait
         """
-    encoding = encoded(make(text))
+    encoding = Encoding(make(text))
     bounds = dict(zip(encoding.labels, zip(*encoding.bounds(), strict=True), strict=True))
     assert (bounds["turns"], bounds["owed"][0], bounds["most"], bounds["trick"]) == ((0, 7), -14, (0, 30), (0, 1e9))
     assert 14 <= bounds["heap: card_1"][1] <= 28
 
 
 def test_there_is_no_observation_for_a_seat_that_is_not_there():
-    encoding = encoded(loaded("pig"))
+    encoding = Encoding(loaded("pig"))
     for seat in (-1, 2):
         with pytest.raises(charon.UsageError, match="no seat"):
             encoding.observation(encoding.game.start(1), seat)
@@ -302,23 +298,17 @@ def test_a_move_that_the_rules_rule_out_has_no_action_and_none_has_two():
           p1 chooses:
             pay(c in [card_2], n in 2..3)
         """
-    assert moves_of(encoded(game_of(text))) == [
+    assert moves_of(Encoding(game_of(text))) == [
         *("pair card_5 card_4", "pair card_5 card_6", "pair card_6 card_4", "pair card_6 card_5"),
         *("pay card_1 1", "pay card_2 1", "pay card_2 2", "pay card_2 3"),
     ]
 
 
 def test_numbers_with_no_end_get_less_room_in_a_crowded_option_unless_it_is_asked_for():
-    def swaps(*settings):
-        return sum(move.name == "swap" for move in moves_of(encoded(loaded("charon"), *settings)))
+    def swaps(**settings):
+        return sum(move.name == "swap" for move in moves_of(Encoding(loaded("charon"), **settings)))
 
-    assert (swaps(1), swaps(2), swaps(2, 100)) == (3600, 20 * 30, 20 * 100)
-
-
-@pytest.mark.parametrize(("version", "largest_number"), [(3, 100), (2, -1), (2, 1.5)])
-def test_wrong_settings_are_refused(version, largest_number):
-    with pytest.raises(charon.UsageError, match="encoding|largest_number"):
-        encoded(loaded("pig"), version, largest_number)
+    assert (swaps(), swaps(largest_number=100)) == (20 * 30, 20 * 100)
 
 
 PINNED = {
@@ -333,11 +323,29 @@ PINNED = {
 
 
 @pytest.mark.parametrize("name", PINNED)
-def test_the_second_numbering_is_pinned(name):
+def test_the_numbering_is_pinned(name):
     """Trained models rely on it."""
-    envs = batch.env(charon.load(ROOT / "tests" / f"{name}.yaml"), size=2, seed=1)
+    envs = batch.env(charon.load(ROOT / "tests" / "data" / f"{name}.yaml"), size=2, seed=1)
     seen, facts = envs.reset(), []
     for _ in range(20):
         facts.append([seen.observations.tolist(), seen.masks.nonzero()[1].tolist()])
         seen = envs.step(seen.masks.argmax(axis=1))
     assert digest([envs.labels, seen.masks.shape, facts]) == PINNED[name]
+
+
+PINNED_IN_OPENSPIEL = {
+    "format_1/charon": "1cbfbe0960a8b23d",
+    "format_1/hearts": "ea7c644b5cdc2d94",
+    "format_1/pig": "5a86ef12e61d5bf1",
+}
+
+
+@pytest.mark.parametrize("name", PINNED_IN_OPENSPIEL)
+def test_openspiels_numbering_is_pinned_with_its_chance_actions(name):
+    game = openspiel.game(charon.load(ROOT / "tests" / "data" / f"{name}.yaml", engine="python"), encoding=2)
+    state, facts = game.new_initial_state(), [game.num_distinct_actions(), game.max_chance_outcomes()]
+    while not state.is_terminal() and len(facts) < 80:
+        legal = state.legal_actions()
+        facts.append([legal, list(map(state.action_to_string, legal)), state.observation_tensor(0)])
+        state.apply_action(pick(legal, len(facts)))
+    assert digest(facts) == PINNED_IN_OPENSPIEL[name]

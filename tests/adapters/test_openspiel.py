@@ -6,7 +6,8 @@ import sys
 import numpy as np
 import pyspiel
 import pytest
-from open_spiel.python.algorithms import cfr, expected_game_score, get_all_states, ismcts, mcts
+from open_spiel.python import rl_environment
+from open_spiel.python.algorithms import cfr, expected_game_score, generate_playthrough, get_all_states, ismcts, mcts
 from support import GAMES, LONG, SHORTER, game_of, loaded
 
 import charon
@@ -27,7 +28,7 @@ def test_a_long_game_plays_to_its_end_through_openspiel(name):
 @pytest.mark.long
 def test_openspiels_own_test(name):
     params = (SHORTER | {"charon": {"rounds": 2}, "hex": {"size": 5}}).get(name)
-    game = openspiel.game(charon.load(name, params=params, engine="python"), encoding=2)
+    game = openspiel.game(charon.load(name, params=params, engine="python"))
     pyspiel.random_sim_test(game, num_sims=2, serialize=False, verbose=False)
     assert game.num_players() == loaded(name).players
 
@@ -67,14 +68,14 @@ def test_a_game_is_loaded_by_name_and_serialized():
     assert (game.num_players(), game.get_type().utility) == (3, pyspiel.GameType.Utility.GENERAL_SUM)
     for one in (pyspiel.load_game("charon(rules=kuhn_poker)"), openspiel.game(loaded("kuhn_poker"))):
         pyspiel.random_sim_test(one, num_sims=2, serialize=True, verbose=False)
-    for wrong in ("utility=some", "rules=packed:abc", "encoding=3"):
+    for wrong in ("utility=some", "rules=packed:abc", "encoding=1", "encoding=3", "largest_number=-2"):
         with pytest.raises(charon.UsageError):
             pyspiel.load_game(f"charon({wrong})" if "rules" in wrong else f"charon(rules=pig,{wrong})")
 
 
 def test_states_and_games_are_copied_and_open_in_a_process_that_has_no_rule_file():
     play = "play: |\n  roll n from 1..6\n  show n\n  repeat 2:\n    p1 chooses:\n      take: p1.coins += n"
-    state = after(game := openspiel.game(game_of(play), encoding=2), 4, 0)
+    state = after(game := openspiel.game(game_of(play)), 4, 0)
     for other in (
         copy.deepcopy(state),
         *(after(one, 4, 0) for one in (copy.deepcopy(game), pickle.loads(pickle.dumps(game)))),
@@ -109,7 +110,7 @@ def test_the_text_of_a_state_tells_what_matters_apart():
 
 def test_the_bounds_on_utility_and_outcomes_are_close():
     def bounds(game):
-        game = openspiel.game(game, encoding=2)
+        game = openspiel.game(game)
         return game.min_utility(), game.max_utility(), game.max_chance_outcomes()
 
     assert bounds(loaded("kuhn_poker")) == (-2, 2, 3)
@@ -120,10 +121,9 @@ def test_the_bounds_on_utility_and_outcomes_are_close():
     assert bounds(game_of(endless + "result: {score: player.coins, payoff: 2 * player.coins}")) == (-6, 10, 9)
 
 
-@pytest.mark.parametrize("encoding", [1, 2])
-def test_a_past_draw_has_its_name(encoding):
+def test_a_past_draw_has_its_name():
     play = "play: |\n  roll p1.coins from 3..4\n  roll c from [card_3]\n  roll n from p1.coins..p1.coins * 9"
-    game = openspiel.game(game_of(f"kinds: {{card: {{numbered: 1..3}}}}\n{play}"), encoding=encoding)
+    game = openspiel.game(game_of(f"kinds: {{card: {{numbered: 1..3}}}}\n{play}"))
     state = game.new_initial_state()
     while not state.is_terminal():
         assert state.legal_actions()[-1] < game.max_chance_outcomes()
@@ -132,8 +132,64 @@ def test_a_past_draw_has_its_name(encoding):
     assert names == ["chance 4", "chance card_3", "chance 36"]
 
 
-def test_the_second_encodings_string_has_the_question():
+def test_the_observations_string_has_the_question():
     rules = game_of("play: |\n  p1 chooses:\n    lift\n  p1 chooses:\n    drop")
-    state = openspiel.game(rules, encoding=2).new_initial_state()
+    state = openspiel.game(rules).new_initial_state()
     assert "asked: lift" in state.observation_string(0)
     assert "asked: drop" in state.child(state.legal_actions()[0]).observation_string(0)
+
+
+def test_there_is_no_information_state_tensor_and_openspiels_tools_do_without():
+    state = after(game := openspiel.game(loaded("kuhn_poker")), 0, 1)
+    for ask in (
+        state.information_state_tensor,
+        game.information_state_tensor_shape,
+        game.information_state_tensor_size,
+    ):
+        with pytest.raises(charon.UsageError, match="no information-state tensor"):
+            ask()
+    assert len(rl_environment.Environment(game).reset().observations["info_state"][0]) == len(game.labels)
+    assert "InformationStateString(0)" in generate_playthrough.playthrough("charon(rules=kuhn_poker)", None, seed=1)
+
+
+def test_a_state_is_terminal_at_the_greatest_length_and_keeps_to_the_games_bounds():
+    text = """
+        limits: {game_length: 3}
+        play: |
+          repeat 9:
+            repeat 2: roll p1.coins from 1..2
+            p1 chooses:
+              wait
+              stop: end game
+        result: {score: player.coins, payoff: 5}
+        """
+    game = openspiel.game(game_of(text))
+    state = after(game, *[0] * 11)
+    assert state.is_terminal() and state.current_player() == pyspiel.PlayerId.TERMINAL
+    assert (state.legal_actions(), state.returns()) == ([], [0, 0])
+    assert (game.min_utility(), game.max_utility(), game.max_game_length()) == (0, 5, 3)
+    assert len(state.history()) <= game.max_history_length() == 3 + 18
+    assert state.clone().is_terminal() and pickle.loads(pickle.dumps(state)).is_terminal()
+    with pytest.raises(charon.IllegalMove, match="over"):
+        state.apply_action(0)
+    assert after(game, *[0] * 8, 1).returns() == [5, 5]
+    pyspiel.random_sim_test(game, num_sims=30, serialize=True, verbose=False)
+
+
+def test_a_game_that_is_wrongly_called_zero_sum_gives_no_returns():
+    game = game_of(
+        "play: |\n  p1 chooses:\n    take: p1.coins = 2\nresult: {score: player.coins, payoff: player.coins}"
+    )
+    assert after(openspiel.game(game), 0).returns() == [2, 0]
+    with pytest.raises(charon.UsageError, match="not zero-sum"):
+        after(openspiel.game(game, zero_sum=True), 0).returns()
+
+
+def test_a_sample_may_hold_a_hidden_move_beyond_the_largest_number():
+    play = "play: |\n  p1 chooses:\n    hide(secret n in 1..2000): p2.coins = 0\n  p2 chooses:\n    guess"
+    state = after(openspiel.game(game_of(play), largest_number=3), 0)
+    sampler = pyspiel.UniformProbabilitySampler(1, 0, 1)
+    for _ in range(5):
+        sample = state.resample_from_infostate(1, sampler)
+        assert sample.information_state_string(1) == state.information_state_string(1)
+        assert sample.child(sample.legal_actions()[0]).is_terminal()

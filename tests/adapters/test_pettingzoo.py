@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from pettingzoo.test import api_test, seed_test
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel
+from pettingzoo.utils.wrappers import TerminateIllegalWrapper
 from support import GAMES, game_of, loaded, needed
 
 import charon
@@ -17,7 +18,7 @@ from charon.adapters import pettingzoo
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("name", GAMES)
 def test_pettingzoos_own_tests(name, capsys):
-    api_test(pettingzoo.env(loaded(name), encoding=2), num_cycles=300)
+    api_test(pettingzoo.env(loaded(name)), num_cycles=300)
     seed_test(lambda: pettingzoo.env(loaded(name)), num_cycles=50)
     assert "Passed API test" in capsys.readouterr().out
 
@@ -41,13 +42,31 @@ def test_a_finished_game_is_told_from_one_that_was_cut_off():
     assert set(play_out(env).values()) == {(0, False, True)}
 
 
-def test_a_number_past_the_action_space_says_what_to_raise():
-    game = game_of("play: |\n  p1.coins = 300\n  p1 chooses:\n    bid(n in 1..p1.coins)")
-    (env := pettingzoo.env(game)).reset()
-    with pytest.raises(charon.UsageError, match="largest_number"):
-        env.last()
-    (env := pettingzoo.env(game, largest_number=300)).reset()
-    assert env.last()[0]["action_mask"].sum() == 300
+@pytest.mark.parametrize(("name", "players"), [("tic_tac_toe", 2), ("hearts", 4), ("goofspiel", 3), ("wildfire", 2)])
+def test_an_illegal_action_ends_the_game_as_pettingzoos_own_wrapper_does(name, players):
+    ours = pettingzoo.env(loaded(name, players), illegal_reward=-1)
+    theirs = TerminateIllegalWrapper(pettingzoo.env(loaded(name, players), strict=True), illegal_reward=-1)
+    for env in (ours, theirs):
+        env.reset(seed=1)
+        while (mask := env.last()[0]["action_mask"]).all():
+            env.step(0)
+        offender = env.agent_selection
+        env.step(mask.argmin())
+    assert (ours.rewards, ours.terminations) == (theirs.rewards, theirs.terminations)
+    assert ours.agent_selection == theirs.agent_selection
+    assert ours.infos[offender] == {"illegal": True} and not ours.observe(offender)["action_mask"].any()
+    # Their wrapper also sets the truncations, and a learner would then bootstrap past the loss.
+    assert play_out(ours) == {agent: (-(agent == offender), True, False) for agent in ours.possible_agents}
+    ours.reset(seed=1)
+    assert ours.last()[1:] == (0, False, False, {})
+
+
+def test_if_strict_an_illegal_action_raises_and_changes_nothing():
+    (env := pettingzoo.env(loaded("tic_tac_toe"), strict=True)).reset()
+    env.step(4)
+    with pytest.raises(charon.IllegalMove, match="`mark B2` is not legal"):
+        env.step(4)
+    assert env.agent_selection == "player_1" and env.last()[0]["action_mask"].sum() == 8
 
 
 def test_nothing_is_there_before_a_reset():
@@ -58,7 +77,7 @@ def test_nothing_is_there_before_a_reset():
 @pytest.mark.parametrize("engine", ["python", None])
 def test_a_copy_goes_on_alike_and_remembers_what_was_shown(engine):
     play = "play: |\n  repeat 6:\n    roll n from 1..99\n    show n\n    p1 chooses:\n      take: p1.coins += n"
-    env = pickle.loads(pickle.dumps(pettingzoo.env(game_of(play, engine=engine), encoding=2)))
+    env = pickle.loads(pickle.dumps(pettingzoo.env(game_of(play, engine=engine))))
     env.reset(seed=1)
     env.step(0)
     copies, rows = [env, copy.deepcopy(env), pickle.loads(pickle.dumps(env))], []

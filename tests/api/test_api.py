@@ -12,7 +12,7 @@ from support import COMMAND, GAMES, ROOT, after, game_of, loaded, random_states
 import charon
 from charon._api import machine_of, run_of
 from charon._base import extras
-from charon._base.chance import Stream, derive
+from charon._base.rng import RandomStream, derive
 
 
 def test_the_contract():
@@ -26,7 +26,7 @@ def test_the_contract():
 
 
 def test_the_generator_is_splitmix64():
-    stream = Stream(1234567)
+    stream = RandomStream(1234567)
     assert [stream.seed() for _ in range(2)] == [6457827717110365317, 3203168211198807973]
     assert len({derive(seed, index) for seed in range(50) for index in range(50)}) == 2500
 
@@ -84,6 +84,9 @@ def test_without_llvmlite_python_runs_everything():
     )
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert printed == f"{loaded('hex', engine='native').start(1).playouts(900, 1)}\n"
+    script = "import sys; sys.modules['llvmlite'] = None; from charon._cli.main import main; sys.exit(main())"
+    command = [sys.executable, "-c", script, "simulate", "pig", "--games", "40"]
+    assert "40 games" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 def test_threads_can_share_a_game():
@@ -126,7 +129,7 @@ def test_run_tells_the_game_and_shows_its_seed(cli):
     for words in (
         "=== Round 4 ===",
         "\nMine\n",
-        "'s stock to p",
+        "'s gems to p",
         ": build ",
         "  B2  ",
         "seat  player  score  rank",
@@ -174,8 +177,9 @@ def test_json_is_one_document_even_on_misuse(cli):
 
 @pytest.mark.long
 def test_games_version_and_help(cli):
-    assert [row["name"] for row in cli("games", "--format", "json").json["games"] if not row["is_variant"]] == GAMES
-    assert all(row["credit"] for row in cli("games", "--format", "json").json["games"])
+    rows = cli("games", "--format", "json").json["games"]
+    assert [row["name"] for row in rows if not row["is_variant"]] == GAMES
+    assert all(row["credit"] for row in rows)
     for flag, words in (("--version", charon.__version__), ("--help", "examples:")):
         assert words in subprocess.run([*COMMAND, flag], capture_output=True, text=True, check=True).stdout
 
@@ -195,6 +199,8 @@ def test_a_missing_extra_is_named(words, extra, cli, monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     ran = cli(*words.split())
     assert ran.status == 2 and f"`{extra}` extra" in ran.err
+    # In a package registry, the project's name could be anybody's.
+    assert ran.err.endswith(f'pip install ".[{extra}]"\n') and "charon-rules" not in ran.err
 
 
 def test_text_from_a_rule_file_cannot_steer_the_terminal(cli, folder):

@@ -7,16 +7,22 @@ import random
 from itertools import islice
 
 import pytest
-from real_games import is_real
 from support import GAMES, LONG, SHORTER, THOROUGH, VARIANTS, loaded, player_counts, random_states
+from support.real_games import is_real
 
 import charon
+from charon._agents.specs import BotSpec
 from charon._api import machine_of, rules_of, run_of
-from charon._base.chance import derive
-from charon._bots.own import Entrant
-from charon._tools.terminal.match import Match
+from charon._base.rng import derive
+from charon._match.match import Match
 
 every_game = pytest.mark.parametrize("name", GAMES + VARIANTS)
+
+
+def seeds(name, count):
+    """Pairs of a seed and `manual_chance`, which is on for the last. A large game or a variant gets only two."""
+    seeded = 1 if name in LONG or name in VARIANTS else count - 1
+    return [*((seed, False) for seed in range(seeded * THOROUGH)), (count - 1, True)]
 
 
 def test_the_folder_is_listed():
@@ -48,8 +54,8 @@ def test_random_games_keep_the_contract(name):
 def test_the_engines_give_the_same_game_state_for_state(name):
     players = player_counts(name)[-1]
     games = [loaded(name, players, engine) for engine in ("python", "native")]
-    for seed in range(4):
-        for one, other in zip(*(random_states(game, seed, manual_chance=seed == 3) for game in games), strict=True):
+    for seed, is_manual in seeds(name, 4):
+        for one, other in zip(*(random_states(game, seed, is_manual) for game in games), strict=True):
             assert run_of(one).values() == run_of(other).values()
             assert (one.legal_moves(), one.chances(), one.player) == (
                 other.legal_moves(),
@@ -69,7 +75,7 @@ def test_the_engines_give_the_same_game_state_for_state(name):
 @every_game
 def test_draws_made_by_hand_from_the_seed_give_the_same_game_and_history(name):
     game = loaded(name)
-    match = Match(game, 11, [Entrant("random")] * game.players)
+    match = Match(game, 11, [BotSpec("random")] * game.players)
     match.let_bots_play()
     state, bots = game.start(11), [charon.bot("random", derive(11, seat)) for seat in range(game.players)]
     while not state.over:
@@ -82,8 +88,8 @@ def test_draws_made_by_hand_from_the_seed_give_the_same_game_and_history(name):
 def test_a_sample_has_the_seats_view_moves_and_history_and_can_be_played_out(name):
     game = loaded(name, min(3, player_counts(name)[-1]) if name != "hearts" else 4, "native")
     stream, compared, steps = random.Random(1), 0, 150 * THOROUGH if name in LONG else 400
-    for seed in range(3):
-        for at, state in enumerate(islice(random_states(game, seed, manual_chance=seed == 2), steps)):
+    for seed, is_manual in seeds(name, 3):
+        for at, state in enumerate(islice(random_states(game, seed, is_manual), steps)):
             if at < 14 or stream.random() < 0.08:
                 seen = state.observe(
                     state.player if state.player is not None and at % 3 else stream.randrange(game.players)

@@ -14,7 +14,7 @@ import pytest
 from support import GAMES, VARIANTS, after, completed, game_of, loaded, random_states, write
 
 import charon
-from charon import _api, _stored, _unpickle_game, _unpickle_state
+from charon import _api, _serialize, _unpickle_game, _unpickle_state
 from charon._api import _IN_USE, _LATELY_USED, machine_of, run_of, source_of
 from charon._base.diagnostics import diagnostic
 from charon._machine.log import Resumed
@@ -138,13 +138,13 @@ def test_observations_open_in_another_process():
 @pytest.mark.parametrize(("move", "why"), [("take 4", "`take 4` is not legal"), ("take 3", "game.yaml:4:")])
 def test_a_state_that_no_longer_replays_is_refused(move, why):
     entry, (version, game, played) = after(game_of(ASKING), "take 1").__reduce__()
-    with pytest.raises(charon.UsageError, match=f"(?s)no longer replays, at move 2: {why}.*upgrading"):
+    with pytest.raises(charon.UsageError, match=f"(?s)no longer replays, at move 2: {why}.*CHANGELOG"):
         entry(version, game, played | {"moves": ["take 1", move]})
 
 
 def test_rules_that_fail_a_check_are_refused():
     data = pickle.dumps(game_of(ASKING)).replace(b"p1.coins", b"p1.coinz")
-    with pytest.raises(charon.UsageError, match=r"(?s)fail a check of this release:\ngame.yaml:4:.*coinz.*upgrading"):
+    with pytest.raises(charon.UsageError, match=r"(?s)fail a check of this release:\ngame.yaml:4:.*coinz.*CHANGELOG"):
         pickle.loads(data)
 
 
@@ -157,7 +157,7 @@ def counting(monkeypatch, module, name):
 @pytest.mark.long
 def test_a_game_is_written_once_and_compiled_once(monkeypatch):
     game = game_of(ASKING)
-    written, lowered = counting(monkeypatch, _stored, "rules_as_text"), counting(monkeypatch, _api, "lower")
+    written, lowered = counting(monkeypatch, _serialize, "rules_as_text"), counting(monkeypatch, _api, "lower")
     for data in [pickle.dumps(game.start(seed)) for seed in range(3)]:
         pickle.dumps(pickle.loads(data))
         gc.collect()

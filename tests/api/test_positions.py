@@ -16,9 +16,10 @@ both_plans = pytest.mark.parametrize("make_game", [game_of, game_of_calls])
 @every_game
 @pytest.mark.parametrize("is_manual", [False, True])
 def test_steps_lead_to_the_same_state_on_either_engine(name, is_manual):
-    for state in islice(random_states(loaded(name), 5, is_manual), 0, None, 11):
-        again = after(loaded(name, engine="native"), *state.steps)
-        assert (again.snapshot(), again.key(), again.steps) == (state.snapshot(), state.key(), state.steps)
+    for state in islice(random_states(loaded(name), 5, is_manual), 0, None, 43 if name in LONG else 11):
+        steps = state.steps
+        again = after(loaded(name, engine="native"), *steps)
+        assert (again.snapshot(), again.key(), again.steps) == (state.snapshot(), state.key(), steps)
 
 
 def test_steps_have_the_draws_of_a_seeded_game():

@@ -1,4 +1,4 @@
-"""What the first release gave is still given: seeded games, the adapters' numbers, and pickles."""
+"""What the first release gave is still given: seeded games and pickles."""
 
 import base64
 import gzip
@@ -8,9 +8,8 @@ import pickle
 import subprocess
 import sys
 
-import pins
 import pytest
-from support import loaded
+from support import loaded, pins
 
 import charon
 from charon._api import machine_of
@@ -38,10 +37,10 @@ def test_the_pins_are_unedited():
 
 
 @pytest.mark.parametrize("title", PINNED["games"])
-def test_a_bundled_game_plays_and_is_numbered_as_it_was(title):
+def test_a_bundled_game_plays_as_it_was(title):
     name, players = title.split()
-    game = loaded(name, int(players))
-    assert pins.seeded_games(game) | pins.adapters(game) == PINNED["games"][title]
+    played = pins.seeded_games(loaded(name, int(players)))
+    assert played == {key: PINNED["games"][title][key] for key in ("seeded", "manual", "playouts")}
 
 
 def released(name):
@@ -84,7 +83,7 @@ def test_a_released_state_shares_its_compiled_game():
 )
 def test_a_released_state_whose_moves_do_not_fit_is_refused(engine, name, manual_chance, answers, message):
     restored = pickle.loads(b"ccharon._play.state\n_restored\n.")
-    with pytest.raises(charon.UsageError, match=f"(?s)no longer replays, {message}.*upgrading"):
+    with pytest.raises(charon.UsageError, match=f"(?s)no longer replays, {message}.*CHANGELOG"):
         restored(loaded(name, engine=engine), (1, manual_chance), answers)
 
 

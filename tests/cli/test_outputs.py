@@ -14,6 +14,7 @@ import pytest
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
 from support import COMMAND, completed, write
+from support.browsers import copy_released_folder
 
 from charon._base import output
 from charon._cli.main import main
@@ -92,6 +93,83 @@ def test_a_resumed_game_goes_on_in_its_own_record(project, cli):
     assert cli("play", "--resume", "g.record", "--record", "g.record", "--overwrite").status == 0
 
 
+@pytest.mark.parametrize("writer", WRITERS)
+def test_a_record_that_an_output_lands_on_is_moved_aside_with_its_links(writer, project, cli):
+    copy_released_folder()
+    write("river-old-1.record", "taken")
+    before = contents()
+    ran = cli(*WRITERS[writer].split(), "river.record", "--overwrite")
+    assert ran.status == 0 and "is now in river-old-2.record" in ran.err
+    after = contents()
+    assert after.pop(Path("river.record")) != before[Path("river.record")]
+    assert after == {Path(str(path).replace("river.record", "river-old-2.record")): before[path] for path in before}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_so_is_a_record_that_an_editor_has_saved(encoding, cli):
+    copy_released_folder()
+    data = f"# Tuesday's game\n\n{Path('play.record').read_text()}".replace("\n", "\r\n").encode(encoding)
+    Path("play.record").write_bytes(data)
+    assert cli("run", "pig", "--record", "play.record", "--overwrite").status == 0
+    assert Path("play-old-1.record").read_bytes() == data
+
+
+@pytest.mark.parametrize(("name", "scores"), [("run", [13, 12]), ("river", [14, 10]), ("play", None)])
+def test_a_record_of_the_last_release_replays_and_is_resumed_without_a_change(name, scores, project, cli):
+    copy_released_folder()
+    before = contents()
+    ran = cli("replay", f"{name}.record", "--format", "json")
+    assert (ran.json["scores"], ran.err) == (scores, "")
+    assert cli("play", "--resume", f"{name}.record").status == 0 and contents() == before
+
+
+def test_ones_own_game_goes_on_under_changed_rules_and_its_old_record_is_moved_aside(cli, monkeypatch):
+    copy_released_folder()
+    before = Path("saved.record").read_text()  # of rules that had another name, in the workbench
+    monkeypatch.setattr(sys, "stdin", io.StringIO("take ferry\ntake weir\n"))
+    ran = cli("play", "--resume", "saved.record")
+    assert "rules differ" in ran.err and "is now in saved-old-1.record" in ran.err
+    assert Path("saved-old-1.record").read_text() == before and "scores 17 12" in Path("saved.record").read_text()
+
+
+@pytest.mark.parametrize("flags", [[], ["--record", "copy.record"]])
+def test_a_hosted_game_goes_on_in_the_terminal_with_all_that_its_record_held(flags, cli, monkeypatch):
+    copy_released_folder()
+    text = Path("goofspiel.record").read_text().replace("p2 bid ten\n", "p2 bid ten\n# too high?\n")
+    write("goofspiel.record", text)
+    monkeypatch.setattr(sys, "stdin", io.StringIO("\nbid three\nbid four\n\nundo\n"))
+    assert cli("play", "--resume", "goofspiel.record", *flags).status == 0
+    after = Path(flags[-1] if flags else "goofspiel.record").read_text()
+    assert "p2 bid ten\n# too high?\nchance jack\np1 bid three\n" in after and "# waiting" not in after
+    assert all(line in after for line in text.splitlines() if line.startswith(("# name", "# note", "# took [1")))
+
+
+def test_a_secret_move_that_was_waiting_is_made_in_the_terminal(cli, monkeypatch):
+    copy_released_folder()
+    monkeypatch.setattr(sys, "stdin", io.StringIO("\nbid three\n"))
+    cli("play", "--resume", "goofspiel.record")
+    after = Path("goofspiel.record").read_text()
+    assert "p1 bid three\np2 bid king\n" in after and "# waiting" not in after
+
+
+def test_a_replay_gives_another_result_than_the_record_only_if_asked(project, cli):
+    copy_released_folder()
+    write("river.yaml", Path("river.yaml").read_text().replace("points: 9", "points: 36"))
+    ran = cli("replay", "river.record")
+    assert ran.status == 1 and "ended with scores 14 10" in ran.err and "`--to 4`" in ran.err
+    for flags in (["--to", 4], ["--rules", "river.yaml"]):
+        assert cli("replay", "river.record", *flags, "--format", "json").json["scores"] == [41, 10]
+    assert cli("play", "--resume", "river.record", "--record", "new.record").status == 0
+    assert "scores 41 10" in Path("new.record").read_text() and "scores 14 10" in Path("river.record").read_text()
+
+
+def test_a_game_is_saved_when_a_bot_fails(project, cli, monkeypatch):
+    write("failing.py", "class Bot:\n    def choose(self, seen):\n        return 1 / 0")
+    monkeypatch.setattr(sys, "stdin", io.StringIO("B2\n"))
+    assert cli("play", "tic_tac_toe", "--bots", "human,failing.py:Bot").status == 2
+    assert "p1 mark B2" in Path("tic_tac_toe-1.record").read_text()
+
+
 @pytest.mark.parametrize("other", ["out", "OUT", "../home/out"])
 def test_two_outputs_are_two_files(other, cli):
     ran = cli("simulate", "pig", "--games", 2, "--csv", "out", "--html", other, "--overwrite")
@@ -152,7 +230,7 @@ def test_a_file_keeps_its_permissions_and_its_symbolic_link(writer, project, cli
 @pytest.mark.parametrize("name", ["none/out", ".", "x" * 300])
 @pytest.mark.parametrize("flag", ["--csv", "--html"])
 def test_a_long_run_finds_out_at_its_start(flag, name, cli, monkeypatch):
-    monkeypatch.delattr("charon._tools.lab.running.Run.play")
+    monkeypatch.delattr("charon._study.running.scheduler.Scheduler.play")
     ran = cli("simulate", "pig", flag, name)
     assert ran.status == 2 and f"{name} cannot be written" in ran.err
 
@@ -293,9 +371,12 @@ def test_a_closed_stream_is_no_mistake(line, status, failing):
         ("charon simulate pig --csv /dev/full", 2, "/dev/full cannot be written: No space"),
         ("charon simulate pig --csv rows.csv >rows.csv", 2, "rows.csv is also where this command prints"),
         ("ulimit -f 1; charon run hearts --quiet --record g.record", 2, "g.record cannot be written"),
+        ("ulimit -f 1; charon print pig --output kit.pdf", 2, "kit.pdf cannot be written"),
+        ("ulimit -f 1; charon export spell_duel card --output c.xlsx", 2, "c.xlsx cannot be written"),
     ],
 )
-def test_lost_output_gets_one_line(line, status, words, failing):
+def test_lost_output_gets_one_line(line, status, words, failing, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # under `ulimit`, Python would leave cut-off bytecode behind
     ran = in_shell(line)
     assert ran.returncode == status and words in ran.stderr and ran.stderr.count("\n") == 1
     assert not Path("g.record").exists() or Path("g.record").read_text().endswith("\n")

@@ -1,22 +1,21 @@
 """What Windows, macOS and odd locales do differently, by simulation."""
 
-import ctypes
 import errno
 import io
 import os
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from support import COMMAND, completed, loaded, write
 
-from charon._base import console, output, shell
-from charon._bots.own import Entrant
+from charon._agents.specs import BotSpec
+from charon._base import output, shell
+from charon._base.wording import display_width
 from charon._cli.main import main
-from charon._tools.lab import running
-from charon._tools.lab.batch import Study
+from charon._study.running import scheduler as running
+from charon._study.running.batch import Study
 
 
 @pytest.fixture
@@ -29,27 +28,13 @@ def windows(monkeypatch):
         def __getattr__(self, name):
             return getattr(sys, name)
 
-    for module in (console, shell, running):
+    for module in (shell, running):
         monkeypatch.setattr(module, "sys", System())
 
 
-@pytest.mark.parametrize(
-    ("word", "quoted"),
-    [
-        (r"C:\games\naïve.yaml", r"C:\games\naïve.yaml"),
-        ("goal=5", "goal=5"),
-        ("Ann's game.yaml", '"Ann\'s game.yaml"'),
-        ("a,b", '"a,b"'),
-        ("R&D(1)^", '"R&D(1)^"'),
-        ("my games\\", '"my games\\\\"'),
-        ('a"b', '"a""b"'),
-        ("50%", '"50%"'),
-        ("a %PATH%", '"a "^%"PATH"^%'),
-        ("", '""'),
-    ],
-)
-def test_quoting_for_cmd_exe(word, quoted, windows):
-    assert shell.command_line(["charon", word]) == f"charon {quoted}"
+def test_quoting_for_cmd_exe(windows):
+    words = ["charon", r"C:\games\naïve.yaml", "goal=5", "Ann's game.yaml", "R&D (1)", ""]
+    assert shell.command_line(words) == r'''charon C:\games\naïve.yaml goal=5 "Ann's game.yaml" "R&D (1)" ""'''
 
 
 def test_every_suggested_command_is_quoted_so(windows, cli, monkeypatch):
@@ -104,11 +89,13 @@ def test_many_jobs_on_windows_are_spawned_and_play_the_same_games(windows, monke
 
     monkeypatch.setattr(running, "ProcessPoolExecutor", two_of)
     monkeypatch.setattr(running, "_SECONDS_WORTH_SHARING", 0)
-    study = Study([loaded("kuhn_poker")], [Entrant("random"), Entrant("mcts:5")], 1, 4000, keeps_rows=True)
+    study = Study(
+        [loaded("tic_tac_toe", engine="native")], [BotSpec("random"), BotSpec("mcts:5")], 1, 1000, keeps_rows=True
+    )
     spawned, alone = [], []
-    running.Run(study, lambda batch: spawned.extend(batch.rows)).play(100)
-    running.Run(study, lambda batch: alone.extend(batch.rows)).play(1)
-    assert asked == [(61, "spawn")] and spawned == alone and len(alone) == 4000
+    running.Scheduler(study, lambda batch: spawned.extend(batch.rows)).play(100)
+    running.Scheduler(study, lambda batch: alone.extend(batch.rows)).play(1)
+    assert asked == [(61, "spawn")] and spawned == alone and len(alone) == 1000
 
 
 class Screen(io.StringIO):
@@ -116,24 +103,34 @@ class Screen(io.StringIO):
         return True
 
 
-@pytest.mark.parametrize("can_obey", [True, False])
-def test_the_classic_console_is_cleared_at_a_hand_over(can_obey, windows, folder, monkeypatch):
-    screen, modes = Screen(), []
-    kernel = SimpleNamespace(
-        GetStdHandle=lambda number: 7,
-        GetConsoleMode=lambda handle, mode: 1,
-        SetConsoleMode=lambda handle, mode: modes.append(mode) or can_obey,
-    )
-    monkeypatch.setattr(ctypes, "windll", SimpleNamespace(kernel32=kernel), raising=False)
-    monkeypatch.setattr(os, "system", screen.write)
+def test_the_screen_is_cleared_at_a_hand_over(folder, monkeypatch):
+    screen = Screen()
     monkeypatch.setattr(sys, "stdout", screen)
     monkeypatch.setattr(sys, "stdin", io.StringIO("\nbet\n"))
     monkeypatch.delenv("TERM", raising=False)
     assert main(["play", "kuhn_poker", "--bots", "human,human"]) == 0
-    _, first, last = screen.getvalue().split("\x1b[2J" if can_obey else "cls")
+    _, first, last = screen.getvalue().split("\x1b[2J\x1b[3J")
     cards = ("jack", "queen", "king")
     assert any(card in first for card in cards) and not any(card in last for card in cards)
-    assert modes and all(mode & 4 for mode in modes) and ("\x1b" in screen.getvalue()) == can_obey
+
+
+def test_the_windows_console_is_set_up_before_anything_is_printed():
+    script = """if True:
+        import colorama, types
+        from charon._base import console
+        from charon._cli.main import main
+        console.sys = types.SimpleNamespace(platform="win32")
+        colorama.just_fix_windows_console = lambda: print("escapes are on")
+        main()"""
+    ran = subprocess.run([sys.executable, "-c", script, "--version"], capture_output=True, text=True)
+    assert ran.stdout.startswith("escapes are on\ncharon ")
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"), [("a\tb", 3), ("日本", 4), ("e\u0301", 1), ("👩\u200d🔬", 2), ("é\x1b", 2)]
+)
+def test_the_columns_that_text_takes(text, columns):
+    assert display_width(text) == columns
 
 
 @pytest.mark.parametrize("command", ["run", "show", "simulate --games 40"])

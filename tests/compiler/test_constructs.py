@@ -240,7 +240,7 @@ def test_a_seat_learns_nothing_of_how_far_the_others_have_got():
 
     def given(seat, *moves):
         state = after(game, *moves, manual_chance=False)
-        numbers = [Encoding(game, version, 100).observation(state, seat).tolist() for version in (1, 2)]
+        numbers = Encoding(game).observation(state, seat).tolist()
         return state.view(seat), state.observe(seat).history, numbers, table_text(state, seat)
 
     assert given(2) == given(2, "take red") == given(2, "take blue", "done", "take red")

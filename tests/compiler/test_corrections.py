@@ -25,7 +25,7 @@ DECK = "state: {game: {deck: {type: bag of card, start: copies(card)}}, player: 
 )
 def test_copies_that_go_into_a_set_get_a_warning(play):
     (found,) = mistakes(f"{CARDS}{DECK}play: |\n  {play}")
-    assert (found.code, found.severity) == ("lost-copies", "warning") and "bag of card" in found.hint
+    assert (found.code, found.severity) == ("lost-copies", "error") and "bag of card" in found.hint
 
 
 @pytest.mark.parametrize(
@@ -142,3 +142,18 @@ def test_a_game_in_which_nobody_can_move_is_told_what_goes_round(turn):
     (found,) = mistakes(f"play: |\n  loop: run turn\nphases:\n  turn: |\n    for p in players:\n      {turn}")
     assert (found.code, found.line) == ("endless-loop", 2) and found.related
     assert "nobody can move: `take`" in found.message and "limits" not in found.hint
+
+
+@both_engines
+@pytest.mark.parametrize(("type_", "start"), [("card", "copies(card)"), ("int", "[3, 1, 3, 2]")])
+def test_a_list_keeps_its_entries_in_the_middle_of_a_shuffle(engine, type_, start):
+    text = f"{CARDS}state: {{game: {{row: list of {type_}}}, player: {{coins: int}}}}\nplay: row = {start}; shuffle row"
+    pending = [game_of(text, engine=engine).start(1, manual_chance=True)]
+    entries = sorted(pending[0].view(0)["game"]["row"])
+    assert len(entries) == 4
+    while pending:
+        state = pending.pop()
+        assert sorted(state.view(0)["game"]["row"]) == entries
+        for outcome, _ in state.chances():
+            pending.append(following := state.copy())
+            following.apply(outcome)

@@ -7,9 +7,9 @@ import jsonschema
 import pytest
 from support import ROOT, completed, mistakes, needed, write
 
-from charon._tools.check.codes import codes
+from charon._authoring.check.codes import codes
 
-MARKED = sorted((Path(__file__).parents[1] / "mistakes").glob("*.yaml"))
+MARKED = sorted((Path(__file__).parents[1] / "data" / "mistakes").glob("*.yaml"))
 
 
 @pytest.mark.parametrize("path", MARKED, ids=lambda path: path.stem)

@@ -7,9 +7,9 @@ from support import after, game_of
 
 import charon
 from charon._api import machine_of
-from charon._machine.native.functions import Functions
-from charon._machine.native.text import Constants
-from charon._machine.python.source import Source
+from charon._machine.native.functions import NativeFunctions
+from charon._machine.native.text import ModuleConstants
+from charon._machine.python.source import PythonEmitter
 
 engines = pytest.mark.parametrize("engine", ["python", "native"])
 WORLD = """
@@ -223,7 +223,7 @@ def test_no_name_or_text_from_a_rule_file_reaches_generated_code():
         play: run zq_phase
     """
     program = machine_of(game_of(rules)).program
-    (source := Source(program.blocks, traced=True)).functions(list(range(len(program.blocks.code))))
-    parts = Functions(program.blocks, Constants(0)).parts().values()
-    for text in ("\n".join(source.lines), "\n".join(part.definition for part in parts)):
+    (source := PythonEmitter(program.blocks, traced=True)).functions(list(range(len(program.blocks.code))))
+    segments = NativeFunctions(program.blocks, ModuleConstants(0)).segments().values()
+    for text in ("\n".join(source.lines), "\n".join(one.definition for one in segments)):
         assert len(text) > 500 and "zq" not in text and "game.yaml" not in text

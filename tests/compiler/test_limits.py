@@ -83,6 +83,16 @@ def chain(depth):
     )
 
 
+def tries(depth):
+    lines = "".join(f"  {' ' * at}try:\n   {' ' * at}need p1.coins >= 0\n" for at in range(depth))
+    return f"play: |\n{lines}"
+
+
+def tries_in_procedures(depth):
+    calls = "".join(f"  d{at}: 'try: need p1.coins >= 0; d{at + 1}()'\n" for at in range(depth))
+    return f"procedures:\n{calls}  d{depth}: need p1.coins == 0\nplay: d0()"
+
+
 def lists(count):
     return "state:\n  player: {coins: int}\n  game:\n" + "".join(
         f"    l{at}: {{type: list of int, size: 9999}}\n" for at in range(count)
@@ -108,6 +118,7 @@ EXACT = {
     "words": words,
     "expression_depth": lambda n: f"play: p1.coins = {'(' * n}1{')' * n}",
     "call_depth": chain,
+    "trial_depth": tries,
     "move_number": lambda n: f"play: |\n  p1 chooses:\n    bid(n in [{n}])",
     "messages": lambda n: "play: |\n" + "  p1.coins = true\n" * n,
     "integer": lambda n: f"play: |\n  p1.coins = {n - 1}\n  p1.coins += 1",
@@ -137,8 +148,14 @@ def test_the_size_of_a_picture(cli):
         assert passes(cli, "picture_size", text) == (size == limits.PICTURE_SIZE.value)
 
 
+@pytest.mark.parametrize("text", [tries(38), tries_in_procedures(13), tries_in_procedures(45)], ids=range(3))
+def test_deep_tries_are_refused_before_they_multiply(text, cli):
+    assert not passes(cli, "trial_depth", text)
+
+
 def test_every_limit_is_tried():
-    assert {*EXACT, *ROUGH, "record_size", "picture_size"} == {limit.name for limit in limits.ALL}
+    elsewhere = ("record_size", "picture_size", "text_length", "text_depth")
+    assert {*EXACT, *ROUGH, *elsewhere} == {limit.name for limit in limits.ALL}
 
 
 @pytest.mark.parametrize("name", EXACT)

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from support import GAMES, LONG, THOROUGH, VARIANTS, mistakes
 
 from charon import RulesError
+from charon._authoring.check.check import Request, check_game
+from charon._authoring.check.codes import codes
+from charon._authoring.check.rule_tests import read_tests
+from charon._authoring.check.script import Script
 from charon._compiler.checked import checked, examine
 from charon._source.merge.files import Files, find
 from charon._source.parse.lines import keywords
-from charon._tools.check.check import Request, check_game
-from charon._tools.check.codes import codes
-from charon._tools.check.rule_tests import read_tests
-from charon._tools.check.script import Script
 
 TOKEN = re.compile(r"\w+|[^\w\s]")
 

@@ -7,8 +7,8 @@ import pytest
 from support import after, game_of, game_of_calls, mistakes, write
 
 from charon._api import knowledge_of, rules_of, run_of
-from charon._tools.terminal.picking import question
-from charon._tools.words.story import Story
+from charon._ui.render.text.log import LogWriter
+from charon._ui.render.text.question import question
 
 TRAITOR = """
     players: 3
@@ -25,8 +25,8 @@ TRAITOR = """
 
 
 def log(state, viewer):
-    with knowledge_of(state.game).witnesses.of(viewer, run_of(state).log) as witness:
-        return [line.text for line in Story(rules_of(state.game)).lines(witness.events, witness.spans)]
+    with knowledge_of(state.game).histories.of(viewer, run_of(state).log) as witness:
+        return [line.text for line in LogWriter(rules_of(state.game)).lines(witness.events, witness.spans)]
 
 
 @pytest.mark.parametrize("make_game", [game_of, game_of_calls])

@@ -3,10 +3,10 @@
 import re
 
 import pytest
-from real_games import played_afresh
 from support import game_of, mistakes
+from support.real_games import played_afresh
 
-from charon._tools.check.check import Request
+from charon._authoring.check.check import Request
 
 TABLE = """
     kinds:

@@ -9,17 +9,15 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
-from real_games import TRICKS, TRICKS_SO_FAR, exact_odds, is_real, played_afresh, total_variation
 from support import ROOT, THOROUGH, after, completed, game_of, game_of_calls, loaded, random_states, write
+from support.real_games import TRICKS, TRICKS_SO_FAR, exact_odds, is_real, played_afresh, total_variation
 
 import charon
 from charon._api import knowledge_of, run_of
-from charon._base.chance import Stream
-from charon._bots.own import HUMAN, Entrant
-from charon._knowledge.samples import fitting, sampler
-from charon._tools.web.sitting import Sitting
+from charon._base.rng import RandomStream
+from charon._knowledge.determinize import local_search, sampler
 
-HINTS = Path(__file__).parent / "hints.yaml"
+HINTS = Path(__file__).parents[1] / "data" / "hints.yaml"
 DECK = """
     kinds: {card: {items: [a, b, c, d, e, f, g, h]}}
     state:
@@ -191,7 +189,7 @@ def test_a_seat_that_is_kept_waiting_has_real_samples(name):
 def test_a_move_is_likelier_from_a_hand_that_had_few():
     seen = after(game_of(TRICKS, engine="native"), *TRICKS_SO_FAR).observe(0)
     odds = exact_odds(seen)
-    assert len(seen.history.splitlines()) > sampler.MOST_LINES_FOR_A_FIT_EACH + 2, "as in Hearts, fits are shared"
+    assert len(seen.history.splitlines()) > sampler.MOST_LINES_FOR_A_FRESH_SEARCH + 2, "searches are shared"
     keys = [seen.sample(seed).key() for seed in range(2_000)]
     assert total_variation(odds, keys) < 0.08 < 0.15 < total_variation(dict.fromkeys(odds, 1 / len(odds)), keys)
 
@@ -231,7 +229,7 @@ def test_a_sample_is_the_same_on_both_engines_and_whatever_was_asked_before():
     for at, state in enumerate(islice(random_states(used, 3), 45)):
         for seed in range(at % 3):
             state.observe(1).sample(seed)
-            knowledge_of(used).worlds(run_of(state), 1, Stream(at), 2, 4)
+            knowledge_of(used).determinizations(run_of(state), 1, RandomStream(at), 2, 4)
         if at in (20, 43, 44):
             twin = played_afresh(fresh, state.steps)
             assert [state.observe(1).sample(seed).steps for seed in (0, 1)] == [
@@ -308,18 +306,14 @@ LOCK = """
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(fitting, "MOST_TRIES", 20)
-    monkeypatch.setattr(fitting, "_TRIES_AFTER_GIVING_UP", 5)
+    monkeypatch.setattr(local_search, "MOST_TRIES", 20)
+    monkeypatch.setattr(local_search, "_TRIES_AFTER_GIVING_UP", 5)
 
 
-def test_where_none_is_found_a_sample_is_the_nearest_and_says_so(impatient):
+def test_where_none_is_found_there_is_an_error_and_no_sample(impatient):
     seen = after(game_of(LOCK), "two", manual_chance=False).observe(0)
-    with pytest.warns(RuntimeWarning, match="nearest"):
-        sample = seen.sample(1)
-    assert (sample.view(0), sample.observe(0).history) == (seen.view(), seen.history)
-    assert pickle.loads(pickle.dumps(sample)).key() == sample.key()
-    with pytest.raises(charon.UsageError, match="only the nearest"):
-        _ = sample.steps
+    with pytest.raises(charon.RulesError, match="no-sample"):
+        seen.sample(1)
 
 
 def test_simulate_says_how_often_bots_made_do_with_the_nearest(cli, impatient):
@@ -339,26 +333,3 @@ def test_simulate_says_how_often_bots_made_do_with_the_nearest(cli, impatient):
 def test_a_sample_needs_a_whole_number_for_its_seed(seed):
     with pytest.raises(charon.UsageError, match="A seed is a whole number"):
         loaded("kuhn_poker").start(1).observe(0).sample(seed)
-
-
-SECRET_PICKS = """
-    kinds: {card: {numbered: 1..4}}
-    play: |
-      each p in players chooses secretly:
-        keep(secret cards in 3 of card)
-        pass
-      p1 chooses:
-        wait
-"""
-
-
-def test_a_secret_answer_is_one_move_on_the_page_however_many_picks_it_took():
-    counts = []
-    for answer in (["pass"], ["keep card_1", "keep card_2", "keep card_4"]):
-        sitting = Sitting(game_of(SECRET_PICKS), 1, [Entrant(HUMAN), Entrant("random")])
-        for move in ("pass", *answer):
-            sitting.match.apply(move)
-        before = sitting.data()["moves_made"]
-        sitting.back()
-        counts.append((before, sitting.data()["moves_made"], sitting.match.steps))
-    assert counts == [(2, 1, ["p1 pass"])] * 2

@@ -9,7 +9,7 @@ from support import after, checking, game_of, game_of_calls, loaded, mistakes
 
 from charon import RulesError
 from charon._api import machine_of, run_of
-from charon._base.chance import below
+from charon._base.rng import below
 from charon._machine.native.linker import Linker
 from charon._program import code as ir
 
@@ -164,7 +164,7 @@ TWO_CALLERS = """
 def test_a_stop_inside_a_procedure_knows_who_called_it(engine):
     game = game_of_calls(TWO_CALLERS, engine=engine)
     first, second = after(game), after(game, "go")
-    assert run_of(first).stop is run_of(second).stop
+    assert run_of(first).yield_point is run_of(second).yield_point
     assert [state.view(0)["phase"] for state in (first, second)] == [["morning"], ["evening"]]
     assert second.observe(1).sample(1).view(0) == second.view(0)
 

@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from programs import program
 from support import THOROUGH, checking, game_of
+from support.programs import program
 
 from charon._api import run_of
 

@@ -96,7 +96,7 @@ def hints(state, action):
 def test_a_game_of_hints_and_its_samples(players):
     """A sample's steps are played in OpenSpiel too, where the seat must then see and know the same."""
     game, compared = pyspiel.load_game("hanabi", {"players": players}), 0
-    rules = charon.load(ROOT / "tests/knowledge/hints.yaml", players, engine="native")
+    rules = charon.load(ROOT / "tests/data/hints.yaml", players, engine="native")
     for seed in range(4 * THOROUGH):
         stream, theirs, ours = random.Random(seed), game.new_initial_state(), rules.start(manual_chance=True)
         while not theirs.is_terminal():

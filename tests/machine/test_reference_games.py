@@ -7,7 +7,7 @@ import pytest
 
 import charon
 
-GAMES = sorted((Path(__file__).parents[1] / "reference_games").glob("*.txt"))
+GAMES = sorted((Path(__file__).parents[1] / "data" / "reference_games").glob("*.txt"))
 
 
 def skip_certain_draws(state):

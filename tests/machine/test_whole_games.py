@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 from support import THOROUGH, checking, game_of, game_of_calls
-from whole_games import HOLDINGS, whole_game
+from support.whole_games import HOLDINGS, whole_game
 
 SEEDS = range(len(HOLDINGS) * THOROUGH)
 PLAYS = 6

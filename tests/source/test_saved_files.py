@@ -11,8 +11,8 @@ from support import completed, write
 
 import charon
 from charon._api import rules_of, source_of
+from charon._authoring.variants.show import merged
 from charon._source.merge.files import find
-from charon._tools.variants.show import merged
 
 SAVED = {
     "byte-order mark": lambda text: codecs.BOM_UTF8 + text.encode(),
@@ -156,15 +156,43 @@ def test_an_exported_sheet_reads_back_the_same(game, kind, suffix, cli):
     assert cli("export", game, kind, "--output", f"items.{suffix}").status == 2
 
 
+def test_a_workbook_that_was_exported_with_apostrophes_reads_without_them(folder):
+    assert (
+        cards_from("cards.xlsx", workbook([["name", "points", "rare", "cost", "doc"], ["a", 1, 0, "", "'+2"]]))["a"][
+            "doc"
+        ]
+        == "+2"
+    )
+
+
+@pytest.mark.parametrize(("name", "start"), [("plain", b"rules,"), ("île", codecs.BOM_UTF8 + b"rules,")])
+def test_the_rows_of_a_study_have_a_byte_order_mark_where_a_spreadsheet_needs_one(name, start, cli):
+    write(f"{name}.yaml", "extends: pig\nparams: {goal: 10}")
+    assert cli("simulate", f"{name}.yaml", "--games", 3, "--jobs", 1, "--csv", "rows.csv").status == 0
+    data = Path("rows.csv").read_bytes()
+    assert data.startswith(start) and codecs.BOM_UTF8 not in data[1:] and data.count(name.encode()) == 3
+
+
+def test_utf_16_that_cannot_be_told_from_utf_8_is_never_misread(folder):
+    data = "Имя,name,points,rare,cost\nя,mill,1,0,".encode("utf-16-le")
+    with pytest.raises(charon.RulesError, match="not saved as UTF-8"):
+        cards_from("cards.csv", data)
+    rules = SHEET_RULES.replace("FILE", "{file: cards.csv, encoding: utf-16-le}")
+    assert list(rules_of(charon.load(write("game.yaml", completed(rules)))).kinds["card"].index) == ["mill"]
+
+
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
 def test_no_exported_cell_is_a_formula(suffix, cli):
     write("game.yaml", completed("kinds: {card: {items: {a: {label: '=1+1', doc: '@SUM(A1)'}, b: {label: \"'-x\"}}}}"))
     cli("export", "game.yaml", "card", "--output", f"cards.{suffix}")
     if suffix == "csv":
         cells = re.split(r"[,\n]", Path("cards.csv").read_text())
+        assert "'=1+1" in cells and not any(cell.startswith(("=", "@", "+", "-")) for cell in cells)
     else:
-        cells = [cell or "" for row in openpyxl.load_workbook("cards.xlsx").active.values for cell in row]
-    assert "'=1+1" in cells and not any(cell.startswith(("=", "@", "+", "-")) for cell in cells)
+        cells = [cell for row in openpyxl.load_workbook("cards.xlsx").active.rows for cell in row]
+        quoted = [(cell.value, cell.data_type) for cell in cells if cell.quotePrefix]
+        assert quoted == [("=1+1", "s"), ("@SUM(A1)", "s"), ("'-x", "s")]
+    assert cli("export", "game.yaml", "card", "--output", f"cards.{suffix}", "--overwrite").status == 0
     write("back.yaml", completed(f"kinds: {{card: {{items: {{from: cards.{suffix}}}}}}}"))
     assert [(item.label, item.doc) for item in rules_of(charon.load("back.yaml")).kinds["card"].items] == [
         ("=1+1", "@SUM(A1)"),

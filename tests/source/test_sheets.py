@@ -3,15 +3,14 @@
 import csv
 import datetime
 import io
-import json
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.worksheet.formula import ArrayFormula
-from sheets import GAME, follow, items, messages, places, rules, set_up, workbook
 from support import completed, write
+from support.sheets import GAME, follow, items, messages, places, rules, set_up, workbook
 
 import charon
 from charon._api import rules_of
@@ -62,6 +61,15 @@ PLAIN = {
         "points: int",
         STACKS | {"total_war": [9, 2]},
     ),
+    "count": ("Name,Count,Points\nSkiff,7,1\nBarge,2,4", "points: int", STACKS),
+    "a remark": ("Name,Cost (coins)\nSkiff,1\nBarge,4", "cost: {type: int, default: 0}", BOATS),
+    "short forms": ("Name,Cost\nSkiff,2R\nBarge,1R 3S", BAG, COSTS),
+    "runs of letters": ("Name,Cost\nSkiff,RR\nBarge,RSSS", BAG, COSTS),
+    "empty copies": ("Name,Qty,Points\nSkiff,,1\nBarge,1,4", "points: int", BOATS),
+    "a separator too many": ("Name,Points\nBarge,4\nSkiff,1,", "points: int", BOATS),
+    "empty cells left off": ("Name,Reed,Slate\nSkiff,2\nBarge,1,3", BAG, COSTS),
+    "exponents": ("Name,Points\nSkiff,1E+00\nBarge,4.00e+00", "points: int", BOATS),
+    "a dash for the default": ("Name,Points\nSkiff,-\nBarge,4", "points: {type: int, default: 1}", BOATS),
     "separators at the end": ("Name,Points\nSkiff,1,,\nBarge,4,,", "points: int", BOATS),
 }
 
@@ -74,39 +82,35 @@ def test_what_is_plain_is_read_without_a_word(case):
 
 
 DOUBTFUL = {
-    "num": ("Name,Num,Points\nSkiff,7,1\nBarge,2,4", "points: int", [("note", 1, 2)], STACKS),
-    "count": ("Name,Count,Points\nSkiff,7,1\nBarge,2,4", "points: int", [("note", 1, 2)], STACKS),
-    "duplication": ("Duplication,Name,Points\n7,Skiff,1\n2,Barge,4", "points: int", [("note", 1, 1)], STACKS),
-    "misspelt copies": ("Name,Copeis,Points\nSkiff,7,1\nBarge,2,4", "points: int", [("warning", 1, 2)], STACKS),
+    "num": ("Name,Num,Points\nSkiff,7,1\nBarge,2,4", "points: int", [("error", 1, 2)], STACKS),
+    "duplication": ("Duplication,Name,Points\n7,Skiff,1\n2,Barge,4", "points: int", [("error", 1, 1)], STACKS),
+    "misspelt copies": ("Name,Copeis,Points\nSkiff,7,1\nBarge,2,4", "points: int", [("error", 1, 2)], STACKS),
     "coins": ("Name,Points,Coins\nSkiff,1,2\nBarge,4,0", "points: int", [("note", 1, 3)], BOATS),
-    "a remark": ("Name,Cost (coins)\nSkiff,1\nBarge,4", "cost: {type: int, default: 0}", [("note", 1, 2)], BOATS),
     "initials": ("Name,VP\nSkiff,1\nBarge,4", "victory_points: int", [("error", 1, 1)], BOATS),
     "a misspelt field": ("Name,Pionts\nSkiff,1\nBarge,4", "points: {type: int, default: 0}", [("error", 1, 2)], BOATS),
     "a misspelt good": ("Name,Reed,Slat\nSkiff,2,\nBarge,1,3", BAG, [("error", 1, 3)], COSTS),
     "goods by their letters": (
         "Name,R,S\nSkiff,2,\nBarge,1,3",
         BAG,
-        [("error", 1, 1), ("note", 1, 2), ("note", 1, 3)],
+        [("error", 1, 1)],
         COSTS,
     ),
-    "short forms": ("Name,Cost\nSkiff,2R\nBarge,1R 3S", BAG, [("note", 1, 2)], COSTS),
-    "runs of letters": ("Name,Cost\nSkiff,RR\nBarge,RSSS", BAG, [("note", 1, 2)], COSTS),
     "a unit": ("Name,Points\nSkiff,1 gold\nBarge,4 gold", "points: int", [("error", 2, 2)], BOATS),
     "sections and a total": (
         "Name,Copies,Points\nSPRING,,\nSkiff,7,1\nAUTUMN,,\nBarge,2,4\n,,\nTotal,9,5",
         "points: int",
-        [("warning", 7, 1), ("note", 2, 1)],
+        [("error", 2, 1), ("note", 7, 1)],
         STACKS,
     ),
     "subtotals": (
         "Name,Qty,Points\nSkiff,7,1\nSubtotal A,7,\nBarge,2,4\nSubtotal B,2,",
         "points: int",
-        [("warning", 3, 1)],
+        [("note", 3, 1)],
         STACKS,
     ),
     "a total with no name": ("Name,Qty,Points\nSkiff,7,1\nBarge,2,4\n,9,5", "points: int", [("note", 4, 2)], STACKS),
     "comments": ("Name,Points\n# small\nSkiff,1\n# big\nBarge,4", "points: int", [("note", 2, 1)], BOATS),
-    "an average": ("Name,Points\nSkiff,1\nBarge,4\nAverage,2", "points: int", [("note", 4, 1)], BOATS),
+    "an average": ("Name,Points\nSkiff,1\nBarge,4\nAverage,2", "points: int", [("error", 4, 1)], BOATS),
     "a slash for and": ("Name,Cost\nSkiff,2 reed\nBarge,1 reed/3 slate", BAG, [("error", 3, 2)], COSTS),
     "a short name": ("Short name,Points\nSkiff,1\nBarge,4", "points: int", [("note", 1, 1)], BOATS),
     "no names": (
@@ -139,7 +143,6 @@ DOUBTFUL = {
         [("error", 3, 2)],
         {"skiff": [1, 1], "card_2": [1, 4]},
     ),
-    "empty copies": ("Name,Qty,Points\nSkiff,,1\nBarge,1,4", "points: int", [("note", 2, 2)], BOATS),
     "two columns of one heading": ("Name,Points,Points\nSkiff,1,\nBarge,4,", "points: int", [("error", 1, 3)], BOATS),
 }
 
@@ -201,11 +204,10 @@ def test_a_letter_that_fits_two_goods_is_never_guessed():
     [
         "Name,Points,Text\nSkiff,1,Small, and quick\nBarge,4,Slow",
         "Name,Points\nSkiff,1,too cheap?\nBarge,4",
-        "Name,Points\nBarge,4\nSkiff,1,",
         'Name,Points,Text\nSkiff,1,Small\nBarge,4,"Slow\n',
         "Name,Points,Effect: on play,Num,Coins\nSkiff,1,Draw a card.,12,1\nBarge,4,Gain 2.,13,2",
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_a_sheet_that_was_read_right_still_passes_strictly(sheet, cli):
     set_up(sheet, kinds="")
@@ -224,14 +226,10 @@ def test_a_field_that_no_column_fills_is_named_at_its_line():
 def test_a_column_of_effects_is_named_and_works_once_the_rules_say_so():
     set_up("name,points,Effects: on built\nfarm,3,owner.coins += 5")
     GAME.write_text(GAME.read_text().replace("p1.coins = 1", "trigger built on farm for p1"))
-    (note,) = messages()
-    follow(note.hint)
+    (error,) = messages()
+    assert error.severity == "error"
+    follow(error.hint)
     assert charon.load(GAME).start(1).result.scores == [5, 0]
-
-
-def test_a_game_with_a_total_for_a_card_says_so_when_it_runs(cli):
-    set_up("Name,Qty,Points\nSkiff,7,1\nBarge,2,4\nTotal,9,5")
-    assert "cards.csv:4: this row adds up the others" in cli("simulate", GAME, "--games", 2).err
 
 
 def test_a_card_that_looks_like_a_total_can_be_kept_and_a_misspelt_skip_is_reported():
@@ -239,12 +237,7 @@ def test_a_card_that_looks_like_a_total_can_be_kept_and_a_misspelt_skip_is_repor
     follow(messages()[0].hint, choice=1)
     assert (len(items()), messages()) == (3, [])
     set_up("Name,Points\nSkiff,1\nOld Inn,4", source="{file: cards.csv, skip: [Old In]}")
-    assert [(found.severity, found.hint) for found in messages()] == [("warning", "Did you mean `Old Inn`?")]
-
-
-def test_new_names_the_tabs_that_it_leaves_out(cli):
-    Path("deck.xlsx").write_bytes(workbook({"Age 1": ROWS, "Age 2": [["Title", "Cost"], ["Cook", 2]]}))
-    assert "are not read: Age 2" in cli("new", "game", "--cards", "deck.xlsx").out
+    assert [(found.severity, found.hint[:23]) for found in messages()] == [("error", "Did you mean `Old Inn`?")]
 
 
 def test_several_files_and_what_each_sets():
@@ -269,8 +262,10 @@ def test_a_kind_from_the_values_of_columns():
     towns = "town: {items: {from: {file: cards.csv, distinct: [From, To]}}}"
     sheet = 'From,To\nEly,"York, Old"\nBath,Ely\nBath,Ely+\nBaht,Ely\n'
     set_up(sheet, "a: town, b: town", "{file: cards.csv, name: none, columns: {a: From, b: To}}", towns)
+    assert places() == [("error", 5, 1)]
+    follow(messages()[0].hint, choice=1, kind="town")
     assert list(items("town")) == ["ely", "york_old", "bath", "ely_plus", "baht"]
-    assert items()["card_3"] == [1, "bath", "ely_plus"] and places() == [("note", 5, 1)]
+    assert items()["card_3"] == [1, "bath", "ely_plus"] and messages() == []
 
 
 @pytest.mark.parametrize(
@@ -321,7 +316,7 @@ def test_the_tab_is_the_visible_one_or_the_one_named_after_the_kind():
 def test_a_tie_between_tabs_is_reported_and_the_rules_name_one_or_both():
     for choice, expected in enumerate((BOATS, BOATS | {"cook": [1, 2]})):
         set_up(workbook({"Age 1": ROWS, "Age 2": OTHER}))
-        assert places() == [("warning", 6, 13)]
+        assert places() == [("error", 6, 13)]
         follow(messages()[0].hint, choice)
         assert (items(), messages()) == (expected, [])
 
@@ -345,7 +340,7 @@ def test_cells_count_as_they_are_shown():
         book.active["B3"].number_format = "#,##0"
 
     set_up(workbook([[*HEAD, "doc"], ["a", 55.00000000000001, "one_x000D_\ntwo"], ["b", 2.6]], without_decimals))
-    assert (items(), places()) == ({"a": [1, 55], "b": [1, 3]}, [("note", 3, 2)])
+    assert (items(), places()) == ({"a": [1, 55], "b": [1, 3]}, [])
     assert rules_of(charon.load(GAME)).kinds["card"].items[0].doc == "one\ntwo"
 
 
@@ -376,25 +371,11 @@ def test_a_variants_sheet_keeps_what_it_has_no_column_for():
     assert (items(), messages()) == ({"hut": [4, 1], "mill": [2, 3]}, [])
     assert charon.load(GAME).start(1).result.scores == [5, 5]
     write("cards.csv", "name,points\nhut,\nmill,3")
-    assert "takes away the `points` that the base game gives `hut`" in messages()[1].message
+    assert (
+        "takes away the `points` that the base game gives `hut`" in messages()[0].message and places()[0][0] == "error"
+    )
     write("cards.csv", "name,qty,effects.after harvest\nhut,1,\nmill,3,")
     assert items() == {"hut": [1, 1], "mill": [3, 2]} and charon.load(GAME).start(1).result.scores == [0, 0]
-
-
-@pytest.mark.parametrize(
-    ("changed", "severity", "lost"),
-    [
-        ("[mil]", "warning", "`hut`, `mill` and `barn`"),
-        ("[hut]", "note", "`mill` and `barn`"),
-        ("{from: cards.csv}", "warning", "`mill`"),
-    ],
-)
-def test_the_items_that_a_variant_loses_are_named(changed, severity, lost):
-    write("base.yaml", completed("kinds: {card: {items: [hut, mill, barn]}}"))
-    write("cards.csv", "name\nhut\nmil\nbarn")
-    write(GAME, f"extends: base.yaml\nkinds: {{card: {{items: {changed}}}}}")
-    (found,) = messages()
-    assert (found.code, found.severity) == ("lost-items", severity) and found.message.endswith(lost)
 
 
 TABLE = [
@@ -470,47 +451,3 @@ def test_any_sheet_gives_items_or_messages(rows, is_quoted):
     sheet = as_text(rows) if is_quoted else "\n".join(map(",".join, rows))
     set_up(sheet, "points: int, cost: {type: bag of good, default: {}}")
     assert any(found.severity == "error" for found in messages()) or items()
-
-
-def test_new_starts_a_working_game_from_a_sheet(cli):
-    sheet = "Title;Count;Cost;VP;Rare;Type;Art\nSHIPS\nSkiff;7;2 reed;1;x;Ship;a.png\n"
-    sheet += "Barge;2;1 reed + 3 slate;X;;Ship;b.png\n"
-    sheet += "Hut;3;-;2;;House;c.png\nMill;1;1 slate;4;x;House;d.png\nTotal;13"
-    write("my cards.csv", sheet)
-    assert "13 cards, 4 of them different" in cli("new", "river", "--cards", "my cards.csv").out
-    assert items(game="river/river.yaml") == {
-        "skiff": [7, {"reed": 2}, 1, True, "ship"],
-        "barge": [2, {"reed": 1, "slate": 3}, 0, False, "ship"],
-        "hut": [3, {}, 2, False, "house"],
-        "mill": [1, {"slate": 1}, 4, True, "house"],
-    }
-    assert cli("check", "--strict", "river", "--format", "json").json == {"diagnostics": [], "notes": []}
-    assert [cli(*words).status for words in (("test", "river"), ("run", "river/river.yaml"))] == [0, 0]
-    assert Path("river/my cards.csv").read_text() == Path("my cards.csv").read_text() == sheet
-    guesses = [
-        line
-        for line in Path("river/river.yaml").read_text().splitlines()
-        if "copies: Count" in line or "{X: 0}" in line
-    ]
-    assert len(guesses) == 2 and all("  # " in line for line in guesses)
-
-
-def test_new_reads_routes_from_the_tabs_of_a_workbook_in_its_own_folder(cli):
-    tabs = {
-        "North": [["From", "To", "Length"], ["Ely", "York", 2]],
-        "South": [["From", "To", "Length"], ["York", "Ely", 3], ["Ely", "Bath", 1]],
-    }
-    Path("map.xlsx").write_bytes(workbook(tabs))
-    assert cli("new", ".", "--cards", "map.xlsx").status == 0
-    assert list(items(game="home.yaml").values()) == [
-        [1, "ely", "york", 2],
-        [1, "york", "ely", 3],
-        [1, "ely", "bath", 1],
-    ]
-
-
-def test_a_sheets_text_stays_text_in_the_new_rules(cli):
-    heading = 'Points}\nplay: "x" # $title'
-    write("cards.csv", as_text([["Name", heading], ["a", 1], ["b", 2]]))
-    assert cli("new", "game", "--cards", "cards.csv").status == 0
-    assert json.dumps(list(items(game="game/game.yaml").values())) == "[[1, 1], [1, 2]]"

@@ -1,12 +1,12 @@
 from pathlib import Path
 
 import pytest
-from support import GAMES, VARIANTS, write
+from support import GAMES, VARIANTS, loaded, random_states, write
 
 import charon
+from charon._authoring.variants.variant_of import variant_text
 from charon._compiler.checked import checked
 from charon._source.merge.files import Files, find
-from charon._tools.variants.variant_of import variant_text
 
 
 def diff(cli, text, base="charon"):
@@ -128,8 +128,10 @@ def test_removing_what_is_used_points_at_both_places(cli):
 @pytest.mark.long
 def test_show_prints_one_file_that_plays_the_same_games(name, cli):
     Path("merged.yaml").write_text(cli("show", name).out)
-    runs = [cli("run", rules, "--seed", 2, "--format", "json") for rules in (name, "merged.yaml")]
-    assert runs[0] == runs[1] and runs[0].status == 0
+    games = loaded(name), charon.Game(checked(Path("merged.yaml")), engine="python")
+    for one, other in zip(*(random_states(game, 2) for game in games), strict=True):
+        assert one.legal_moves() == other.legal_moves()
+    assert (one.snapshot(), one.result) == (other.snapshot(), other.result)
     assert cli("diff", name, "merged.yaml").out == "The rules are the same.\n"
 
 
@@ -146,7 +148,7 @@ def test_a_variant_can_be_written_from_the_rules_that_it_gives(name, cli):
     )
     assert (
         cli("diff", name, "again.yaml").out == "The rules are the same.\n"
-        and "place_flags" not in Path("again.yaml").read_text()
+        and "repeat flags_placed" not in Path("again.yaml").read_text()
     )
 
 
@@ -161,3 +163,14 @@ def test_new_starts_something_that_works_and_overwrites_nothing(base, cli):
     assert (
         Path("Gold Rush/tests/gold_rush.yaml").read_text() == "mine" and not Path("Gold Rush/gold_rush.yaml").exists()
     )
+
+
+@pytest.mark.parametrize("base", ["coral_reef", "hill_farm", "spell_duel", "charon_powers"])
+def test_a_new_variant_of_a_game_with_card_text_has_a_sheet_to_add_to(base, cli, folder):
+    assert "cards.csv. To add one" in cli("new", "mine", "--from", base).out
+    sheet = folder / "mine" / "cards.csv"
+    heading, first, second, *rest = sheet.read_text(encoding="utf-8").splitlines()
+    sheet.write_text("\n".join([heading, first, second, *rest, f"my_{second}"]), encoding="utf-8")
+    ran = cli("check", "--strict", "--games", 0, "mine/mine.yaml")
+    assert ran.status == 0, ran.out
+    assert f"my_{second.partition(',')[0]}" in cli("show", "mine/mine.yaml").out

@@ -1,19 +1,21 @@
 """Refuses whatever would make the outcome of an `at once` block depend on who goes first."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import assert_never
 
 from ..._base.diagnostics import Report
 from ..._base.source import Span
 from ..._model import statements as s
 from ..._model import terms as t
+from ..._model.footprint import locals_of, terms_in
+from ..._model.reach import pickers
 from ..._model.rules import Rules
 from ..._model.statements import AtOnce, Block, Effect, Option, Routine
 from ..._model.terms import Local, Term
 from ..._model.types import ListType
 
 _Own = frozenset[Local]
-"""The names that are known to stand for the seat whose turn it is."""
+"""The locals that are known to stand for the seat whose turn it is."""
 _WHAT_IS_ALLOWED = (
     "Inside it a seat may change its own state freely. Elsewhere it may only use `+=` and `-=`, and add to a set or a "
     "bag. Do the rest before or after the block."
@@ -32,7 +34,7 @@ class _Conflicts:
         self.whole = whole
         self.report = report
         self._seen: set[tuple[Routine | Option, _Own]] = set()
-        self._outer = {local for term in s.terms_in(whole.body) for local in term.free} - s.locals_of(whole.body)
+        self._outer = {local for term in terms_in(whole.body) for local in term.free} - locals_of(whole.body)
 
     def check(self) -> None:
         for statement in s.statements_in(self.whole.body):
@@ -52,9 +54,9 @@ class _Conflicts:
     def _statement(self, statement: s.Statement, own: _Own) -> None:
         span = statement.span
         match statement:
-            case s.Assign(place=place, value=value):
-                adds = isinstance(value, t.Arithmetic) and value.left is place and isinstance(place, t.StateOf)
-                self._change(place, own, f"two seats could change `{place.span.text}` at the same time", adds)
+            case s.Assign(place=lvalue, value=value):
+                adds = isinstance(value, t.Arithmetic) and value.left is lvalue and isinstance(lvalue, t.StateOf)
+                self._change(lvalue, own, f"two seats could change `{lvalue.span.text}` at the same time", adds)
             case s.Transfer(source=source, target=target):
                 if source:
                     self._change(source, own, f"two seats could take the same thing from `{source.span.text}`")
@@ -76,32 +78,32 @@ class _Conflicts:
             case s.If():
                 self._block(statement.then, own | _known_from(statement.condition, own))
                 self._block(statement.otherwise, own)
-            case s.For() | s.While():
+            case s.For() | s.While() | s.Attempt():
                 self._block(statement.body, own)
-            case s.Run() if statement.routine.role != "procedure":
+            case s.Invoke() if statement.routine.role != "procedure":
                 hint = "Make it a procedure that takes the player."
                 self._refuse(span, f"the seats cannot each be in `{statement.routine.name}` on their own", hint)
-            case s.Run():
+            case s.Invoke():
                 self._routine(statement.routine, [_is_own(arg, own) for arg in statement.args])
             case s.Trigger():
                 for effect in self.rules.effects_of(statement):
                     self._routine(effect.routine, [_is_own(arg, own) for arg in (statement.owner, *statement.args)])
             case s.Choice():
                 self._choice(statement, own)
-            case s.Let() | s.Draw() | s.Show() | s.Leave() | s.Return():
+            case s.Let() | s.Draw() | s.Show() | s.Leave() | s.Return() | s.Need():
                 pass
             case _:
                 assert_never(statement)
 
-    def _change(self, place: Term, own: _Own, message: str, adds: bool = False) -> None:
-        root = place.left if isinstance(place, t.Amount | t.Entry) else place
+    def _change(self, lvalue: Term, own: _Own, message: str, adds: bool = False) -> None:
+        root = lvalue.left if isinstance(lvalue, t.Amount | t.Entry) else lvalue
         if isinstance(root, t.Read) and root.local in self._outer:
-            self._refuse(place.span, message, "Keep it in the player's state, or name it inside the block.")
+            self._refuse(lvalue.span, message, "Keep it in the player's state, or name it inside the block.")
         if not isinstance(root, t.StateOf):
             return
         owner = root.holder.left if isinstance(root.holder, t.Pair) else root.holder
         if not (adds or root.field.owner is self.rules.player and owner and _is_own(owner, own)):
-            self._refuse(place.span, message)
+            self._refuse(lvalue.span, message)
         elif root.field not in self.rules.changed_at_once:
             self.rules.changed_at_once.append(root.field)
 
@@ -111,11 +113,15 @@ class _Conflicts:
             return
         self._seen.add((routine, own))
         self._effects([*routine.before, *routine.after], are_own)
+        for other in routine.prologue_and_epilogue:
+            self._routine(other, [])
         changed = {at - 1 for effect in routine.before for at, one in enumerate(effect.routine.params) if one.changed}
         kept = (param for at, param in enumerate(routine.params) if at not in changed and not param.changed)
         self._block(routine.body, own.intersection(kept))
 
-    def _effects(self, effects: Iterable[Effect], are_own: Sequence[bool]) -> None:
+    def _effects(self, effects: list[Effect], are_own: Sequence[bool]) -> None:
+        for picker in pickers(self.rules, effects):
+            self._routine(picker, [])
         for effect in effects:
             self._routine(effect.routine, [False, *are_own])
 
@@ -143,7 +149,7 @@ def _is_own(term: Term, own: _Own) -> bool:
 
 
 def _known_from(condition: Term, own: _Own) -> set[Local]:
-    """After `if mover == owner`, each is the other."""
+    """The locals that a condition proves to be the seat too, as `mover == owner` does."""
     tests = (part for part in t.conjuncts(condition) if isinstance(part, t.Compare) and part.relation == "==")
     pairs = ([_local(test.left), _local(test.right)] for test in tests)
     return {local for pair in pairs if not own.isdisjoint(pair) for local in pair if local and not local.changed}

@@ -6,11 +6,13 @@ from typing import Literal
 from ..._base import limits
 from ..._base.diagnostics import too_big
 from ..._base.wording import listed
+from ..._model import terms as t
+from ..._model.rules import ItemExpression
 from ..._model.terms import fixed_number
-from ..._model.types import ERROR, INT, NO_ITEM, Item, Kind, SetType, Topology, collection
+from ..._model.types import BOOL, ERROR, INT, NO_ITEM, Item, Kind, SetType, Topology, collection
 from ..._source.read.nodes import Mapping, Scalar, scalars
 from ..._source.read.sheets import column_name
-from .expressions import Expressions
+from .expressions import ExpressionChecker
 from .fields import generated_field
 from .names import Names, Scope
 from .sites import make_sites
@@ -28,6 +30,24 @@ COMPASS = {
 }
 DIRECTIONS = (*COMPASS, "forward", "back")
 OPPOSITES = ((0, 4), (1, 5), (2, 6), (3, 7), (8, 9))
+_DIRECTIONS_OF = {"grid": set(COMPASS), "hex": set(COMPASS) - {"north", "south"}, "track": {"forward", "back"}}
+
+
+def limit_directions(names: Names) -> None:
+    """Takes the directions that no board has out of play. They keep their numbers, which the tables of steps use."""
+    present: set[str] = set()
+    boards = names.document.mapping("board")
+    for board in map(boards.mapping, boards.entries):
+        shapes = [shape for shape in _DIRECTIONS_OF if shape in board]
+        if "tiles" in board:
+            shapes.append("hex" if board.mapping("tiles").text("shape") == "hex" else "grid")
+        present.update(*(_DIRECTIONS_OF[shape] for shape in shapes))
+    kind = names.rules.direction
+    subject = t.Local("self", kind.type, kind.span)
+    members = tuple(t.Const(kind.type, kind.span, at) for at, name in enumerate(DIRECTIONS) if name in present)
+    if members:
+        among = t.ListOf(SetType(kind.type), kind.span, members)
+        names.rules.in_play[kind] = ItemExpression(subject, t.In(BOOL, kind.span, t.read(subject), among))
 
 
 class Board:
@@ -56,7 +76,7 @@ class Board:
         text = self.names.required(details, name, key, "3")
         if text is None:
             return 0
-        term = Expressions(self.names).text(text, Scope(), INT)
+        term = ExpressionChecker(self.names).text(text, Scope(), INT)
         value = fixed_number(term)
         if term.type != ERROR and (value is None or value < 1):
             hint = (
@@ -74,7 +94,8 @@ class Board:
     def cells(self, key: Scalar, details: Mapping) -> list[list[int]]:
         columns, rows = self.size(details, "columns", key), self.size(details, "rows", key)
         self.refuse_too_many(columns * rows)
-        is_hex, rhombus = key.text == "hex", details.text("shape") == "rhombus"
+        is_hex = key.text == "hex"
+        rhombus = details.text("shape") == "rhombus"
         cells = [(column, row) for row in range(rows) for column in range(columns)] if columns else []
         # Across the board, places are counted in half cells, so that hex rows can be shifted by one.
         points = [(2 * column + (is_hex and (row if rhombus else row % 2)), row) for column, row in cells]
@@ -87,7 +108,9 @@ class Board:
         letters = [column_name(column) for column in range(columns)]
         letters = [letter.lower() for letter in letters] if details.text("letters") == "small" else letters
         shape: Literal["hex", "grid"] = "hex" if is_hex else "grid"
-        self.kind.topology = Topology(shape, positions, steps, columns, rows, None, list(map(str, numbers)), letters)
+        self.kind.topology = Topology(
+            shape, positions, steps, columns, rows, base=None, row_names=list(map(str, numbers)), column_names=letters
+        )
         for column, row in cells:
             self.kind.add(Item(f"{letters[column]}{numbers[row]}", self.key.span))
         doc = f"Its row, from 1 at the {'bottom' if from_below else 'top'}."
@@ -105,7 +128,8 @@ class Board:
             self.refuse_too_many(length := self.size(details, "length", key))
             for number in range(1, length + 1):
                 self.kind.add(Item(f"{self.kind.name}_{number}", self.key.span))
-        length, loop = len(self.kind.items), details.text("loop").lower() == "true"
+        length = len(self.kind.items)
+        loop = details.text("loop").lower() == "true"
         steps = [
             [NO_ITEM] * 8 + [other % length if loop or 0 <= other < length else NO_ITEM for other in (at + 1, at - 1)]
             for at in range(length)
@@ -138,7 +162,7 @@ class Board:
                 if other.text not in index:
                     hint = f"Give it a line of its own, such as `{other.text}: []`."
                     message = f"there is no place called `{other.text}`"
-                    self.report.unknown("unknown-place", other.span, other.text, message, index, hint)
+                    self.report.unknown("unknown-place", other.span, other.text, message, known=index, hint=hint)
                 elif place.text in index and other.text != place.text:
                     self.names.refer(
                         other.span, self.kind.items[index[other.text]].span, f"{self.kind.name} {other.text}"
@@ -155,5 +179,6 @@ class Board:
 
 
 def circle(count: int) -> list[tuple[float, float]]:
-    turn, radius = 2 * math.pi / max(1, count), max(1.2, count / 4)
+    turn = 2 * math.pi / max(1, count)
+    radius = max(1.2, count / 4)
     return [(radius * math.sin(turn * at), -radius * math.cos(turn * at)) for at in range(count)]

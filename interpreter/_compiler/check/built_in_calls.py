@@ -1,11 +1,11 @@
-"""Checks the calls of built-in functions against their forms."""
+"""Checks the calls of built-in functions against their signatures."""
 
 from typing import Protocol, get_args
 
 from ..._base.source import Span
 from ..._model import terms as t
 from ..._model.statements import Block
-from ..._model.terms import Local, Term, failed
+from ..._model.terms import Local, Term, error_term
 from ..._model.types import (
     BOOL,
     ERROR,
@@ -23,7 +23,7 @@ from ..._model.types import (
 )
 from ..._source.parse.syntax import Syntax
 from .builtins import BUILT_INS
-from .conversions import coerce, converted, mismatch, present, ranking_key, stored
+from .conversions import coerce, converted, mismatch, ranking_key, storage_type, unwrapped
 from .names import Names, Scope
 
 _MOST_SORTS_IN_A_COST = 60
@@ -32,11 +32,11 @@ _BUILT_IN_NAMES: dict[str, t.BuiltInName] = {name: name for name in get_args(t.B
 
 
 class _Expressions(Protocol):
-    def check(self, node: Syntax, scope: Scope, hoped: Type | None = None) -> Term: ...
+    def check(self, node: Syntax, scope: Scope, expected: Type | None = None) -> Term: ...
     def typed(self, node: Syntax, scope: Scope, wanted: Type) -> Term: ...
-    def collection(self, node: Syntax, scope: Scope, hoped: Type | None = None) -> Term: ...
+    def collection(self, node: Syntax, scope: Scope, expected: Type | None = None) -> Term: ...
     def selecting(self, subject: Syntax, condition: Syntax, scope: Scope) -> tuple[Local, Term] | None: ...
-    def trial(self, block: Block, condition: Term, span: Span) -> Term: ...
+    def speculation(self, block: Block, condition: Term, span: Span) -> Term: ...
 
 
 class BuiltInCalls:
@@ -57,51 +57,53 @@ class BuiltInCalls:
         else:
             message = f"`{name.text}` cannot take these arguments"
             self.report.error("argument-count", name.span, message, f"Write `{built_in.usage}`.")
-            return failed(span)
+            return error_term(span)
         own_checks = {"would": self._would, "times_seen": self._times_seen, "longest_path": self._longest_path}
         if check := (own_checks | {"fits": self._fits, "shortfall": self._shortfall}).get(name.text):
             return check(args, span, scope)
         if wanted == ["key"]:
             return self._ranked(_RANKERS[name.text], result, args[0], span, scope)
-        by_position, element = {}, ERROR
+        by_position = {}
+        element = ERROR
         for index in reversed(range(len(args))) if wanted[0] == "T" else range(len(args)):
             by_position[index] = term = self._argument(name.text, wanted[index], args[index], scope, element)
             if element == ERROR and term.type != ERROR:
                 element = term.type.element if term.type.is_collection else term.type
         terms = tuple(by_position[index] for index in range(len(args)))
         if any(term.type == ERROR for term in terms):
-            return failed(span)
+            return error_term(span)
         return t.BuiltIn(_result_type(result, element), span, terms, _BUILT_IN_NAMES[name.text])
 
     def _ranked(self, name: t.Ranker, result: str, ranking: Syntax, span: Span, scope: Scope) -> Term:
         self.names.scopes.append((span, scope := Scope(scope)))
         found = self.expressions.selecting(ranking.children[0], ranking.children[1], scope)
         if found is None:
-            return failed(span)
+            return error_term(span)
         local, source = found
         key = ranking_key(self.expressions.check(ranking.children[2], scope), self.report)
         if isinstance(key.type, DescendingType):
             key = mismatch(key, "a number", self.report, "`descending` is for comparisons and for `ties`.")
         if ERROR in (source.type, key.type):
-            return failed(span)
-        return t.Ranked(_result_type(result, local.type), span, local, name, source, key)
+            return error_term(span)
+        return t.Ranked(_result_type(result, local.type), span, local, name, source, key=key)
 
     def _would(self, args: list[Syntax], span: Span, scope: Scope) -> Term:
         if args[0].rule != "call" or not self.names.block:
             hint = "Write `would(procedure(...), condition)`."
             self.report.error("syntax", args[0].span, "the call of a procedure is needed here", hint)
-            return failed(span)
+            return error_term(span)
         block = self.names.block(Syntax("block", span, [Syntax("perform", args[0].span, args[:1])]), scope)
-        return self.expressions.trial(block, self.expressions.typed(args[1], scope, BOOL), span)
+        return self.expressions.speculation(block, self.expressions.typed(args[1], scope, BOOL), span)
 
     def _times_seen(self, args: list[Syntax], span: Span, scope: Scope) -> Term:
-        term = t.TimesSeen(INT, span, tuple(self._remembered(arg, scope) for arg in args))
-        self.rules.repetitions.append(term)
+        term = t.TimesSeen(INT, span, tuple(self._times_seen_part(arg, scope) for arg in args))
+        self.rules.position_histories.append(term)
         return term
 
-    def _remembered(self, node: Syntax, scope: Scope) -> tuple[Local | None, Term]:
-        """`cell.piece` stands for the piece of every cell."""
-        name, local = node.children[0].text if node.rule == "field" else "", None
+    def _times_seen_part(self, node: Syntax, scope: Scope) -> tuple[Local | None, Term]:
+        """Checks one argument of `times_seen`. There `cell.piece` stands for the piece of every cell."""
+        name = node.children[0].text if node.rule == "field" else ""
+        local = None
         kind = None if name in scope.names and name != "player" else self.rules.kinds.get(name)
         if kind and node.children[1].text in kind.state:
             local = self.names.bind(scope := Scope(scope), name, kind.type, node.span)
@@ -112,7 +114,7 @@ class BuiltInCalls:
             hint = "Use state here. What `let` names can be kept under `state` too."
             message = f"this is remembered at every decision, and `{other.name}` is known only here"
             self.report.error("unknown-name", node.span, message, hint)
-        return local, coerce(term, stored(term.type), self.report)
+        return local, coerce(term, storage_type(term.type), self.report)
 
     def _longest_path(self, args: list[Syntax], span: Span, scope: Scope) -> Term:
         length: Term = t.Const(INT, span, 1)
@@ -120,8 +122,9 @@ class BuiltInCalls:
             self.names.scopes.append((args[0].span, inner := Scope(scope)))
             subject, condition, key = args[0].children
             if not (found := self.expressions.selecting(subject, condition, inner)):
-                return failed(span)
-            (local, links), length = found, self.expressions.typed(key, inner, INT)
+                return error_term(span)
+            (local, links) = found
+            length = self.expressions.typed(key, inner, INT)
         else:
             links = self.expressions.collection(args[0], scope)
             local = Local("", links.type.element if links.type != ERROR else ERROR, span)
@@ -131,27 +134,36 @@ class BuiltInCalls:
             return mismatch(links, "a collection of links", self.report, hint)
         places = kind.ends.type
         through = self.expressions.typed(args[1], scope, places) if args[1:] else t.Whole(places, span)
-        return t.LongestPath(INT, span, local, coerce(links, SetType(kind.type), self.report), length, through)
+        return t.LongestPath(
+            INT, span, local, source=coerce(links, SetType(kind.type), self.report), key=length, through=through
+        )
 
     def _shortfall(self, args: list[Syntax], span: Span, scope: Scope) -> Term:
         cost = self._argument("shortfall", "K", args[0], scope, ERROR)
         if cost.type == ERROR:
-            return failed(span)
+            return error_term(span)
         if args[1].rule != "ranking":
             hint = f"Write `{BUILT_INS['shortfall'].usage}`."
             self.report.error("syntax", args[1].span, "this does not say what each can pay", hint)
-            return failed(span)
+            return error_term(span)
         if len(cost.type.kind.items) > _MOST_SORTS_IN_A_COST:
             return mismatch(cost, f"a cost in a kind of at most {_MOST_SORTS_IN_A_COST} items", self.report)
         self.names.scopes.append((args[1].span, inner := Scope(scope)))
         subject, condition, key = args[1].children
         if not (found := self.expressions.selecting(subject, condition, inner)):
-            return failed(span)
+            return error_term(span)
         items = self.expressions.typed(key, inner, SetType(cost.type.element))
-        return t.Shortfall(INT, span, found[0], coerce(cost, BagType(cost.type.element), self.report), found[1], items)
+        return t.Shortfall(
+            INT,
+            span,
+            local=found[0],
+            cost=coerce(cost, BagType(cost.type.element), self.report),
+            source=found[1],
+            key=items,
+        )
 
     def tile_on_place(self, tile: Syntax, place: Syntax, scope: Scope) -> tuple[Term, Term] | None:
-        where = present(self.expressions.check(place, scope))
+        where = unwrapped(self.expressions.check(place, scope))
         kind = where.type.item_kind
         if kind and kind.tiling and kind.tiling.places is kind:
             return self.expressions.typed(tile, scope, kind.tiling.tiles.type), where
@@ -161,10 +173,10 @@ class BuiltInCalls:
     def _fits(self, args: list[Syntax], span: Span, scope: Scope) -> Term:
         found = self.tile_on_place(args[0], args[1], scope)
         turn = self.expressions.typed(args[2], scope, INT) if args[2:] else t.Const(INT, span, 0)
-        return t.BuiltIn(BOOL, span, (*found, turn), "fits") if found else failed(span)
+        return t.BuiltIn(BOOL, span, (*found, turn), "fits") if found else error_term(span)
 
-    def _ways(self, node: Syntax, scope: Scope, place: Type) -> Term:
-        """Places to go through, or links to go along."""
+    def _places_or_links(self, node: Syntax, scope: Scope, place: Type) -> Term:
+        """Checks an argument that is either places to go through or links to go along."""
         term = self.expressions.check(node, scope, places := collection(SetType, place))
         kind = term.type.element.item_kind if term.type.is_collection else None
         are_links = kind and kind.ends and kind.ends.type == places
@@ -180,16 +192,16 @@ class BuiltInCalls:
         if wanted in exact or wanted == "P" and element != ERROR:
             return self.expressions.typed(node, scope, exact.get(wanted, element))
         if wanted == "ways":
-            return self._ways(node, scope, element)
+            return self._places_or_links(node, scope, element)
         if wanted == "part":
-            term = present(self.expressions.check(node, scope))
+            term = unwrapped(self.expressions.check(node, scope))
             kind = term.type.item_kind
             is_a_part = kind and kind.tiling and kind.tiling.parts is kind
             return (
                 term if is_a_part else mismatch(term, "a part of a tile", self.report, "`parts: {of: ...}` makes them.")
             )
         if wanted in ("item", "P"):
-            term = present(self.expressions.check(node, scope))
+            term = unwrapped(self.expressions.check(node, scope))
             if not isinstance(term.type, ItemType):
                 return mismatch(term, "an item" if wanted == "item" else "a place on a board", self.report)
             board = _board_needed(function, term.type.kind) if wanted == "P" else ""
@@ -216,10 +228,13 @@ class BuiltInCalls:
 
 
 def _board_needed(function: str, kind: Kind) -> str:
-    """Nothing, if the function works on places of this kind."""
-    topology, grows = kind.topology, kind.tiling and kind.tiling.places is kind
+    """The sort of board that the function needs, in words. Empty if it works on places of this kind."""
+    topology = kind.topology
+    grows = kind.tiling and kind.tiling.places is kind
     if function in ("group", "distance"):
-        return "" if topology or kind.ends else "a board whose places are fixed" if grows else "a board"
+        if topology or kind.ends:
+            return ""
+        return "a board whose places are fixed" if grows else "a board"
     if function == "offset":
         return "" if topology and topology.shape == "grid" or grows else "a grid"
     if topology and topology.steps or grows and function in ("step", "around"):
@@ -228,7 +243,7 @@ def _board_needed(function: str, kind: Kind) -> str:
 
 
 def _result_type(written: str, element: Type) -> Type:
-    """What the end of a built-in's form stands for."""
+    """The type that the end of a built-in's signature stands for."""
     if written in SHAPES:
         return collection(SHAPES[written], element)
     return {"int": INT, "bool": BOOL, "T": element, "T?": or_none(element), "descending": DescendingType()}[written]

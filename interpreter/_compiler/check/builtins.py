@@ -3,17 +3,20 @@
 from typing import NamedTuple
 
 
-class BuiltIn(NamedTuple):
-    """Each form is `argument types -> result`. `T` is one type throughout a form, `K` a kind, `P` a kind of place,
-    `C` a collection of T, and `key` stands for `x in C by key`. A `_` is checked by the function's own method."""
+class BuiltInSpec(NamedTuple):
+    """Each form is a signature, `argument types -> result`.
+
+    `T` is one type throughout a form, `K` a kind, `P` a kind of place, `C` a collection of T, and `key` stands for
+    `x in C by key`. An argument `_` is checked by the function's own method.
+    """
 
     forms: tuple[str, ...]
     usage: str
     doc: str
 
 
-def _entry(forms: str, usage: str, doc: str) -> BuiltIn:
-    return BuiltIn(tuple(forms.split("; ")), usage, doc)
+def _entry(forms: str, usage: str, doc: str) -> BuiltInSpec:
+    return BuiltInSpec(tuple(forms.split("; ")), usage, doc)
 
 
 BUILT_INS = {

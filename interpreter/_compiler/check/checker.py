@@ -4,28 +4,30 @@ from collections.abc import Mapping as AnyMapping
 from functools import partial
 
 from ..._base.diagnostics import Report
-from ..._model.rules import About, Outcome, Rules
-from ..._model.statements import Block, Routine, Run
-from ..._model.terms import Function, Local, Term, failed, read
+from ..._model.rules import ItemExpression, ResultRules, Rules
+from ..._model.statements import Block, Invoke, Routine
+from ..._model.terms import Function, Local, Term, error_term, read
 from ..._model.types import BOOL, EMPTY, INT, NONE, Item, Kind, Type
 from ..._source.read.nodes import Mapping, Node, Scalar, scalars
 from . import params, state, unused
 from .at_once import check_at_once
-from .calls import check_recursion, check_trials
+from .calls import check_recursion, check_speculation
 from .conversions import coerce, mismatch, ranking_key
 from .copies import check_copies
 from .display import check_display
 from .kinds import Kinds
 from .names import Names, Scope
 from .powers import Powers
-from .statements import Statements
+from .stale_filters import find_stale_filters
+from .statements import StatementChecker
 from .strategies import check_strategies, refuse_peeking
+from .surprising_powers import find_surprising_powers
 
 
 class Checker:
     """After `check`, `statements` can go on to check more text against the same rules, as rule tests do."""
 
-    def __init__(self, document: Mapping, report: Report) -> None:
+    def __init__(self, document: Mapping, report: Report, return_types: dict[str, str] | None = None) -> None:
         self.document = document
         self.report = report
         players = params.read_players(document, report)
@@ -34,19 +36,29 @@ class Checker:
         for seat in range(players[-1]):
             player.add(Item(f"p{seat + 1}", span))
         play = Routine("play", "play", document.key("play").span if "play" in document else span)
-        outcome = Outcome(Local("player", player.type, span))
+        outcome = ResultRules(Local("player", player.type, span))
         name = document.text("name") or "Untitled"
-        self.rules = Rules(name, players, player, Kind("direction", span), play, outcome, document.text("doc"))
+        self.rules = Rules(
+            name,
+            players,
+            player,
+            direction=Kind("direction", span),
+            play=play,
+            outcome=outcome,
+            doc=document.text("doc"),
+        )
         self.rules.kinds["player"] = player
         self.rules.limits = params.read_limits(document, report)
         self.names = Names(document, self.rules, report)
-        self.statements = Statements(self.names)
+        self.names.return_types = return_types
+        self.statements = StatementChecker(self.names)
         self.expressions = self.statements.expressions
         self.kinds = Kinds(self.names)
         self.powers = Powers(self.names, self.kinds, self.statements)
 
     def check(self, overrides: AnyMapping[str, object]) -> Rules:
-        names, rules = self.names, self.rules
+        names = self.names
+        rules = self.rules
         params.declare_params(names)
         params.override(names, overrides)
         self.kinds.declare()
@@ -68,7 +80,8 @@ class Checker:
         for kind, declaration in self.kinds.declarations.items():
             if in_play := declaration.scalar("in_play"):
                 scope, local = state.holder_scope(names, kind, kind)
-                rules.in_play[kind] = About(local, state.constant(names, in_play, scope, BOOL, "in_play"))
+                rules.in_play[kind] = ItemExpression(local, state.constant(names, in_play, scope, BOOL, "in_play"))
+        self.kinds.texts.leave_out_unfinished()
         for field, details in pieces_of_state:
             state.check_state(names, field, details)
         for routine, _ in texts:
@@ -82,13 +95,15 @@ class Checker:
         if not self.report.error_count:
             unused.warn_of_unused(names, list(self.kinds.declarations))
             check_copies(rules, self.blocks, self.report)
+            find_stale_filters(rules, self.blocks)
+            find_surprising_powers(rules, self.report)
         return rules
 
     def check_calls(self, starts: list[Routine]) -> None:
-        """What can be judged only once all that these routines start is known."""
+        """Runs the checks that need the whole call graph from these routines."""
         check_recursion(self.rules, starts, self.report)
         if not self.report.error_count:
-            check_trials(self.rules, self.names.trials, self.report)
+            check_speculation(self.rules, self.names.speculations, self.report)
             check_at_once(self.rules, self.names.at_once, self.report)
 
     @property
@@ -112,7 +127,9 @@ class Checker:
             if signature := self.signature(key, "function"):
                 assert isinstance(text, Scalar)
                 name, arguments = signature
-                self.rules.functions[name.text] = function = Function(name.text, name.span, arguments, failed(key.span))
+                self.rules.functions[name.text] = function = Function(
+                    name.text, name.span, arguments, error_term(key.span)
+                )
                 self.names.pending[function] = partial(self.check_function, function, text)
 
     def check_function(self, function: Function, text: Scalar) -> None:
@@ -153,7 +170,7 @@ class Checker:
                         )
                     elif self.names.is_name(step, "step", variable=False):
                         phase.body.append(
-                            Run(step.span, declare(Routine(f"{key.text}.{step.text}", "step", step.span), text))
+                            Invoke(step.span, declare(Routine(f"{key.text}.{step.text}", "step", step.span), text))
                         )
         for key, text in self.document.mapping("procedures"):
             if signature := self.signature(key, "procedure"):
@@ -161,7 +178,9 @@ class Checker:
         return texts
 
     def check_ending(self) -> None:
-        rules, outcome, result = self.rules, self.rules.outcome, self.document.mapping("result")
+        rules = self.rules
+        outcome = self.rules.outcome
+        result = self.document.mapping("result")
         for key, text in self.document.mapping("invariants"):
             assert isinstance(text, Scalar)
             rules.invariants[key.text] = self.expressions.text(text, Scope(), BOOL)
@@ -172,7 +191,9 @@ class Checker:
             written = result.scalar(name)
             return self.expressions.text(written, scope, type_) if written else None
 
-        outcome.score, outcome.wins, outcome.payoff = stated("score", INT), stated("wins", BOOL), stated("payoff", INT)
+        outcome.score = stated("score", INT)
+        outcome.wins = stated("wins", BOOL)
+        outcome.payoff = stated("payoff", INT)
         if team := result.scalar("team"):
             term = self.expressions.text(team, scope)
             outcome.team = term if term.type.is_scalar else mismatch(term, "a number or an item", self.report)

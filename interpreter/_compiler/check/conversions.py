@@ -1,8 +1,8 @@
-"""Which types fit where, and what to say when one does not."""
+"""Implicit conversions between types, and the messages for a type that does not fit."""
 
 from ..._base.diagnostics import Report
 from ..._model import terms as t
-from ..._model.terms import Term, failed
+from ..._model.terms import Term, error_term
 from ..._model.types import (
     BOOL,
     EMPTY,
@@ -26,11 +26,12 @@ from ..._model.types import (
 
 
 def converted(term: Term, wanted: Type) -> Term | None:
+    """The term as the wanted type, or None if it has no implicit conversion."""
     found = term.type
     if found == wanted:
         return term
     if ERROR in (found, wanted):
-        return failed(term.span)
+        return error_term(term.span)
     if isinstance(wanted, ItemType):
         if found == NONE and wanted.optional:
             return t.Const(wanted, term.span, NO_ITEM)
@@ -45,10 +46,11 @@ def converted(term: Term, wanted: Type) -> Term | None:
 
 
 def coerce(term: Term, wanted: Type, report: Report) -> Term:
+    """The term as the wanted type. A mismatch is reported."""
     result = converted(term, wanted)
     if result is None:
         mismatch(term, type_words(wanted), report, _how_to_get(term, wanted))
-    return result or failed(term.span)
+    return result or error_term(term.span)
 
 
 def mismatch(term: Term, wanted: str, report: Report, hint: str = "") -> Term:
@@ -57,11 +59,12 @@ def mismatch(term: Term, wanted: str, report: Report, hint: str = "") -> Term:
         subject = f"`{text}`" if len(text) <= 50 else "this"
         message = f"{subject} is {type_words(term.type)}, but {wanted} is needed here"
         report.error("wrong-type", term.span, message, hint or f"Write {wanted}.")
-    return failed(term.span)
+    return error_term(term.span)
 
 
 def _how_to_get(term: Term, wanted: Type) -> str:
-    found, text = term.type, term.span.text[:50]
+    found = term.type
+    text = term.span.text[:50]
     if wanted == BOOL:
         if found == INT:
             return f"Compare it with something, as in `{text} > 0`."
@@ -89,28 +92,28 @@ def _how_to_get(term: Term, wanted: Type) -> str:
     return ""
 
 
-def common(one: Type, other: Type) -> Type | None:
-    """The type that can stand for both."""
+def common_type(one: Type, other: Type) -> Type | None:
+    """The type to which both can be converted, if there is one."""
     if one == other or ERROR in (one, other):
         return one if one == other else ERROR
     for first, second in ((one, other), (other, one)):
         if isinstance(first, ItemType) and (second == NONE or required(second) == required(first)):
             return or_none(first)
         if first.is_collection and second == EMPTY:
-            return stored(first)
+            return storage_type(first)
     if one.is_collection and other.is_collection and one.element == other.element:
         has_order = isinstance(one, ListType | RangeType) or isinstance(other, ListType | RangeType)
         return collection(ListType if has_order else BagType, one.element)
     return None
 
 
-def stored(type_: Type) -> Type:
+def storage_type(type_: Type) -> Type:
     """The type that a value has once it is kept in a variable."""
     return collection(ListType, INT) if isinstance(type_, RangeType) else type_
 
 
-def present(term: Term) -> Term:
-    """The item, with a check while playing that it is not `none`."""
+def unwrapped(term: Term) -> Term:
+    """Unwraps an optional item, with a check in play that it is not `none`."""
     return t.Unwrap(required(term.type), term.span, term) if term.type.optional else term
 
 
@@ -118,4 +121,4 @@ def ranking_key(term: Term, report: Report) -> Term:
     def ranks(type_: Type) -> bool:
         return type_.is_scalar or type_ == ERROR or isinstance(type_, TupleType | DescendingType)
 
-    return present(term) if ranks(term.type) else mismatch(term, "a number, or several in brackets", report)
+    return unwrapped(term) if ranks(term.type) else mismatch(term, "a number, or several in brackets", report)

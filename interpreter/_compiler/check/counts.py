@@ -1,4 +1,4 @@
-"""How many copies there are of each item. That is settled first, since the size of the state depends on it."""
+"""Evaluates the number of copies of each item. That comes first, since the size of the state depends on it."""
 
 from typing import Any
 
@@ -8,20 +8,20 @@ from ..._model import terms as t
 from ..._model.terms import Local, Term
 from ..._model.types import ERROR, INT, Kind
 from ..._source.read.nodes import Mapping, Scalar
-from .expressions import Expressions
+from .expressions import ExpressionChecker
 from .names import Names, Scope
 
 _LONGEST_SUM = 1_000
 
 
-class _TooHard(Exception):
+class _NotConstant(Exception):
     def __init__(self, term: Term, reason: str = "cannot be worked out before the items are counted") -> None:
         self.term = term
         self.reason = reason
 
 
 def count_copies(names: Names, kind: Kind, for_all: Scalar | None, details: dict[int, Mapping]) -> None:
-    """An item's own `copies` come before those of its kind."""
+    """Sets each item's copies. An item's own `copies` override those of its kind."""
     subject = names.bind(scope := Scope(), "self", kind.type, kind.span)
     terms: dict[int, Term] = {}
     counts = {players: [1] * len(kind.items) for players in names.rules.players}
@@ -29,10 +29,10 @@ def count_copies(names: Names, kind: Kind, for_all: Scalar | None, details: dict
         if not (text := index in details and details[index].scalar("copies") or for_all):
             continue
         if text.number is None and id(text) not in terms:
-            terms[id(text)] = Expressions(names).text(text, scope, INT)
+            terms[id(text)] = ExpressionChecker(names).text(text, scope, INT)
         for players, row in counts.items():
             term = terms.get(id(text))
-            count = text.number or 0 if term is None else _worked_out(names, term, {subject: index}, players)
+            count = text.number or 0 if term is None else _evaluated(names, term, {subject: index}, players)
             if not 0 <= count <= limits.COPIES.value:
                 message = f"`copies` is {limits.over(limits.COPIES)}" if count > 0 else "`copies` cannot be negative"
                 message += f": it is {count:,} for `{item.name}` with {players} players" if term else ""
@@ -43,23 +43,23 @@ def count_copies(names: Names, kind: Kind, for_all: Scalar | None, details: dict
     kind.copies_by_players = counts if terms else {}
 
 
-def _worked_out(names: Names, term: Term, known: dict[Local, Any], players: int) -> int:
+def _evaluated(names: Names, term: Term, known: dict[Local, Any], players: int) -> int:
     if names.report.error_count or term.type == ERROR:
         return 1
     try:
-        return int(_Counting(players).value(term, known))
-    except _TooHard as refusal:
+        return int(_TermEvaluator(players).value(term, known))
+    except _NotConstant as refusal:
         hint = "Count with numbers, parameters, `player_count` and the fields of `self`."
         names.report.error("not-constant", refusal.term.span, f"`{refusal.term.span.text}` {refusal.reason}", hint)
         return 1
 
 
-class _Counting:
-    """A collection is a sequence of its entries."""
+class _TermEvaluator:
+    """A small interpreter of terms, which runs before anything can be lowered. A collection is a Python sequence."""
 
     def __init__(self, players: int) -> None:
         self.players = players
-        self.turns = 0
+        self.iterations = 0
 
     def value(self, term: Term, known: dict[Local, Any]) -> Any:
         def of(inner: Term) -> Any:
@@ -107,16 +107,16 @@ class _Counting:
                     return len(numbers) if term.name == "count" else sum(numbers)
                 if numbers:
                     return min(numbers) if term.name == "min" else max(numbers)
-        raise _TooHard(term)
+        raise _NotConstant(term)
 
     def entries(self, term: Term, known: dict[Local, Any]) -> Any:
-        self.turns += len((entries := self.value(term, known))[: _LONGEST_SUM + 1])
-        if self.turns > _LONGEST_SUM:
+        self.iterations += len((entries := self.value(term, known))[: _LONGEST_SUM + 1])
+        if self.iterations > _LONGEST_SUM:
             raise too_big(limits.STEPS._replace(value=_LONGEST_SUM), term.span, "working this out", "Use a field.")
         return entries
 
 
 def _arithmetic(term: t.Arithmetic, a: int, b: int) -> int:
     if term.operator in "/%" and not b:
-        raise _TooHard(term, "divides by 0")
+        raise _NotConstant(term, "divides by 0")
     return {"+": a + b, "-": a - b, "*": a * b, "/": a // (b or 1), "%": a % (b or 1)}[term.operator]

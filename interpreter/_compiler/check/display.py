@@ -1,10 +1,11 @@
-"""The names under `display`, and what it says about them."""
+"""Checks the `display` section."""
 
 from dataclasses import replace
 
 from ..._base.wording import a
 from ..._model.rules import Display
 from ..._source.read.nodes import Mapping, Sequence, as_mapping, scalars
+from . import display_texts
 from .names import Names
 from .pictures import pictures
 
@@ -22,6 +23,9 @@ def check_display(names: Names) -> Display:
         *(field.name for field in rules.state),
         *(name for kind in rules.kinds.values() for name in kind.fields),
         *rules.player.index,
+        *rules.functions,
+        *rules.params,
+        "score",
     ]
     places = [name for kind in rules.kinds.values() if kind.topology for name in kind.index]
     wanted = {"colors": ("item or seat", list(names.items)), "positions": ("place", places)}
@@ -29,7 +33,16 @@ def check_display(names: Names) -> Display:
     wanted["symbols"] = ("item, field or piece of state", [*names.items, *things])
     wanted["faces"] = ("kind", list(rules.kinds))
     wanted["pictures"] = ("item or kind", [*names.items, *rules.kinds])
+    wanted["now"] = wanted["faces"]
+    piles = [name for name, field in rules.player.state.items() if field.type.is_collection]
+    wanted["capacity"] = ("pile that each seat has", piles)
+    moves = [option.name for option in rules.options]
+    wanted["sentences"] = ("move", moves)
+    wanted["questions"] = ("choice or move", [*moves, *(choice.name for choice in names.choices if choice.name)])
+    wanted["reasons"] = ("function", list(rules.functions))
     for section, node in (display := names.document.mapping("display")):
+        if section.text in ("guide", "counters"):  # their keys are the designer's own words
+            continue
         noun, known = wanted.get(section.text, ("move, phase, choice, piece of state or seat", things))
         is_known = set(known)
         for key, _ in (entries := as_mapping(node)):
@@ -41,10 +54,27 @@ def check_display(names: Names) -> Display:
             elif key.text not in is_known and not is_seat:
                 message = f"`{key.text}` is not {a(noun)}"
                 names.report.unknown(
-                    "unknown-name", key.span, key.text, message, known, "An item has its own `label` and `doc`."
+                    "unknown-name",
+                    key.span,
+                    key.text,
+                    message,
+                    known=known,
+                    hint="An item has its own `label` and `doc`.",
                 )
-    faces, files = _faces(names, display.mapping("faces")), pictures(names, display.mapping("pictures"))
-    result = replace(_as_written(display), faces=faces, pictures=files)
+    faces = _faces(names, display.mapping("faces"))
+    files = pictures(names, display.mapping("pictures"))
+    written = _as_written(display)
+    result = replace(
+        written,
+        help={key: display_texts.with_parameters(rules, text) for key, text in written.help.items()},
+        faces=faces,
+        pictures=files,
+        sentences=display_texts.sentences(names, display.mapping("sentences")),
+        questions=display_texts.questions(names, display.mapping("questions")),
+        counters=display_texts.counters(names, display.mapping("counters")),
+        capacity=display_texts.capacities(names, display.mapping("capacity")),
+        now=display_texts.present_values(names, display.mapping("now")),
+    )
     for key, value in display.mapping("symbols"):
         if len(result.symbols[key.text]) > _LONGEST_SYMBOL:
             hint = "Write one sign, such as ★, or up to three letters."
@@ -67,9 +97,9 @@ def _faces(names: Names, faces: Mapping) -> dict[str, dict[str, list[str]]]:
 
 
 def _as_written(display: Mapping) -> Display:
-    labels, help_, colors, symbols = (
+    labels, help_, colors, symbols, reasons, guide = (
         {key.text: section.text(key.text) for key, _ in section}
-        for section in map(display.mapping, ("labels", "help", "colors", "symbols"))
+        for section in map(display.mapping, ("labels", "help", "colors", "symbols", "reasons", "guide"))
     )
     positions = {}
     for place, pair in display.mapping("positions"):
@@ -77,4 +107,13 @@ def _as_written(display: Mapping) -> Display:
         if len(numbers) == 2:
             positions[place.text] = (float(numbers[0]), float(numbers[1]))
     hidden = frozenset(name.text for name in scalars(display.get("hide")))
-    return Display(labels, help_, colors, positions, hidden, symbols)
+    return Display(
+        labels,
+        help=help_,
+        colors=colors,
+        positions=positions,
+        hidden=hidden,
+        symbols=symbols,
+        reasons=reasons,
+        guide=guide,
+    )

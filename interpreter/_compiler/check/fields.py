@@ -30,7 +30,9 @@ ITEM_KEYS = ("label", "doc", "copies", "effects", "modifies", "moves")
 
 
 def generated_field(kind: Kind, name: str, type_: Type, values: AnySequence[Constant], doc: str) -> Field:
-    kind.fields[name] = Field(name, type_, kind.span, kind, doc, list(values), generated=True)
+    kind.fields[name] = Field(
+        name, type=type_, span=kind.span, holder=kind, doc=doc, values=list(values), generated=True
+    )
     return kind.fields[name]
 
 
@@ -44,12 +46,12 @@ class Fields:
         self._reported_columns: set[tuple[Source, int]] = set()
 
     def finish(self) -> None:
-        """Reads the fields that name items which were not yet made, such as pieces."""
+        """Reads the fields that had to wait because they name items that were not yet made, such as pieces."""
         for fill in self._waiting:
             fill()
 
     def read(self, kind: Kind, declaration: Mapping, items: dict[int, Mapping]) -> None:
-        """`items` has what is written under each."""
+        """Reads a kind's fields. `items` has the mapping that is written under each item."""
         maps = declaration.mapping("maps")
         written: dict[str, dict[int, Node]] = {key.text: {} for key, _ in declaration.mapping("fields")}
         misspelt: set[int] = set()
@@ -57,7 +59,12 @@ class Fields:
             if key.text not in written:
                 hint = f"Declare it first: `fields: {{{key.text}: int}}`."
                 self.report.unknown(
-                    "unknown-name", key.span, key.text, f"{a(kind.name)} has no field `{key.text}`", written, hint
+                    "unknown-name",
+                    key.span,
+                    key.text,
+                    f"{a(kind.name)} has no field `{key.text}`",
+                    known=written,
+                    hint=hint,
                 )
                 misspelt |= set(kind.index.values())
             elif isinstance(text, Scalar):
@@ -71,7 +78,9 @@ class Fields:
                 elif key.text not in ITEM_KEYS and key.text not in written:
                     message = f"{a(kind.name)} has no field `{key.text}`"
                     hint = f"Declare it under the kind's `fields`, as in `{key.text}: int`."
-                    self.report.unknown("unknown-key", key.span, key.text, message, [*written, *ITEM_KEYS], hint)
+                    self.report.unknown(
+                        "unknown-key", key.span, key.text, message, known=[*written, *ITEM_KEYS], hint=hint
+                    )
                     misspelt.add(index)
         for key, node in declaration.mapping("fields"):
             if key.text in kind.fields or key.text in ITEM_KEYS:
@@ -93,19 +102,20 @@ class Fields:
         return field
 
     def fill(self, field: Field, kind: Kind, default: Node | None, written: dict[int, Node], excused: set[int]) -> None:
-        type_, name = field.type, field.name
+        type_ = field.type
+        name = field.name
         fallback = self.constant(default, type_, name) if default else blank(type_)
         lacking = [at for at in range(len(kind.items)) if at not in written and at not in excused]
         if fallback is None and lacking and name not in self.report.excused:
             item = kind.items[lacking[0]]
-            others = f", nor {'has' if len(lacking) == 2 else 'have'} {counted(len(lacking) - 1, 'other')}"
+            message = f"`{item.name}` has no `{name}`"
+            if len(lacking) > 1:
+                message += f", nor {'has' if len(lacking) == 2 else 'have'} {counted(len(lacking) - 1, 'other')}"
             hint = f"Give it one, or give the field a default: `{name}: {{type: {type_}, default: ...}}`."
-            self.report.error(
-                "missing-key", item.span, f"`{item.name}` has no `{name}`{others * (len(lacking) > 1)}", hint
-            )
+            self.report.error("missing-key", item.span, message, hint)
+        unwritten = 0 if fallback is None else fallback
         field.values[:] = [
-            self.constant(written[at], type_, name) if at in written else 0 if fallback is None else fallback
-            for at in range(len(kind.items))
+            self.constant(written[at], type_, name) if at in written else unwritten for at in range(len(kind.items))
         ]
 
     def read_map(self, kind: Kind, key: Scalar, text: Scalar) -> list[Scalar]:
@@ -195,4 +205,10 @@ class Fields:
 
 def blank(type_: Type) -> Constant | None:
     """The value of a field that an item leaves out. A number or an item has none: leaving it out is a mistake."""
-    return () if type_.is_collection else NO_ITEM if type_.optional else 0 if type_ in (BOOL, ERROR) else None
+    if type_.is_collection:
+        return ()
+    if type_.optional:
+        return NO_ITEM
+    if type_ in (BOOL, ERROR):
+        return 0
+    return None

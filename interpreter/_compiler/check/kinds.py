@@ -10,16 +10,20 @@ from ..._model.terms import fixed_number
 from ..._model.types import ERROR, INT, Item, Kind
 from ..._source.read.nodes import Mapping, Scalar, Sequence, as_mapping, scalars
 from . import pieces, tiles
-from .boards import DIRECTIONS, Board
+from .boards import DIRECTIONS, Board, limit_directions
+from .card_text import CardTexts
 from .counts import count_copies
-from .expressions import Expressions
+from .expressions import ExpressionChecker
 from .fields import Fields, generated_field
 from .links import link_places
 from .names import Names, Scope
 
 
 class Kinds:
-    """Items are made in three rounds, since pieces depend on fields, and a map of tiles on pieces."""
+    """Declares the kinds.
+
+    Items are made in three rounds, since pieces depend on fields, and a map of tiles on pieces.
+    """
 
     def __init__(self, names: Names) -> None:
         self.names = names
@@ -28,7 +32,8 @@ class Kinds:
         self.fields = Fields(names)
         self.declarations: dict[Kind, Mapping] = {}
         self.details: dict[Kind, dict[int, Mapping]] = {}
-        """What is written under each item; of pieces, under the first copy."""
+        """The mapping that is written under each item. A design's is listed under its first piece."""
+        self.texts = CardTexts(names, self.declarations)
         self._keys: dict[Kind, Scalar] = {}
         self._named: set[Kind] = set()
 
@@ -42,6 +47,7 @@ class Kinds:
         self.name_items([kind.as_written for kind in fixed])
         if growing or any(kind.topology and kind.topology.steps for kind in boards):
             self.add_directions()
+        self.texts.read()
         for kind, declaration in fixed.items():
             self.describe(kind, declaration)
         for kind in fixed:
@@ -67,7 +73,8 @@ class Kinds:
             if self.names.declare(key, "kind"):
                 declaration = as_mapping(node)
                 self.rules.kinds[key.text] = kind = Kind(key.text, key.span, declaration.text("doc"))
-                self.declarations[kind], self._keys[kind] = declaration, key
+                self.declarations[kind] = declaration
+                self._keys[kind] = key
                 if (are_pieces := declaration.scalar("pieces")) and are_pieces.truth:
                     pieces.declare_designs(self.names, kind)
                 kinds.append(kind)
@@ -92,7 +99,7 @@ class Kinds:
             raise too_big(limits.ALL_ITEMS, last.span, "the game", "Use fewer items.")
 
     def name_items(self, made: list[Kind]) -> None:
-        """Lets effects name the items that there are by now."""
+        """Adds the items that exist by now to the symbol table."""
         if any(not kind.items for kind in made):
             self.report.stop_on_errors()
         for kind in dict.fromkeys([*self.rules.kinds.values(), self.rules.direction]):
@@ -105,13 +112,14 @@ class Kinds:
     def add_directions(self) -> None:
         for name in DIRECTIONS:
             self.rules.direction.add(Item(name, self.rules.direction.span))
+        limit_directions(self.names)
         if "direction" not in self.names.declared:
             self.rules.kinds["direction"] = self.rules.direction
         self.name_items([])
 
     def describe(self, whole: Kind, declaration: Mapping) -> None:
         kind = whole.as_written
-        self.details[whole] = details = self.read_details(kind, declaration)
+        self.details[whole] = details = self.texts.expanded(whole, self.read_details(kind, declaration))
         self.fields.read(kind, declaration, details)
         count_copies(self.names, kind, declaration.scalar("copies"), details)
 
@@ -133,7 +141,7 @@ class Kinds:
                 kind.add(Item(key.text, key.span))
 
     def number_items(self, kind: Kind, text: Scalar, stem: str) -> None:
-        term = Expressions(self.names).text(text, Scope())
+        term = ExpressionChecker(self.names).text(text, Scope())
         low, high = map(fixed_number, term.children) if isinstance(term, t.Between) else (None, None)
         if low is None or high is None or low > high:
             if not any(part.type == ERROR for part in t.walk(term)):

@@ -9,8 +9,9 @@ from .names import Names
 
 
 def link_places(names: Names, kind: Kind, name: Scalar) -> None:
-    """The first two fields that name a place are the ends."""
-    report, places = names.report, names.kind(name.text, name.span)
+    """Makes a kind's items links. A link's first two fields that name a place are its ends."""
+    report = names.report
+    places = names.kind(name.text, name.span)
     if not places or len(places.items) < 2 and report.error_count:
         return
     is_sound = not report.error_count
@@ -36,14 +37,16 @@ def link_places(names: Names, kind: Kind, name: Scalar) -> None:
         at_place[other].add(link)
     names.used.add(places)
     kind.parts += fields
-    kind.topology, links = Topology("links", base=places, meeting=[2] * len(ends)), SetType(kind.type)
+    kind.topology = Topology("links", base=places, meeting=[2] * len(ends))
+    links = SetType(kind.type)
     kind.ends = generated_field(kind, "ends", SetType(places.type), ends, "The two places that it joins.")
     touching = [tuple(sorted((at_place[one] | at_place[other]) - {link})) for link, (one, other) in enumerate(ends)]
     generated_field(kind, "neighbours", links, touching, "The links that share an end with it.")
     twins = [tuple(sorted(at_place[one] & at_place[other] - {link})) for link, (one, other) in enumerate(ends)]
     generated_field(kind, "parallel", links, twins, "The other links between the same two places.")
     if not places.topology and "neighbours" not in places.fields:
-        places.topology, places.linked_by = Topology("graph", circle(len(places.items))), kind
+        places.topology = Topology("graph", circle(len(places.items)))
+        places.linked_by = kind
         near = [{end for link in own for end in ends[link]} - {place} for place, own in enumerate(at_place)]
         neighbours = [tuple(sorted(others)) for others in near]
         generated_field(places, "neighbours", SetType(places.type), neighbours, "The places that a link leads to.")

@@ -1,9 +1,10 @@
-"""What the checker knows so far: the declared names, where they are used, and the scopes of locals."""
+"""The symbol table: the declared names, their uses, and the scopes of locals."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from ..._base import limits
 from ..._base.diagnostics import Report, too_big
@@ -13,24 +14,33 @@ from ..._model.rules import Rules
 from ..._model.statements import AtOnce, Block, Choice, Routine, Trigger
 from ..._model.terms import Function, Local, Term, Would, read
 from ..._model.types import BOOL, ERROR, INT, SHAPES, Kind, Param, Type, collection, or_none
-from ..._source.parse.blocks import Parser
 from ..._source.parse.syntax import Syntax
 from ..._source.parse.words import RESERVED
+from ..._source.phrases.expansion import ExpandingParser
 from ..._source.read.nodes import Mapping, Scalar, name_from_label
 
 _Subject = Function | Param | Kind | Routine
 BUILT_IN_NAMES = {"players": "the set of all players", "player_count": "the number of players"}
 
 
+class Power(NamedTuple):
+    """What a power's text is about: its owner, and its item unless the text is in the file's own `moves`."""
+
+    owner: Local
+    item: Term | None
+    name: str
+
+
 class Scope:
-    """The locals in sight, and the constants that stand like locals, such as `self`."""
+    """The locals in scope, and the constants that are named like locals, such as `self`."""
 
     def __init__(self, outer: Scope | None = None, in_loop: bool = False) -> None:
         self.names: dict[str, Term] = dict(outer.names) if outer else {}
         self.in_loop: bool = in_loop or bool(outer and outer.in_loop)
         self.routine: Routine | None = outer.routine if outer else None
-        """What `return` ends. The statements of a function count as one too."""
+        """The routine that `return` ends. A function body made of statements counts as one."""
         self.may_cancel: bool = bool(outer and outer.may_cancel)
+        self.power: Power | None = outer.power if outer else None
 
 
 class Names:
@@ -38,35 +48,45 @@ class Names:
         self.document = document
         self.rules = rules
         self.report = report
-        self.parser = Parser(report)
+        self.parser = ExpandingParser(report)
         self.declared: dict[str, tuple[str, Span]] = {}
         """Game-wide names, with what each is."""
         self.items: dict[str, list[Kind]] = {}
         self.used: set[object] = set()
+        self.mentioned: set[str] = set()
+        """The names in the meanings of phrases."""
         self.references: list[tuple[Span, Span, str, str]] = []
-        """A use, its declaration, what it is, and its description."""
+        """For each use of a name: its span, its declaration's span, what it is, and its description."""
         self.scopes: list[tuple[Span, Scope]] = []
         self.choices: list[Choice] = []
         self.triggers: list[Trigger] = []
-        self.trials: list[Would] = []
+        self.copied_events: set[str] = set()
+        """The events that some `trigger ... as` copies. In their effects, `self` is not a constant."""
+        self.speculations: list[Would] = []
         self.at_once: list[AtOnce] = []
         self.block: Callable[[Syntax, Scope], Block] | None = None
-        """Checks statements inside an expression. There is none before the game's state is declared."""
+        """The statement checker, for statements inside an expression. None until the game's state is declared."""
         self.pending: dict[_Subject, Callable[[], None]] = {}
-        """Checks that run when their subject is first needed, since its type or its purity comes from them."""
-        self._chain: list[_Subject] = []
+        """Checks that run when their subject is first needed, since they find its type and whether it reads state."""
+        self.return_types: dict[str, str] | None = None
+        """The procedures' return types, as text, if an earlier pass had to infer them."""
+        self._in_progress: list[_Subject] = []
+
+    def is_being_checked(self, subject: _Subject) -> bool:
+        return subject in self._in_progress
 
     def require(self, subject: _Subject, span: Span) -> None:
-        if subject in self._chain and not isinstance(subject, Routine):
-            chain = " → ".join(link.name for link in [*self._chain[self._chain.index(subject) :], subject])
+        """Runs the subject's pending check, if it has one, and reports a function that depends on itself."""
+        if subject in self._in_progress and not isinstance(subject, Routine):
+            cycle = " → ".join(one.name for one in [*self._in_progress[self._in_progress.index(subject) :], subject])
             hint = "A function may not use itself, even through others. Use `sum`, `count` or a loop instead."
-            self.report.error("recursion", span, f"`{subject.name}` depends on itself: {chain}", hint)
+            self.report.error("recursion", span, f"`{subject.name}` depends on itself: {cycle}", hint)
         elif check := self.pending.pop(subject, None):
-            if len(self._chain) >= limits.CALL_DEPTH.value:
+            if len(self._in_progress) >= limits.CALL_DEPTH.value:
                 raise too_big(limits.CALL_DEPTH, span, "this chain of functions", "Join some of them.")
-            self._chain.append(subject)
+            self._in_progress.append(subject)
             check()
-            self._chain.pop()
+            self._in_progress.pop()
 
     def first_trigger(self, kind: Kind, event: str) -> Trigger | None:
         return next((one for one in self.triggers if (one.item.type.kind, one.event) == (kind, event)), None)
@@ -75,7 +95,10 @@ class Names:
         self.references.append((use, declaration, what, doc))
 
     def is_name(self, key: Scalar, noun: str, variable: bool = True) -> bool:
-        """Whether the key can name something. Only a name that stands alone in an effect cannot be reserved."""
+        """Whether the key is a valid name.
+
+        Reserved words are refused only for a `variable`, which effects write alone.
+        """
         if not key.text.isidentifier():
             guess = name_from_label(key.text).lstrip("_")
             guess = guess if guess.isidentifier() else f"{noun.split()[-1]}_{guess or 1}"
@@ -125,7 +148,7 @@ class Names:
         return kind
 
     def type(self, span: Span) -> Type:
-        """The type that a stretch of text names."""
+        """The type that a span of text names."""
         text = span.within.text
         words = [Span(span.within, *found.span()) for found in re.compile(r"\S+").finditer(text, span.start, span.end)]
         match [word.text for word in words]:
@@ -135,7 +158,8 @@ class Names:
                 kind = self.kind(name, words[0], ("int", "bool"))
                 return kind.type if kind else ERROR
             case ["optional", _] | ["set" | "bag" | "list", "of", _]:
-                shape, inner = words[0].text, self.type(words[-1])
+                shape = words[0].text
+                inner = self.type(words[-1])
                 if inner in (INT, BOOL) and shape != "list":
                     hint = "Use `list of int`, or declare a kind with an item for each value."
                     self.report.error("wrong-type", span, f"`{shape}` works on items, not on `{inner}`", hint)
@@ -143,7 +167,9 @@ class Names:
                 return or_none(inner) if shape == "optional" else collection(SHAPES[shape], inner)
             case [first, *_] if first not in ("optional", "set", "bag", "list"):
                 shapes = ("set", "bag", "list") if len(words) == 3 else ("optional",)
-                self.report.unknown("unknown-name", words[0], first, f"`{first}` is not a type", shapes, _TYPES_HINT)
+                self.report.unknown(
+                    "unknown-name", words[0], first, f"`{first}` is not a type", known=shapes, hint=_TYPES_HINT
+                )
             case [_, joint, _] if joint != "of":
                 self.report.unknown("unknown-name", words[1], joint, f"`{joint}` is not part of a type", ["of"])
             case _:

@@ -32,7 +32,8 @@ def read_players(document: Mapping, report: Report) -> range:
 def read_limits(document: Mapping, report: Report) -> dict[str, int]:
     values = {name: limit.value for name, limit in limits.RAISABLE.items()}
     for key, node in document.mapping("limits"):
-        value, ceiling = _value(node), limits.RAISABLE[key.text].ceiling or 0
+        value = _value(node)
+        ceiling = limits.RAISABLE[key.text].ceiling or 0
         least = 1000 if key.text == "integer" else 1
         if least <= value <= ceiling:
             values[key.text] = value
@@ -53,7 +54,8 @@ def _value(node: Node) -> int:
 
 
 def _param(names: Names, key: Scalar, node: Node) -> Param:
-    report, players = names.report, names.rules.players
+    report = names.report
+    players = names.rules.players
     details = node if isinstance(node, Mapping) else Mapping(node.span)
     default = node if isinstance(node, Scalar) else details.scalar("default")
     least, most = (_value(bound) if (bound := details.get(name)) else None for name in ("min", "max"))
@@ -75,9 +77,16 @@ def _param(names: Names, key: Scalar, node: Node) -> Param:
         elif "by_players" not in report.excused:
             names.required(details, "default", key, "1")
     written = [value for value in given.values() if isinstance(value, Scalar)]
-    type_ = ERROR if not written else BOOL if written[0].truth is not None else INT
+    if not written:
+        type_ = ERROR
+    elif written[0].truth is not None:
+        type_ = BOOL
+    else:
+        type_ = INT
     values = {count: _value(value) if value else 0 for count, value in given.items()}
-    param = Param(key.text, type_, key.span, values, details.text("doc"), least, most)
+    param = Param(
+        name=key.text, type=type_, span=key.span, values=values, doc=details.text("doc"), least=least, most=most
+    )
     for value in written:
         if problem := _problem(param, value.text, names.rules.limits["integer"]):
             report.error("bad-value", value.span, problem, "Change the value, or the parameter's `min` and `max`.")

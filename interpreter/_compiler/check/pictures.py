@@ -11,13 +11,14 @@ _SUFFIXES = (".png", ".jpg", ".jpeg")
 
 
 def pictures(names: Names, section: Mapping) -> dict[str, Path]:
-    """An item's own file comes before the one in its kind's folder."""
+    """The picture of each item. An item's own file overrides the one in its kind's folder."""
     found: dict[str, Path] = {}
     for key, value in sorted(section, key=lambda pair: pair[0].text not in names.rules.kinds):
         if not isinstance(value, Scalar):
             continue
         home = Path(os.path.realpath(value.span.position.source.name)).parent
-        path, kind = home / value.text.strip().replace("\\", "/").replace("\0", " "), names.rules.kinds.get(key.text)
+        path = home / value.text.strip().replace("\\", "/").replace("\0", " ")
+        kind = names.rules.kinds.get(key.text)
         if not _is_inside(names, value, path, home):
             continue
         if kind and os.path.isdir(path):

@@ -18,7 +18,10 @@ def declare_designs(names: Names, kind: Kind) -> None:
 
 
 def make_pieces(names: Names, kind: Kind, designs: Kind, details: dict[int, Mapping]) -> dict[int, Mapping]:
-    """Gives what is written under each design, by its first piece. One with no copies has a piece, out of play."""
+    """Makes the pieces, and returns each design's mapping by the index of its first piece.
+
+    A design with no copies gets one piece, which is out of play.
+    """
     copies = [(at, number) for at, item in enumerate(designs.items) for number in range(max(1, item.copies))]
     if len(copies) > limits.ITEMS.value:
         hint = "Leave out `pieces`, and keep the copies in bags."

@@ -1,21 +1,21 @@
-"""Where in a pile an entry was found. Of several equal entries, that is the one to take out."""
+"""Finds the position in a list that an entry was read from. Of several equal entries, that is the one to remove."""
 
 from ..._model import terms as t
 from ..._model.terms import Local, Term
 
-_LONGEST_CHAIN = 200
+_MOST_DEFINITIONS_FOLLOWED = 200
 
 
 class Positions:
     def __init__(self) -> None:
         self.values: dict[Local, Term] = {}
-        """What each name was given by `let`, or by a call."""
+        """The term that a `let` or a call bound to each local."""
         self.sources: dict[Local, Term] = {}
-        """What each loop goes through."""
+        """The collection that each loop variable goes through."""
 
-    def _meaning(self, term: Term) -> Term:
-        """The term that gives this one its value, through names and functions."""
-        for _ in range(_LONGEST_CHAIN):  # functions that call each other are reported, but still get here
+    def _definition(self, term: Term) -> Term:
+        """Follows locals, conversions and calls back to the term that defines this one."""
+        for _ in range(_MOST_DEFINITIONS_FOLLOWED):  # functions that call each other are reported, but still get here
             match term:
                 case t.Widen() | t.Unwrap() | t.Convert():
                     term = term.inner
@@ -32,25 +32,25 @@ class Positions:
         return term
 
     def _unfiltered(self, things: Term) -> Term:
-        things = self._meaning(things)
-        return self._meaning(kept.source) if (kept := t.as_filter(things)) else things
+        things = self._definition(things)
+        return self._definition(kept.source) if (kept := t.as_filter(things)) else things
 
     def _is_part_of(self, things: Term, pile: Term) -> bool:
         return t.place_of(self._unfiltered(things)) is t.place_of(pile)
 
     def is_from_the_bottom(self, what: Term, pile: Term) -> bool:
-        """As in `last(pile)`, `first(reversed(pile), 2)`, or a loop over `reversed(pile)`."""
-        what = self._meaning(what)
+        """Whether the entry is found from the bottom, as in `last(pile)` or a loop over `reversed(pile)`."""
+        what = self._definition(what)
         if isinstance(what, t.Read) and what.local in self.sources:
-            what = self._meaning(self.sources[what.local])
+            what = self._definition(self.sources[what.local])
         if isinstance(what, t.BuiltIn) and what.name == "last":
             return self._is_part_of(what.args[0], pile)
         what = self._unfiltered(what.args[0] if isinstance(what, t.BuiltIn) and what.name == "first" else what)
         return isinstance(what, t.BuiltIn) and what.name == "reversed" and self._is_part_of(what.args[0], pile)
 
     def position(self, what: Term, pile: Term) -> Term | None:
-        """The `3` of `pile[3]`."""
-        entry = self._meaning(what)
+        """The position that the entry was read at, such as the `3` of `pile[3]`."""
+        entry = self._definition(what)
         if not isinstance(entry, t.Entry) or not self._is_part_of(entry.left, pile):
             return None
         position = entry.right
@@ -58,6 +58,6 @@ class Positions:
             if position.local not in self.values:
                 return None
             position = self.values[position.local]
-        # `let` keeps the position under an empty name, which stays in sight as long as the entry does.
+        # `let` keeps the position under an empty name, which stays in scope as long as the entry does.
         is_kept = isinstance(position, t.Read) and not position.local.name
         return position if is_kept or position.free <= what.free else None

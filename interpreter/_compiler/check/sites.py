@@ -15,7 +15,7 @@ _LEVELS = ("cell", "edge", "corner")
 
 
 class _Site(NamedTuple):
-    """`cells` are those round it. Those beyond the board's edge have numbers beyond the board's own."""
+    """`cells` are the cells round the site. Those beyond the board's edge are numbered after the board's own."""
 
     sort: int
     level: str
@@ -23,7 +23,7 @@ class _Site(NamedTuple):
 
 
 class _Surface:
-    """The cells of a board, and with a rim one ring more."""
+    """The cells of a board, and one more ring of cells if it has a rim."""
 
     def __init__(self, topology: Topology, compass: _Compass, has_rim: bool) -> None:
         self.is_hex = topology.shape == "hex"
@@ -44,7 +44,7 @@ class _Surface:
         return sorted(self.at[x + dx, y + dy] for dx, dy in self.sides if (x + dx, y + dy) in self.at)
 
     def groups(self, level: str) -> list[tuple[int, ...]]:
-        """Those of the cells that share a cell, an edge or a corner, of which at least one is real."""
+        """The groups of cells that share a cell, an edge or a corner. At least one cell of each is on the board."""
         cells = range(len(self.points))
         found: list[tuple[int, ...]]
         if level == "cell":
@@ -65,22 +65,26 @@ class _Surface:
         return sum(x / 2 for x in xs) / len(cells), sum(y * self.height for y in ys) / len(cells)
 
     def name(self, cells: tuple[int, ...], base: Kind) -> str:
-        """By the cells round it. With a rim, by the innermost, which is the surest to be in play, and a way."""
+        """Names a site after the cells round it.
+
+        With a rim, the name is a direction from the innermost cell, which is the most likely to be in play.
+        """
         if self.real == len(self.points) or len(cells) == 1:
             return "_".join(base.items[cell].name for cell in (cells if len(cells) < 4 else (cells[0], cells[-1])))
         own = min((cell for cell in cells if cell < self.real), key=self._from_the_middle)
         sums = (sum(self.points[cell][axis] - self.points[own][axis] for cell in cells) for axis in (0, 1))
-        way = tuple((total > 0) - (total < 0) for total in sums)
+        way = tuple(max(-1, min(total, 1)) for total in sums)
         return f"{base.items[own].name}_{next(name for name, offset in self.compass.items() if offset == way)}"
 
     def _from_the_middle(self, cell: int) -> int:
-        """Squared, and scaled so that it is a whole number."""
-        (x, y), (last_x, last_y) = self.points[cell], self.points[self.real - 1]
+        """The squared distance from the board's middle, scaled to a whole number."""
+        (x, y) = self.points[cell]
+        (last_x, last_y) = self.points[self.real - 1]
         return (2 * x - last_x) ** 2 + (3 if self.is_hex else 4) * (2 * y - last_y) ** 2
 
 
 def make_sites(names: Names, kind: Kind, key: Scalar, details: Mapping, compass: _Compass) -> list[list[int]]:
-    """Gives the neighbours of each."""
+    """Makes the sites, and returns the neighbours of each."""
     of = names.required(details, "of", key, "cell")
     base = names.kind(of.text, of.span) if of else None
     if not (of and base and base.topology and base.topology.columns):

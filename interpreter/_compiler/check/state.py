@@ -3,17 +3,18 @@
 from ..._base import limits
 from ..._base.diagnostics import too_big
 from ..._base.wording import a
-from ..._model.rules import About, Visibility
+from ..._model.rules import ItemExpression, SeenBy
 from ..._model.terms import FieldOf, Local, Term, read, walk
 from ..._model.types import BOOL, ERROR, Field, Item, ItemType, Kind, ListType, Secrecy, Type
 from ..._source.read.nodes import Mapping, Node, Scalar, as_mapping
-from .expressions import Expressions
+from .expressions import ExpressionChecker
 from .names import Names, Scope
 
 
 def declare_state(names: Names) -> list[tuple[Field, Mapping]]:
-    """Declares each piece of state. Its expressions wait until every name is known."""
-    rules, declared = names.rules, []
+    """Declares each piece of state. Its expressions are checked later, when every name is known."""
+    rules = names.rules
+    declared = []
     for owner, section in names.document.mapping("state"):
         holder = None if owner.text == "game" else names.kind(owner.text, owner.span, ["game"])
         for key, node in as_mapping(section):
@@ -55,7 +56,8 @@ def _field(names: Names, holder: Kind | None, key: Scalar, node: Node) -> Field:
     if each := details.scalar("for_each"):
         _keep_for_each(names, field, each)
     if size := details.scalar("size"):
-        field.size, most = size.number, limits.LIST_LENGTH.ceiling or 0
+        field.size = size.number
+        most = limits.LIST_LENGTH.ceiling or 0
         if not (isinstance(type_, ListType) or type_ == ERROR) or not 1 <= (size.number or 0) <= most:
             names.report.error(
                 "bad-value", size.span, f"`size` is for a list, and runs from 1 to {most:,}", "Change or delete it."
@@ -67,22 +69,43 @@ def _keep_for_each(names: Names, field: Field, name: Scalar) -> None:
     if not (each := names.kind(name.text, name.span)):
         return
     names.used.add(each)
-    owners, pairs = field.holders, Kind(field.name, field.span)
+    owners = field.holders
+    pairs = Kind(field.name, field.span)
     if owners * len(each.items) > limits.ALL_ITEMS.value:
         raise too_big(limits.ALL_ITEMS, name.span, f"`{field.name}`, counted for each pair,", "Use a set or a bag.")
     numbers = range(owners * len(each.items))
     if field.holder:
-        pairs.parts.append(Field("", field.holder.type, field.span, pairs, "", [n // len(each.items) for n in numbers]))
-    pairs.parts.append(Field("", each.type, field.span, pairs, "", [n % len(each.items) for n in numbers]))
-    field.holder, field.each = pairs, each
+        pairs.parts.append(
+            Field(
+                name="",
+                type=field.holder.type,
+                span=field.span,
+                holder=pairs,
+                doc="",
+                values=[n // len(each.items) for n in numbers],
+            )
+        )
+    pairs.parts.append(
+        Field(
+            name="",
+            type=each.type,
+            span=field.span,
+            holder=pairs,
+            doc="",
+            values=[n % len(each.items) for n in numbers],
+        )
+    )
+    field.holder = pairs
+    field.each = each
     pairs.items = [Item(field.full_name(number), field.span) for number in numbers]
 
 
 def _state_scope(names: Names, field: Field) -> tuple[Scope, Local]:
-    """The item that it is kept for goes by the name of its kind."""
+    """The scope of a piece of state's expressions. A `for_each` item has the name of its kind there."""
     if not (field.each and field.holder):
         return holder_scope(names, field.holder, field)
-    scope, pair = Scope(), Local("", field.holder.type, field.span)
+    scope = Scope()
+    pair = Local("", field.holder.type, field.span)
     *owner, each = (FieldOf(part.type, field.span, part, read(pair)) for part in field.holder.parts)
     scope.names[field.each.name] = each
     scope.names |= {"owner" if field.owner is names.rules.player else "self": term for term in owner}
@@ -99,7 +122,7 @@ def holder_scope(names: Names, holder: Kind | None, field: Field | Kind) -> tupl
 
 
 def constant(names: Names, text: Scalar, scope: Scope, wanted: Type, key: str) -> Term:
-    term = Expressions(names).text(text, scope, wanted)
+    term = ExpressionChecker(names).text(text, scope, wanted)
     if term.dynamic:
         culprit = [part for part in walk(term) if part.dynamic][-1]
         hint = "Use fields, parameters and `player_count` here. Set what depends on the state in `play`."
@@ -111,7 +134,7 @@ def constant(names: Names, text: Scalar, scope: Scope, wanted: Type, key: str) -
 def check_state(names: Names, field: Field, details: Mapping) -> None:
     scope, holder = _state_scope(names, field)
     if start := details.scalar("start"):
-        names.rules.starts[field] = About(holder, constant(names, start, scope, field.type, "start"))
+        names.rules.starts[field] = ItemExpression(holder, constant(names, start, scope, field.type, "start"))
     seen_by = details.scalar("seen_by")
     if seen_by is None:
         return
@@ -121,8 +144,10 @@ def check_state(names: Names, field: Field, details: Mapping) -> None:
         field.secrecy = next(known for known in words if known == word)
     elif word.isidentifier() and word not in names.declared:
         hint = "Write `everyone`, `nobody`, `owner` (in a player's state) or a condition on `viewer`."
-        names.report.unknown("unknown-name", seen_by.span, word, f"`seen_by` cannot be `{word}` here", words, hint)
+        names.report.unknown(
+            "unknown-name", seen_by.span, word, f"`seen_by` cannot be `{word}` here", known=words, hint=hint
+        )
     else:
         viewer = names.bind(scope, "viewer", names.rules.player.type, seen_by.span)
         field.secrecy = "condition"
-        names.rules.seen_by[field] = Visibility(holder, viewer, Expressions(names).text(seen_by, scope, BOOL))
+        names.rules.seen_by[field] = SeenBy(holder, viewer, ExpressionChecker(names).text(seen_by, scope, BOOL))

@@ -1,32 +1,38 @@
-"""Checks statements."""
+"""Checks statements. To add one, write its method and list that in `_checks`, under the name of its grammar rule."""
 
 from collections.abc import Callable
 
-from ..._base.source import Span
+from ..._base.source import Source, Span
 from ..._base.wording import counted
 from ..._model import statements as model
 from ..._model import terms as t
 from ..._model.statements import Argument, Block, Option, Routine
-from ..._model.terms import Local, Term, failed, read, true
+from ..._model.terms import Local, Term, error_term, read, true
 from ..._model.types import BOOL, ERROR, INT, RANGE, ItemType, ListType, SetType, Type, collection, type_words
 from ..._source.parse.syntax import Syntax
 from ..._source.read.nodes import Scalar
 from .builtins import BUILT_INS
-from .conversions import coerce, mismatch, present, stored
-from .expressions import Expressions
+from .conversions import coerce, mismatch, storage_type, unwrapped
+from .deeds import Deeds, before_each_exit
+from .expressions import ExpressionChecker
+from .lasting import Lasting
 from .names import Names, Scope
+from .periods import Periods
 from .positions import Positions
-from .returns import plainly_given, settle_returns, type_given
+from .returns import UnknownReturnType, check_returns, return_type_so_far
 
 
-class Statements:
+class StatementChecker:
     def __init__(self, names: Names) -> None:
         self.names = names
         self.rules = names.rules
         self.report = names.report
-        self.expressions = Expressions(names)
+        self.expressions = ExpressionChecker(names)
         self.positions = Positions()
-        self._plainly_given: dict[Routine, Type | None] = {}
+        self._running: dict[Routine, list[Term]] = {}
+        """For an effect that is being checked, the test that each `instead once` in it is not running."""
+        self.periods = Periods(self.expressions, self.block, self.routine)
+        self.deeds = Deeds(self.periods)
         self._checks: dict[str, Callable[[Syntax, Scope], Block]] = {
             "broken": self._broken,
             "skip": self._broken,
@@ -56,54 +62,69 @@ class Statements:
             "instead": self._instead,
             "at_once": self._at_once,
             "lay": self._lay,
+            "need": self.deeds.need,
+            "try": self.deeds.try_,
+            "may": self.deeds.may,
+            "limit": self.deeds.limit,
+            "instead_once": self._instead_once,
+            "wait": self._wait,
+            "until": Lasting(self.periods).until,
         }
-        """For each rule of the grammar."""
+        """The method for each rule of the grammar."""
 
     def text(self, text: Scalar, scope: Scope) -> Block:
         self.names.scopes.append((text.span, scope := Scope(scope)))
-        block = self.names.parser.statements(text)
-        if scope.routine:
-            self._plainly_given[scope.routine] = plainly_given(block)
-        return self._sequence(block, scope)
+        with self.deeds.apart():
+            return self._sequence(self.names.parser.statements(text), scope)
 
     def fill(self, routine: Routine, text: Scalar, scope: Scope) -> None:
-        """Checks a routine's text, and settles what it gives."""
+        """Checks a routine's text, and infers its return type."""
         scope.routine = routine
         scope.names |= {param.name: read(param) for param in routine.params}
         routine.body = self.text(text, scope)
-        settle_returns(routine, self.report)
+        for is_idle in self._running.pop(routine, []):
+            routine.body = [model.If(is_idle.span, is_idle, routine.body, [])]
+        check_returns(routine, self.report)
 
     def block(self, node: Syntax, scope: Scope, in_loop: bool = False) -> Block:
         return self._sequence(node, Scope(scope, in_loop))
 
     def _sequence(self, node: Syntax, scope: Scope) -> Block:
-        block: Block = []
-        for child in node.children:
+        def check(child: Syntax) -> Block:
             self.names.scopes.append((child.span, scope))
-            block += self._checks[child.rule](child, scope)
-        return block
+            return self._checks[child.rule](child, scope)
+
+        return self.deeds.sequence(node.children, scope, check)
 
     def _broken(self, node: Syntax, scope: Scope) -> Block:
         return []
 
-    def _given_by_a_procedure(self, node: Syntax, scope: Scope) -> tuple[Block, Syntax]:
-        """Where the value is the call of a procedure: that call, and a name for what it gives."""
+    def _hoist_call(self, node: Syntax, scope: Scope) -> tuple[Block, Syntax]:
+        """If the node calls a procedure, hoists the call. Returns its statements, and a node that names its result."""
         name = node.children[0].text if node.rule == "call" else ""
         routine = self.rules.routines.get(name)
         if not routine or routine.role != "procedure" or name in self.rules.functions or name in BUILT_INS:
             return [], node
         self.names.require(routine, node.span)
-        type_ = routine.gives or type_given(routine) or self._plainly_given.get(routine)
+        type_ = self._assumed_type(routine) if self.names.is_being_checked(routine) else routine.return_type
         if type_ is None:
-            hint = "Give it a line such as `return 0`, above any call of itself."
+            hint = "Give it a line such as `return 0`, which does not need the procedure itself."
             self.report.error("wrong-type", node.span, f"`{name}` gives no value", hint)
         local = Local("", type_ or ERROR, node.span)
         scope.names[key := f" {node.span.start}"] = read(local)  # no name that can be written has a space
-        runs = self._start(node.children[0], node.children[1:], node.span, scope)
+        runs = self._invoke(node.children[0], node.children[1:], node.span, scope)
         return [run._replace(local=local) for run in runs], Syntax("NAME", node.span, text=key)
 
+    def _assumed_type(self, routine: Routine) -> Type | None:
+        """The return type of a recursive procedure whose own text is still being checked."""
+        if self.names.return_types is None:
+            raise UnknownReturnType
+        if text := self.names.return_types.get(routine.name):
+            return self.names.type(Span(Source("<type>", text), 0, len(text)))
+        return None
+
     def _let(self, node: Syntax, scope: Scope) -> Block:
-        before, source = self._given_by_a_procedure(node.children[2], scope)
+        before, source = self._hoist_call(node.children[2], scope)
         local, value = self.expressions.let(Syntax("let", node.span, [*node.children[:2], source]), scope)
         if isinstance(value, t.Entry):  # kept, in case the entry is then taken out of its pile
             position = Local("", INT, value.right.span)
@@ -112,8 +133,8 @@ class Statements:
         self.positions.values[local] = value
         return [*before, model.Let(node.span, local, value)]
 
-    def place(self, node: Syntax, scope: Scope) -> Term:
-        """Something that may be changed."""
+    def lvalue(self, node: Syntax, scope: Scope) -> Term:
+        """Checks the target of an assignment."""
         term = self.expressions.check(node, scope)
         root = term.left if isinstance(term, t.Amount | t.Entry) else term
         if isinstance(root, t.StateOf) and root.field.generated:
@@ -131,11 +152,11 @@ class Statements:
                 case _:
                     hint = "Name a piece of state, such as `p.hand`."
             self.report.error("not-changeable", term.span, f"`{root.span.text}` cannot be changed", hint)
-            return failed(term.span)
+            return error_term(term.span)
         return term
 
     def pile(self, node: Syntax, scope: Scope) -> Term:
-        term = self.place(node, scope)
+        term = self.lvalue(node, scope)
         hint = f"To change a number, write `{term.span.text} += 1` or `-= 1`." if term.type == INT else ""
         return term if term.type.is_collection else mismatch(term, "a set, a bag or a list", self.report, hint)
 
@@ -145,20 +166,25 @@ class Statements:
             known = [*scope.names, *self.rules.game_state]
             hint = f"To bring in a new name, write `let {target.text} = ...`."
             self.report.unknown(
-                "unknown-name", target.span, target.text, f"nothing is called `{target.text}` here", known, hint
+                "unknown-name",
+                target.span,
+                target.text,
+                f"nothing is called `{target.text}` here",
+                known=known,
+                hint=hint,
             )
             self.names.bind(scope, target.text, ERROR, target.span)
             return []
-        before, source = self._given_by_a_procedure(source, scope)
-        place = self.place(target, scope)
+        before, source = self._hoist_call(source, scope)
+        lvalue = self.lvalue(target, scope)
         if sign.text == "=":
-            return [*before, model.Assign(node.span, place, self.expressions.typed(source, scope, place.type))]
-        if place.type != INT:
-            hint = "For a collection, write `add x to ...` or `remove x from ...`." if place.type.is_collection else ""
-            place = mismatch(place, "a number", self.report, hint)
+            return [*before, model.Assign(node.span, lvalue, self.expressions.typed(source, scope, lvalue.type))]
+        if lvalue.type != INT:
+            hint = "For a collection, write `add x to ...` or `remove x from ...`." if lvalue.type.is_collection else ""
+            lvalue = mismatch(lvalue, "a number", self.report, hint)
         value = self.expressions.check(source, scope)
-        value = self.expressions.arithmetic(sign.text[0], place, value, node.span)
-        return [*before, model.Assign(node.span, place, value)]
+        value = self.expressions.arithmetic(sign.text[0], lvalue, value, node.span)
+        return [*before, model.Assign(node.span, lvalue, value)]
 
     def _is_new(self, name: str, scope: Scope) -> bool:
         in_kind = any(name in kind.state for kind in self.rules.kinds.values())
@@ -180,7 +206,7 @@ class Statements:
     def _run(self, node: Syntax, scope: Scope) -> Block:
         first, step = node.children
         name = Syntax("NAME", first.span.to((step or first).span), text=f"{first.text}.{step.text}".rstrip("."))
-        return [*self._start(name, [], node.span, scope)]
+        return [*self._invoke(name, [], node.span, scope)]
 
     def _perform(self, node: Syntax, scope: Scope) -> Block:
         subject = node.children[0]
@@ -188,16 +214,20 @@ class Statements:
             name, *args = subject.children
             if name.text == "return" and name.text not in self.rules.routines and len(args) == 1:
                 return self._return(Syntax("return", node.span, args), scope)
-            return [*self._start(name, args, node.span, scope)]
+            if name.text == "need" and name.text not in self.rules.routines and len(args) == 1:
+                return self.deeds.need(Syntax("need", node.span, args), scope)
+            return [*self._invoke(name, args, node.span, scope)]
         hint = "To change something, write `x = ...`, `add`, `remove` or `move`."
         if subject.text in self.rules.routines:
             hint = f"Write `run {subject.text}`."
         elif subject.text in ("pass", "nothing", "continue"):
             hint = "If nothing is to happen here, write `skip`."
-        self.report.unknown("syntax", node.span, subject.text, "this line does nothing", ["break", "skip"], hint)
+        self.report.unknown(
+            "syntax", node.span, subject.text, "this line does nothing", known=["break", "skip"], hint=hint
+        )
         return []
 
-    def _start(self, name: Syntax, args: list[Syntax], span: Span, scope: Scope) -> list[model.Run]:
+    def _invoke(self, name: Syntax, args: list[Syntax], span: Span, scope: Scope) -> list[model.Invoke]:
         routine = self.routine(name.text, name.span)
         if routine is None:
             hint = (
@@ -205,12 +235,12 @@ class Statements:
             )
             message = f"no phase or procedure is called `{name.text}`"
             self.report.unknown(
-                "unknown-name", name.span, name.text, message, () if hint else self.rules.routines, hint
+                "unknown-name", name.span, name.text, message, known=() if hint else self.rules.routines, hint=hint
             )
             return []
         self.names.used.add(routine)
         terms = self.expressions.arguments(name, routine.params, args, scope)
-        return [] if terms is None else [model.Run(span, routine, terms)]
+        return [] if terms is None else [model.Invoke(span, routine, terms)]
 
     def _if(self, node: Syntax, scope: Scope) -> Block:
         condition, then, otherwise = node.children
@@ -223,8 +253,8 @@ class Statements:
         local, source, condition = self.expressions.binding(binding.children, inner := Scope(scope))
         kept: Block = []
         if name.text in self.rules.game_state and name.text not in scope.names:
-            place = self.place(name, scope)
-            kept = [model.Assign(node.span, place, coerce(read(local), place.type, self.report))]
+            lvalue = self.lvalue(name, scope)
+            kept = [model.Assign(node.span, lvalue, coerce(read(local), lvalue.type, self.report))]
             del inner.names[name.text]
         things = self.expressions.selected(local, source, condition, binding.span)
         self.positions.sources[local] = things
@@ -251,14 +281,16 @@ class Statements:
         return [model.Leave(node.span, whole_game=True)]
 
     def _return(self, node: Syntax, scope: Scope) -> Block:
-        routine, before, value = scope.routine, list[model.Statement](), None
+        routine = scope.routine
+        before: list[model.Statement] = []
+        value = None
         if routine is None:
             hint = "`return` ends a function, a procedure, a phase or an effect. Use `if` here."
             self.report.error("syntax", node.span, "there is nothing here to `return` from", hint)
             return []
         if node.children[0]:
-            before, source = self._given_by_a_procedure(node.children[0], scope)
-            value = self.expressions.check(source, scope, type_given(routine))
+            before, source = self._hoist_call(node.children[0], scope)
+            value = self.expressions.check(source, scope, return_type_so_far(routine))
         routine.returns.append(statement := model.Return(node.span, value))
         return [*before, statement]
 
@@ -271,13 +303,28 @@ class Statements:
         scope.routine.returns.append(statement := model.Return(node.span, cancels=True))
         return [*body, statement]
 
+    def _instead_once(self, node: Syntax, scope: Scope) -> Block:
+        block = self._instead(node, scope)
+        if not (scope.may_cancel and scope.routine and scope.power):
+            return block
+        *body, cancel = block
+        is_running = self.periods.counter(node.span, scope.power.item, read(scope.power.owner), is_flag=True)
+        self._running.setdefault(scope.routine, []).append(is_running.is_below(t.Const(INT, node.span, 1)))
+        guarded = before_each_exit([model.Attempt(node.span, body, [])], is_running.down())
+        return [is_running.up(), *guarded, is_running.down(), cancel]
+
+    def _wait(self, node: Syntax, scope: Scope) -> Block:
+        with self.deeds.apart():
+            return self.periods.wait(node, scope)
+
     def _at_once(self, node: Syntax, scope: Scope) -> Block:
         binding, body = node.children
         local, source, condition = self.expressions.binding(binding.children, scope := Scope(scope))
         seats = self.expressions.selected(local, source, condition, binding.span)
         scope.in_loop = False
         seats = coerce(seats, collection(SetType, self.rules.player.type), self.report)
-        self.names.at_once.append(statement := model.AtOnce(node.span, local, seats, self.block(body, scope)))
+        with self.deeds.apart():
+            self.names.at_once.append(statement := model.AtOnce(node.span, local, seats, self.block(body, scope)))
         return [statement]
 
     def _lay(self, node: Syntax, scope: Scope) -> Block:
@@ -288,7 +335,8 @@ class Statements:
 
     def _chooses(self, node: Syntax, scope: Scope) -> Block:
         who, name, options, otherwise = node.children
-        player, each = self.rules.player.type, None
+        player = self.rules.player.type
+        each = None
         if node.rule == "chooses":
             chooser = self.expressions.typed(who, scope, player)
         else:
@@ -298,7 +346,12 @@ class Statements:
                 mismatch(source, "a collection of players", self.report)
         checked = self.options(options, scope)
         choice = model.Choice(
-            node.span, chooser, each, name.text, checked, self.block(otherwise, scope) if otherwise else None
+            node.span,
+            chooser,
+            each,
+            name=name.text,
+            options=checked,
+            otherwise=self.block(otherwise, scope) if otherwise else None,
         )
         self.names.choices.append(choice)
         return [choice]
@@ -326,8 +379,12 @@ class Statements:
                 hint = "Pick them one at a time, in a loop."
                 self.report.error("syntax", ensured.span, "an option that picks several cannot be tried out", hint)
             elif ensured:
-                trial = self.expressions.trial(effect, self.expressions.typed(ensured, inner, BOOL), ensured.span)
-                test = t.And(BOOL, test.span.to(trial.span), test, trial) if test else trial
+                speculation = self.expressions.speculation(
+                    effect, self.expressions.typed(ensured, inner, BOOL), ensured.span
+                )
+                test = t.And(BOOL, test.span.to(speculation.span), test, speculation) if test else speculation
+            if (possible := self.deeds.opening_test(effect)) and not (checked and checked[0].several):
+                test = t.And(BOOL, test.span.to(possible.span), test, possible) if test else possible
             options.append(Option(name.text, name.span, checked, test or true(name.span), effect))
         self.rules.options += options
         return options
@@ -342,7 +399,7 @@ class Statements:
         if several:
             shape = SetType if isinstance(source.type, SetType) else ListType
             local = self.names.bind(scope, name.text, collection(shape, entry.type), name.span)
-        return Argument(local, entry, source, test, bool(secret), several)
+        return Argument(local, entry, source, condition=test, secret=bool(secret), several=several)
 
     def _move(self, node: Syntax, scope: Scope) -> Block:
         amount, *ends = node.children
@@ -358,16 +415,22 @@ class Statements:
         if target and to_top and not isinstance(target.type, ListType):
             mismatch(target, "a list", self.report, "Only a list has a top. Leave out `top of`.")
         what, number = self._amount(amount, source, type_.element, scope)
-        at, from_bottom = None, False
+        at = None
+        from_bottom = False
         if source and isinstance(source.type, ListType):
-            at, from_bottom = self.positions.position(what, source), self.positions.is_from_the_bottom(what, source)
+            at = self.positions.position(what, source)
+            from_bottom = self.positions.is_from_the_bottom(what, source)
         into = self.expressions.typed(position, scope, INT) if position else None
         if into and target and not isinstance(target.type, ListType):
             mismatch(target, "a list", self.report, "Only a list has positions. Leave out `at`.")
         elif into and (to_top or not number):
             hint = "Write `add c to pile at 3`."
             self.report.error("syntax", into.span, "`at` puts one thing, or its copies, at one position", hint)
-        return [model.Transfer(node.span, what, number, source, target, to_top, at, from_bottom, into)]
+        return [
+            model.Transfer(
+                node.span, what, number, source, target, to_top=to_top, at=at, from_bottom=from_bottom, into=into
+            )
+        ]
 
     def _amount(self, node: Syntax, source: Term | None, element: Type, scope: Scope) -> tuple[Term, Term | None]:
         if node.rule == "everything":
@@ -375,11 +438,10 @@ class Statements:
                 self.report.error(
                     "syntax", node.span, "`add all` does not say all of what", "Write `move all from ...`."
                 )
-            return source or failed(node.span), None
+            return source or error_term(node.span), None
         if node.rule == "several":
-            return self.expressions.typed(node.children[1], scope, element), self.expressions.typed(
-                node.children[0], scope, INT
-            )
+            item = self.expressions.typed(node.children[1], scope, element)
+            return item, self.expressions.typed(node.children[0], scope, INT)
         what = self.expressions.check(
             node, scope, collection(ListType, element) if node.rule == "brackets" else element
         )
@@ -407,21 +469,20 @@ class Statements:
         else:
             local = Local(target.span.text, type_, target.span)
         if target.rule != "NAME" or changeable:
-            place = self.place(target, scope)
-            kept = [model.Assign(node.span, place, coerce(read(local), place.type, self.report))]
+            lvalue = self.lvalue(target, scope)
+            kept = [model.Assign(node.span, lvalue, coerce(read(local), lvalue.type, self.report))]
         return [model.Draw(node.span, local, source, takes), *kept]
 
     def _deal(self, node: Syntax, scope: Scope) -> Block:
-        number, source, target = (
-            node.children[0],
-            self.pile(node.children[1], scope),
-            self.pile(node.children[2], scope),
-        )
+        number = node.children[0]
+        source = self.pile(node.children[1], scope)
+        target = self.pile(node.children[2], scope)
         if ERROR in (source.type, target.type):
             return []
         if source.type.element != target.type.element:
             mismatch(target, f"a collection of {source.type.element}", self.report)
-        local, one = Local("", source.type.element, node.span), t.Const(INT, node.span, 1)
+        local = Local("", source.type.element, node.span)
+        one = t.Const(INT, node.span, 1)
         body: Block = [
             model.Draw(node.span, local, source, True),
             model.Transfer(node.span, read(local), one, None, target),
@@ -429,19 +490,20 @@ class Statements:
         return self._repeated(number, body, node.span, scope)
 
     def _shuffle(self, node: Syntax, scope: Scope) -> Block:
-        place = self.pile(node.children[0], scope)
-        if not isinstance(place.type, ListType):
-            shape = "A set" if isinstance(place.type, SetType) else "A bag"
+        pile = self.pile(node.children[0], scope)
+        if not isinstance(pile.type, ListType):
+            shape = "A set" if isinstance(pile.type, SetType) else "A bag"
             hint = f"{shape} has no order, and `draw` picks at random. Delete this line."
-            mismatch(place, "a list", self.report, hint)
-        return [model.Shuffle(node.span, place)]
+            mismatch(pile, "a list", self.report, hint)
+        return [model.Shuffle(node.span, pile)]
 
     def _show(self, node: Syntax, scope: Scope) -> Block:
-        what, audience = self.expressions.check(node.children[0], scope), None
+        what = self.expressions.check(node.children[0], scope)
+        audience = None
         if not (what.type.is_scalar or what.type.is_collection):
             mismatch(what, "an item, a number or a collection", self.report)
         if node.children[1]:
-            audience = present(self.expressions.check(node.children[1], scope))
+            audience = unwrapped(self.expressions.check(node.children[1], scope))
             player = self.rules.player.type
             audience = coerce(
                 audience, collection(SetType, player) if audience.type.is_collection else player, self.report
@@ -449,24 +511,28 @@ class Statements:
         return [model.Show(node.span, what, audience)]
 
     def _trigger(self, node: Syntax, scope: Scope) -> Block:
-        event, values, subject, owner = node.children
-        item = present(self.expressions.check(subject, scope))
+        event, values, subject, copier, owner = node.children
+        item = unwrapped(self.expressions.check(subject, scope))
         player = self.expressions.typed(owner, scope, self.rules.player.type)
         if not isinstance(item.type, ItemType):
             mismatch(item, "an item", self.report)
             self.report.excused.add(event.text)
             return []
         args = self._event_arguments(event, item, values.children, scope)
-        self.names.triggers.append(trigger := model.Trigger(node.span, event.text, item, player, args))
+        itself = self.expressions.typed(copier, scope, item.type) if copier else None
+        if copier and event.text not in self.names.copied_events:
+            hint = f"Write `trigger {event.text} on x as y for p` on one line, in the rule file."
+            self.report.error("syntax", copier.span, f"`{event.text}` cannot be copied here", hint)
+        self.names.triggers.append(trigger := model.Trigger(node.span, event.text, item, player, args, itself))
         return [trigger]
 
     def _event_arguments(self, event: Syntax, item: Term, nodes: list[Syntax], scope: Scope) -> tuple[Term, ...]:
-        """The first `trigger` of an event settles their types."""
+        """Checks a trigger's arguments. The first `trigger` of an event fixes their types."""
         if (first := self.names.first_trigger(item.type.kind, event.text)) is None:
             terms = [self.expressions.check(node, scope) for node in nodes]
             hint = "Name it first, with its type, as in `let nobody: optional player = none`."
             return tuple(
-                coerce(term, stored(term.type), self.report)
+                coerce(term, storage_type(term.type), self.report)
                 if term.type.is_scalar or term.type.is_collection
                 else mismatch(term, "a value of a known type", self.report, hint)
                 for term in terms

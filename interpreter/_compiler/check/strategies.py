@@ -4,30 +4,35 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..._model import terms as t
-from ..._model.reach import terms_reached
-from ..._model.rules import Strategy, Visibility
-from ..._model.statements import Run
+from ..._model.reach import only_size_of, reachable_terms
+from ..._model.rules import SeenBy, Strategy
+from ..._model.statements import Invoke
 from ..._model.terms import Term, read
-from ..._model.types import BOOL, INT, NO_ITEM
+from ..._model.types import INT
+from ..._model.visibility import is_public, may_see
 from ..._source.read.nodes import Scalar, as_mapping
-from .expressions import Expressions
+from .expressions import ExpressionChecker
 from .names import Names, Scope
 from .powers import move_arguments
 
-BUILT_IN_BOTS = ("random", "greedy", "mcts", "human")
+RESERVED_BOT_NAMES = ("random", "greedy", "mcts", "human")
 
 
-class Valued(NamedTuple):
+class MoveValue(NamedTuple):
+    """The term that a strategy values a move with. `me` is the local for the strategy's seat."""
+
     move: Scalar
     me: t.Local
     term: Term
 
 
-def check_strategies(names: Names) -> list[Valued]:
-    rules, report, valued = names.rules, names.report, []
+def check_strategies(names: Names) -> list[MoveValue]:
+    rules = names.rules
+    report = names.report
+    move_values = []
     moves = list(dict.fromkeys(option.name for option in rules.options))
     for key, node in names.document.mapping("strategies"):
-        if key.text in BUILT_IN_BOTS:
+        if key.text in RESERVED_BOT_NAMES:
             report.error("duplicate", key.span, f"`{key.text}` is the name of a built-in bot", "Use another name.")
         names.is_name(key, "strategy", variable=False)
         details = as_mapping(node)
@@ -48,8 +53,8 @@ def check_strategies(names: Names) -> list[Valued]:
                 scope = Scope()
                 me = names.bind(scope, "me", rules.player.type, move.span)
                 scope.names |= {param.name: read(param) for param in params}
-                term = Expressions(names).text(text, scope, INT)
-                valued.append(Valued(move, me, term))
+                term = ExpressionChecker(names).text(text, scope, INT)
+                move_values.append(MoveValue(move, me, term))
                 strategy.values[name, len(params)] = ([me, *params], term)
                 own.add(name)
         if like := details.scalar("like"):
@@ -60,15 +65,15 @@ def check_strategies(names: Names) -> list[Valued]:
                 message = f"no strategy above this one is called `{like.text}`"
                 report.unknown("unknown-name", like.span, like.text, message, rules.strategies)
         rules.strategies[key.text] = strategy
-    return valued
+    return move_values
 
 
-def refuse_peeking(names: Names, valued: list[Valued]) -> None:
-    for move, me, term in valued:
-        _Secrecy(names, move).visit(term, frozenset([me]))
+def refuse_peeking(names: Names, move_values: list[MoveValue]) -> None:
+    for move, me, term in move_values:
+        _PeekingCheck(names, move).visit(term, frozenset([me]))
 
 
-class _Secrecy:
+class _PeekingCheck:
     def __init__(self, names: Names, move: Scalar) -> None:
         self.report = names.report
         self.rules = names.rules
@@ -76,11 +81,11 @@ class _Secrecy:
         self.seen: set[tuple[int, frozenset[t.Local]]] = set()
 
     def visit(self, term: Term, own_names: frozenset[t.Local]) -> None:
-        """`own_names` holds the locals that stand for the strategy's own seat."""
+        """Reports each read of hidden state. `own_names` are the locals that stand for the strategy's own seat."""
         if not term.dynamic or (id(term), own_names) in self.seen:
             return
         self.seen.add((id(term), own_names))
-        if size_of := _only_size_of(term):
+        if size_of := only_size_of(term):
             for holder in size_of.children:
                 self.visit(holder, own_names)
             return
@@ -97,22 +102,26 @@ class _Secrecy:
             if term.function.modifiers:
                 self.visit_modifiers(term.function.modifiers, _is_own(term.args[0], own_names), inner)
         elif isinstance(term, t.Would):
-            for inner_term in terms_reached(self.rules, list(term.block)):
+            for inner_term in reachable_terms(self.rules, list(term.block)):
                 self.visit(inner_term, own_names | _own_parameters(term, own_names))
         elif isinstance(term, t.ModifiedParam):
             self.visit_modifiers(term.modifiers, _is_own(term.player, own_names), frozenset())
 
     def is_seen(self, state: t.StateOf, own_names: frozenset[t.Local]) -> bool:
+        if state.field.is_bookkeeping:  # a secret may have decided it
+            return all(map(is_public, self.rules.state))
         if not _is_own(state.holder, own_names):
-            return state.field.secrecy == "everyone"
+            return is_public(state.field)
         if seen_by := self.rules.seen_by.get(state.field):
             return _lets_owner_see(seen_by.condition, seen_by)
-        return state.field.secrecy in ("everyone", "owner")
+        return bool(may_see(state.field, is_owner=True))
 
     def visit_modifiers(self, modifiers: list[t.Modifier], is_own: bool, own_names: frozenset[t.Local]) -> None:
         for modifier in modifiers:
             self.visit(modifier.term, own_names | {modifier.owner} if is_own else own_names)
-            if held_by := self.rules.held_by.get(modifier.holding.kind):
+            if like := self.rules.like.get(modifier.holding.kind):
+                self.visit(like.term, frozenset())
+            if not modifier.argument and (held_by := self.rules.held_by.get(modifier.holding.kind)):
                 holders = t.as_filter(held_by.term)
                 self.visit(held_by.term, frozenset([holders.local] if is_own and holders else ()))
 
@@ -122,13 +131,13 @@ def _is_own(term: Term | None, own_names: frozenset[t.Local]) -> bool:
     return isinstance(term, t.Read) and term.local in own_names
 
 
-def _own_parameters(trial: t.Would, own_names: frozenset[t.Local]) -> set[t.Local]:
-    runs = (statement for statement in trial.block if isinstance(statement, Run))
+def _own_parameters(speculation: t.Would, own_names: frozenset[t.Local]) -> set[t.Local]:
+    runs = (statement for statement in speculation.block if isinstance(statement, Invoke))
     pairs = (pair for run in runs for pair in zip(run.routine.params, run.args, strict=True))
     return {param for param, arg in pairs if _is_own(arg, own_names)}
 
 
-def _lets_owner_see(condition: Term, seen_by: Visibility) -> bool:
+def _lets_owner_see(condition: Term, seen_by: SeenBy) -> bool:
     """Whether the condition holds, whatever the state, when the viewer is the holder."""
     match condition:
         case t.Or():
@@ -148,19 +157,7 @@ def _names_in(terms: Iterable[Term]) -> set[t.Local | None]:
 
 
 def _name_of(term: Term | None) -> t.Local | None:
-    """In state that is kept for each item, `owner` is the first part of the holder."""
+    """The local that a term reads. In `for_each` state, `owner` is the first part of the holder."""
     if isinstance(term, t.FieldOf) and term.field.holder and term.field.holder.parts[:1] == [term.field]:
         term = term.holder
     return term.local if isinstance(term, t.Read) else None
-
-
-def _only_size_of(term: Term) -> Term | None:
-    """The state of which the term reads only what everyone sees: its size, or whether it is `none`."""
-    match term:
-        case t.BuiltIn(name="count", args=(t.StateOf() as state,)):
-            return state
-        case t.BuiltIn(name="any", args=(t.StateOf() as state,)) if state.type.element != BOOL:
-            return state
-        case t.Compare(relation="==" | "!=", left=t.StateOf() as state, right=t.Const(value=value)):
-            return state if state.type.optional and value == NO_ITEM else None
-    return None

@@ -7,7 +7,7 @@ from ..._base.diagnostics import too_big
 from ..._base.source import Span
 from ..._base.wording import counted
 from ..._model import terms as t
-from ..._model.rules import About
+from ..._model.rules import ItemExpression
 from ..._model.types import BOOL, INT, Field, Item, Kind, ListType, SetType, Tiling, Type, or_none
 from ..._source.read.nodes import Mapping
 from .boards import SHAPES
@@ -61,16 +61,14 @@ def _make_map(names: Names, places: Kind, tiles: Kind, span: Span, offsets: tupl
     is_open = state(places, "is_open", BOOL, "Whether it is empty, and the first place or next to a tile.")
     subject = t.Local("self", places.type, span)
     is_first = t.Compare(BOOL, span, t.read(subject), t.Const(places.type, span, 0), "==")
-    names.rules.starts[is_open] = About(subject, is_first)
+    names.rules.starts[is_open] = ItemExpression(subject, is_first)
 
 
 def _read_rims(names: Names, tiling: Tiling, designs: Kind) -> None:
-    parts, rim, sides, report = (
-        designs.fields.get("parts"),
-        designs.fields.get("rim"),
-        len(tiling.offsets),
-        names.report,
-    )
+    parts = designs.fields.get("parts")
+    rim = designs.fields.get("rim")
+    sides = len(tiling.offsets)
+    report = names.report
     if not (parts or rim) or report.error_count:
         return
     has_parts = parts and isinstance(parts.type, ListType) and parts.type.element.item_kind and parts.values
@@ -107,7 +105,8 @@ def _make_parts(names: Names, kind: Kind, places: Kind, span: Span) -> None:
     terrain = tiling.tiles.as_written.fields["parts"].type.kind
     beside: list[tuple[int, ...]] = []
     for tile, terrains, rim in zip(tiling.tiles.items, tiling.terrains, tiling.rims, strict=True):
-        first, so_far = len(kind.items), Counter[int]()
+        first = len(kind.items)
+        so_far = Counter[int]()
         pairs = {(rim[at - 1], rim[at]) for at in range(len(rim))} | {(rim[at], rim[at - 1]) for at in range(len(rim))}
         for part, sort in enumerate(terrains):
             so_far[sort] += 1
@@ -115,7 +114,8 @@ def _make_parts(names: Names, kind: Kind, places: Kind, span: Span) -> None:
             label = tile.label and f"{tile.label}'s {terrain.items[sort].name}{number.replace('_', ' ')}"
             kind.add(Item(f"{tile.name}_{terrain.items[sort].name}{number}", tile.span, label))
             beside.append(tuple(sorted(first + other for one, other in pairs if one == part != other)))
-    kind.tiling, tiling.parts = tiling, kind
+    kind.tiling = tiling
+    tiling.parts = kind
     tiles = [tile for tile, terrains in enumerate(tiling.terrains) for _ in terrains]
     kind.parts.append(generated_field(kind, "tile", tiling.tiles.type, tiles, "The tile that it is on."))
     generated_field(kind, "terrain", terrain.type, [sort for own in tiling.terrains for sort in own], "What it is.")

@@ -6,9 +6,12 @@ from .names import Names
 
 
 def warn_of_unused(names: Names, item_kinds: list[object]) -> None:
-    rules, used = names.rules, names.used
+    rules = names.rules
+    used = names.used
 
     def warn(span: Span, noun: str, name: str) -> None:
+        if name in names.mentioned or names.rules.unfinished and noun not in ("parameter", "phase"):
+            return
         hint = "Use it or delete it. To keep it as it is, end its line with `# charon: ignore unused`."
         names.report.warning("unused", span, f"nothing uses the {noun} `{name}`", hint)
 
@@ -17,7 +20,8 @@ def warn_of_unused(names: Names, item_kinds: list[object]) -> None:
             warn(param.span, "parameter", param.name)
         elif (modifiers := rules.modifiers.get(param)) and (param, "of a player") not in used:
             message = f"this changes nothing: the rules never read `{param.name}` for a player"
-            names.report.warning("unused", modifiers[0].term.span, message, f"In the rules, write `p.{param.name}`.")
+            hint = f"In the rules, write `p.{param.name}`. If it is to do nothing, add `# charon: ignore unused`."
+            names.report.doubt("unused", modifiers[0].term.span, message, hint)
     for function in rules.functions.values():
         if function not in used:
             warn(function.span, "function", function.name)
@@ -27,7 +31,8 @@ def warn_of_unused(names: Names, item_kinds: list[object]) -> None:
         ):
             warn(routine.span, routine.role, routine.name)
     for kind in rules.kinds.values():
-        written, is_a_board = kind.as_written, kind.tiling or kind.topology
+        written = kind.as_written
+        is_a_board = kind.tiling or kind.topology
         if kind in item_kinds and kind not in used and written not in used and not is_a_board:
             designs = kind.fields["design"].numbers if kind.designs else range(len(kind.items))
             named = {design for at, design in enumerate(designs) if (kind, at) in used or (written, design) in used}

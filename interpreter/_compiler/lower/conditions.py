@@ -1,4 +1,4 @@
-"""Conditions that say why they fail: for invariants, rule tests, and options that are not on offer."""
+"""Lowers conditions that explain why they fail: for invariants, rule tests, and options that are not legal."""
 
 from collections.abc import Callable, Iterable
 
@@ -7,31 +7,37 @@ from ..._model.terms import Term
 from ..._model.types import DescendingType, TupleType
 from ..._program import expr as x
 from ..._program.expr import Expr
-from ..._program.notes import Evidence
+from ..._program.trace_events import Evidence
 from ..._program.values import Range, Ranking, Value, raw
-from .expressions import Expressions
+from .expressions import ExpressionLowerer
 
 Otherwise = Callable[[Term, list[Evidence]], object]
 
 
-def demand(expressions: Expressions, term: Term, otherwise: Otherwise, evidence: tuple[Evidence, ...] = ()) -> None:
-    """Has `otherwise` written for each part of the condition that can turn out false."""
-    scope, b = expressions.scope, expressions.b
+def check_condition(
+    expressions: ExpressionLowerer, term: Term, otherwise: Otherwise, evidence: tuple[Evidence, ...] = ()
+) -> None:
+    """Calls `otherwise` to write the failing branch of each part of the condition that can be false."""
+    scope = expressions.scope
+    b = expressions.b
     match term:
         case t.And():
             for part in term.children:
-                demand(expressions, part, otherwise, evidence)
+                check_condition(expressions, part, otherwise, evidence)
         case t.LetIn():
             with scope.entering(term):
-                demand(expressions, term.body, otherwise, evidence)
+                check_condition(expressions, term.body, otherwise, evidence)
         case t.BuiltIn(name="all", args=(t.Each(flattens=False) as each,)):
 
             def check(entry: Expr) -> None:
                 with scope.binding([(each.local, entry)]):
                     known = (*evidence, Evidence(each.local.name, each.local.type, entry, each.source))
-                    b.branch(scope.scalar(each.condition), lambda: demand(expressions, each.element, otherwise, known))
+                    b.branch(
+                        scope.scalar(each.condition),
+                        lambda: check_condition(expressions, each.element, otherwise, known),
+                    )
 
-            expressions.streams.each(each.source, check, unroll=False)
+            expressions.fusion.each(each.source, check, unroll=False)
         case _:
             inner = term.inner if isinstance(term, t.Not) else term
             is_any = isinstance(inner, t.BuiltIn) and inner.name == "any"
@@ -42,8 +48,8 @@ def demand(expressions: Expressions, term: Term, otherwise: Otherwise, evidence:
             b.branch(x.not_(holds), lambda: otherwise(term, [*evidence, *shown]))
 
 
-def names_read(expressions: Expressions, terms: Iterable[Term]) -> dict[t.Local, Expr]:
-    """The local names that the terms read, with values that a note can carry."""
+def names_read(expressions: ExpressionLowerer, terms: Iterable[Term]) -> dict[t.Local, Expr]:
+    """The locals that the terms read, each with a value that a trace event can carry."""
     wanted = frozenset[t.Local]().union(*(term.free for term in terms))
     bound = expressions.scope.bound.items()
     return {local: raw(value) for local, value in bound if local in wanted and not isinstance(value, Range | Ranking)}

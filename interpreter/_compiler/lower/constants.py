@@ -1,4 +1,4 @@
-"""What reads no state is worked out while lowering, into constants and tables."""
+"""Constant folding: a term that reads no state is evaluated while lowering, into a constant or a table."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,22 +10,24 @@ from ..._model.rules import Rules
 from ..._model.terms import Local, Term
 from ..._model.types import NO_ITEM, BagType, Constant, Field, ItemType, Kind, ListType, SetType, Type
 from ..._program import expr as x
-from ..._program.evaluate import Evaluator, Failed, OutOfFuel, members
+from ..._program.evaluate import ConstantEvaluator, EvaluationFailed, OutOfFuel, members
 from ..._program.expr import Area, Expr, Var
 from ..._program.values import Value
-from .scope import Scope
+from .scope import Environment
 
 _WORTH_A_TABLE = frozenset(
     ("count", "sum", "any", "all", "next", "distance", "group", "line", "position", "first", "last")
 )
-_FUEL_FOR_A_TABLE, _FUEL_FOR_ALL_TABLES, _FUEL_FOR_A_CONSTANT = 100_000, 600_000, 1_000_000
+_FUEL_FOR_A_TABLE = 100_000
+_FUEL_FOR_ALL_TABLES = 600_000
+_FUEL_FOR_A_CONSTANT = 1_000_000
 
 
-class Constants:
-    """`computed` lowers a term without looking for a table of it."""
+class ConstantFolder:
+    """`computed` is a function that lowers a term without looking for a table of it."""
 
     def __init__(
-        self, scope: Scope, rules: Rules, in_play: Mapping[Kind, int], computed: Callable[[Term], Value]
+        self, scope: Environment, rules: Rules, in_play: Mapping[Kind, int], computed: Callable[[Term], Value]
     ) -> None:
         self.scope = scope
         self.b = scope.b
@@ -37,7 +39,7 @@ class Constants:
         self._fuel = _FUEL_FOR_ALL_TABLES
 
     def tabulated(self, term: Term) -> Expr | None:
-        """A constant, or a load from a table if one item varies. None if the term has to be worked out in play."""
+        """A constant, or a load from a table if one item varies. None if the term has to be computed in play."""
         if term.dynamic or not _is_worth_a_table(term) or not (term.type.is_scalar or isinstance(term.type, SetType)):
             return None
         varying = [local for local in term.free if not self.scope.is_const(local)]
@@ -55,17 +57,17 @@ class Constants:
         others = [(other, self.scope.bound[other]) for other in term.free - {local}]
         key = (term, local, frozenset((other, value.lo) for other, value in others if isinstance(value, Expr)))
         if key not in self.tables:
-            evaluator = Evaluator(fuel := min(_FUEL_FOR_A_TABLE, self._fuel))
+            evaluator = ConstantEvaluator(fuel := min(_FUEL_FOR_A_TABLE, self._fuel))
             try:
                 self.tables[key] = self.containers.table(self._evaluate(term, local, evaluator))
-            except (Failed, OutOfFuel):
+            except (EvaluationFailed, OutOfFuel):
                 self.tables[key] = None
             self._fuel -= fuel - evaluator.fuel
         return self.tables[key]
 
-    def _evaluate(self, term: Term, local: Local | None, evaluator: Evaluator) -> list[int]:
+    def _evaluate(self, term: Term, local: Local | None, evaluator: ConstantEvaluator) -> list[int]:
         var = Var(0, len(local.type.kind.items) - 1 if local else 0, changes=False)
-        with self.b.aside("constant") as code, self.scope.binding([(local, var)] if local else []):
+        with self.b.scratch_code("constant") as code, self.scope.binding([(local, var)] if local else []):
             result = self.computed(term)
         assert isinstance(result, Expr)
         values = []
@@ -76,23 +78,25 @@ class Constants:
         return values
 
     @contextmanager
-    def settling(self, term: Term) -> Iterator[Evaluator]:
-        """For what has to be known before the game starts."""
-        outer, self.b.span = self.b.span, term.span
+    def evaluating(self, term: Term) -> Iterator[ConstantEvaluator]:
+        """Gives an evaluator for a term that must be known before the game starts, and reports its failures."""
+        outer = self.b.span
+        self.b.span = term.span
         try:
-            yield Evaluator(_FUEL_FOR_A_CONSTANT)
-        except Failed as failure:
+            yield ConstantEvaluator(_FUEL_FOR_A_CONSTANT)
+        except EvaluationFailed as failure:
             raise RulesError([failure.diagnostic]) from None
         except OutOfFuel:
             raise too_big(limits.STEPS, term.span, "working this out", "Use a field or a map instead.") from None
         self.b.span = outer
 
     def in_play(self, kind: Kind) -> int:
+        """The bit set of the kind's items that take part at this player count."""
         if kind not in self._in_play:
-            # While this is being worked out, the kind's own condition sees all of its items.
+            # While this is being evaluated, the kind's own condition sees all of its items.
             self._in_play[kind] = (1 << len(kind.items)) - 1
             if condition := self.rules.in_play.get(kind):
-                with self.settling(condition.term) as evaluator:
+                with self.evaluating(condition.term) as evaluator:
                     takes_part = self._evaluate(condition.term, condition.subject, evaluator)
                 self._in_play[kind] = set_of(takes_part)
                 self.tables.clear()
@@ -107,7 +111,7 @@ class Constants:
         return self._in_play[kind]
 
     def values_of(self, field: Field) -> Sequence[Constant]:
-        """A link that is out of play makes no neighbours."""
+        """A field's values, without the neighbours that only a link out of play leads to."""
         links = field.holder.linked_by if field.holder and field.name == "neighbours" else None
         if not (links and links.ends):
             return field.values
@@ -132,6 +136,7 @@ class Constants:
 
 
 def set_of(flags: Sequence[int]) -> int:
+    """The bit set of the positions whose flag is true."""
     return sum(1 << item for item, flag in enumerate(flags) if flag)
 
 
@@ -151,7 +156,7 @@ def _is_worth_a_table(term: Term) -> bool:
 
 
 def _cells(value: Constant, type_: Type, present: int) -> list[int]:
-    """A constant as it is kept, without the items that are out of play."""
+    """A constant's cells, without the items that are out of play."""
     if isinstance(value, int):
         return [value if not type_.optional or value >= 0 and present >> value & 1 else NO_ITEM]
     kept = [entry for entry in value if present < 0 or present >> entry & 1]

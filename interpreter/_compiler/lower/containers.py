@@ -1,4 +1,4 @@
-"""Work on sets, bags and lists that are already in memory."""
+"""Writes operations on sets, bags and lists that are already in memory."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -13,16 +13,16 @@ from ..._program.expr import Area, Expr, Var
 from ..._program.layout import Layout
 from ..._program.values import Bag, List, Range, Ranking, Value, describe, raw
 
-Stream = Callable[[Body], object]
-"""Writes a loop, and has the body written for each entry."""
+Producer = Callable[[Body], object]
+"""A producer: it writes a loop, and calls its argument to write the body for an entry."""
 Finder = Callable[[List, Expr], Expr]
-"""Gives the position of an entry in a list, or 0."""
+"""Writes a search, and returns the position of an entry in a list, or 0."""
 _LONGEST_LIST = limits.LIST_LENGTH.ceiling or 0
 _LARGEST_UNROLLED_BAG = 8
 
 
-class Place(NamedTuple):
-    """Something that can change. `set` is for what is one integer."""
+class LValue(NamedTuple):
+    """The target of an assignment. `set` writes a store to it, if its value is one integer."""
 
     type: Type
     text: str
@@ -59,9 +59,9 @@ class Containers:
         reachable = table.values[max(index.lo, 0) : max(index.hi, 0) + 1] or table.values
         return x.load(table, index, min(reachable), max(reachable))
 
-    def usual_room(self, type_: Type) -> int:
-        """Of a list that the rules do not declare."""
-        return max(self.layout.room_for(type_.element), self.b.limits["list_length"])
+    def default_capacity(self, type_: Type) -> int:
+        """The capacity of a list that the rules do not declare."""
+        return max(self.layout.default_capacity(type_.element), self.b.limits["list_length"])
 
     def new_bag(self, type_: Type) -> Bag:
         items = len(type_.kind.items)
@@ -72,7 +72,8 @@ class Containers:
         self.b.emit(ir.Clear(area := self.area(capacity + 1, is_list=True), 1))
         return List(area, x.ZERO, capacity, lo, hi)
 
-    def walk(self, value: Value, type_: Type, body: Body, is_own: bool = False) -> None:
+    def walk(self, value: Value, type_: Type, body: Body, is_internal: bool = False) -> None:
+        """Writes a loop over a collection's entries."""
         if isinstance(value, Expr):
             self.b.members(value, body)
         elif isinstance(value, List):
@@ -81,22 +82,26 @@ class Containers:
             self.b.count(value.first, value.last, body)
         else:
             assert isinstance(value, Bag)
-            room = min(value.most, self.usual_room(type_))
+            capacity = min(value.most, self.default_capacity(type_))
 
             def copies(item: Expr) -> None:
-                self.b.count(1, value.amount(item), lambda _: body(item), likely=-(-room // value.items))
+                self.b.count(1, value.amount(item), lambda _: body(item), likely=-(-capacity // value.items))
 
-            self.b.count(0, x.const(value.items - 1), copies, is_own=is_own)
+            self.b.count(0, x.const(value.items - 1), copies, is_internal=is_internal)
 
     def size_of(self, value: Value) -> Expr:
         if isinstance(value, Range):
             return x.greatest(value.last - value.first + 1, x.ZERO)
         assert not isinstance(value, Ranking)
-        return x.size(value) if isinstance(value, Expr) else value.total if isinstance(value, Bag) else value.length
+        if isinstance(value, Expr):
+            return x.size(value)
+        if isinstance(value, Bag):
+            return value.total
+        return value.length
 
-    def gather_bits(self, type_: Type, stream: Stream) -> Expr:
+    def gather_bits(self, type_: Type, producer: Producer) -> Expr:
         bits = self.b.variable(0, 0, (1 << len(type_.kind.items)) - 1)
-        stream(lambda item: self.b.assign(bits, bits | x.bit(item)))
+        producer(lambda item: self.b.assign(bits, bits | x.bit(item)))
         return bits
 
     def bits_of(self, value: Value, type_: Type) -> Expr:
@@ -117,20 +122,24 @@ class Containers:
 
         return self.gather_bits(type_, present)
 
-    def gather(self, type_: Type, stream: Stream) -> Value:
-        """A new collection of the entries."""
+    def gather(self, type_: Type, producer: Producer) -> Value:
+        """A new collection of the entries that the producer gives."""
         if isinstance(type_, SetType):
-            return self.gather_bits(type_, stream)
+            return self.gather_bits(type_, producer)
         if isinstance(type_, ListType):
-            return self.gather_list(stream)
+            return self.gather_list(producer)
         bag = self.new_bag(type_)
-        stream(lambda item: self.change_amount(bag, item, x.ONE))
+        producer(lambda item: self.change_amount(bag, item, x.ONE))
         return bag
 
-    def gather_list(self, stream: Stream) -> List:
-        """The list is as long as the stream can be, which is known once its loops are written."""
-        area, length, capacity = Area(1, is_list=True), Var(0, _LONGEST_LIST), Var(0, _LONGEST_LIST, changes=False)
-        outer_trips, needed, most = self.b.trips, 0, self.b.limits["list_length"]
+    def gather_list(self, producer: Producer) -> List:
+        """A new list. Its capacity is the producer's trip count, which is known once its loops are written."""
+        area = Area(1, is_list=True)
+        length = Var(0, _LONGEST_LIST)
+        capacity = Var(0, _LONGEST_LIST, changes=False)
+        outer_trips = self.b.trips
+        needed = 0
+        most = self.b.limits["list_length"]
         bounds: list[int] = []
 
         def append(entry: Expr) -> None:
@@ -146,15 +155,15 @@ class Containers:
         self.b.emit(ir.Clear(area, 1))
         self.b.assign(length, 0)
         start = len(self.b.code)
-        stream(append)
-        room = min(needed, _LONGEST_LIST)
-        self.b.code.insert(start, ir.Assign(capacity, x.const(room)))
+        producer(append)
+        size = min(needed, _LONGEST_LIST)
+        self.b.code.insert(start, ir.Assign(capacity, x.const(size)))
         self.b.store(area, 0, length)
-        area.size = self.area(room + 1).size
-        return List(area, x.ZERO, room, min(bounds, default=0), max(bounds, default=0))
+        area.size = self.area(size + 1).size
+        return List(area, x.ZERO, size, min(bounds, default=0), max(bounds, default=0))
 
     def snapshot(self, value: Value) -> Value:
-        """The value as it is now, whatever changes later."""
+        """A copy of the value as it is now."""
         if isinstance(value, Expr):
             return self.b.hold(value)
         if isinstance(value, Range):
@@ -170,12 +179,13 @@ class Containers:
     def copy(self, target: Bag | List, source: Bag | List, name: str = "this list") -> None:
         count = x.const(source.items) if isinstance(source, Bag) else source.length
         if isinstance(target, List):
-            self.check_room(target, count, name)
+            self.check_capacity(target, count, name)
         self.b.emit(ir.Copy(target.area, target.start, source.area, source.start, count + 1))
 
-    def check_room(self, target: List, length: Expr, name: str) -> None:
+    def check_capacity(self, target: List, length: Expr, name: str) -> None:
         hint = f"Declare it with a larger `size`, as in `size: {2 * target.capacity}`."
-        if target.area.address is None:
+        is_bookkeeping = any(self.layout.slots[field].area is target.area for field in self.layout.rules.bookkeeping)
+        if target.area.address is None or is_bookkeeping:
             hint = limits.how_to_raise(limits.LIST_LENGTH, self.b.limits["list_length"])
         message = f"{name} is full: it holds {target.capacity} entries"
         if target.capacity == self.b.limits["list_length"]:
@@ -212,28 +222,30 @@ class Containers:
         )
         return result
 
-    def put(self, place: Place, item: Expr, number: Expr, position: Expr | None = None) -> None:
-        """In a list it goes to the bottom, unless it has a position."""
-        target = place.value
+    def put(self, lvalue: LValue, item: Expr, number: Expr, position: Expr | None = None) -> None:
+        """Adds copies of an item. In a list they go to the bottom, unless a position is given."""
+        target = lvalue.value
         if isinstance(target, Expr):
-            self.b.branch(x.lt(0, number), lambda: place.set(target | x.bit(item)))
+            self.b.branch(x.lt(0, number), lambda: lvalue.set(target | x.bit(item)))
         elif isinstance(target, Bag):
             self.change_amount(target, item, number)
         else:
             assert isinstance(target, List)
-            entry, length = self.b.limited(item), self.b.hold(target.length)
-            self.check_room(target, length + number, f"`{place.text}`")
+            entry = self.b.limited(item)
+            length = self.b.hold(target.length)
+            self.check_capacity(target, length + number, f"`{lvalue.text}`")
             first = target.start + length
             if position:
-                above = self._entries_above(place, position, length)
-                first, below = target.start + above, x.within(length - above, 0, target.capacity)
+                above = self._entries_above(lvalue, position, length)
+                first = target.start + above
+                below = x.within(length - above, 0, target.capacity)
                 self.b.emit(ir.Copy(target.area, first + number + 1, target.area, first + 1, below))
             self.repeat(number, lambda at: self.b.store(target.area, first + at, entry))
             self.b.store(target.area, target.start, length + number)
 
-    def _entries_above(self, place: Place, position: Expr, length: Expr) -> Expr:
+    def _entries_above(self, lvalue: LValue, position: Expr, length: Expr) -> Expr:
         def message(found: int, entries: int) -> str:
-            return f"nothing can be put at {found} in `{place.text}`: its length is {entries}"
+            return f"nothing can be put at {found} in `{lvalue.text}`: its length is {entries}"
 
         outside = x.or_(x.lt(position, 1), x.lt(length + 1, position))
         self.b.fail_if(outside, "not-there", message, "Positions run from 1 to one past the end.", [position, length])
@@ -245,15 +257,15 @@ class Containers:
         else:
             self.b.count(1, number, body)
 
-    def take(self, place: Place, item: Expr, number: Expr, checked: bool = True, find: Finder | None = None) -> None:
-        source = place.value
+    def take(self, lvalue: LValue, item: Expr, number: Expr, checked: bool = True, find: Finder | None = None) -> None:
+        source = lvalue.value
         if isinstance(source, List):
-            self.repeat(number, lambda _: self._take_entry(place, source, item, checked, find or self.position_in))
+            self.repeat(number, lambda _: self._take_entry(lvalue, source, item, checked, find or self.position_in))
             return
         assert isinstance(source, Expr | Bag)
         if checked:
             self.refuse_lack(
-                place,
+                lvalue,
                 x.lt(x.has(source, item) if isinstance(source, Expr) else source.amount(item), number),
                 item,
                 number,
@@ -262,30 +274,32 @@ class Containers:
             self.b.store(source.area, source.start, source.total - number)
             self.b.store(source.area, source.start + item + 1, source.amount(item) - number)
         else:
-            self.b.branch(x.lt(0, number), lambda: place.set(x.without(source, x.bit(item))))
+            self.b.branch(x.lt(0, number), lambda: lvalue.set(x.without(source, x.bit(item))))
 
-    def _take_entry(self, place: Place, source: List, item: Expr, checked: bool, find: Finder) -> None:
+    def _take_entry(self, lvalue: LValue, source: List, item: Expr, checked: bool, find: Finder) -> None:
         position = find(source, item)
         if checked:
-            self.refuse_lack(place, x.eq(position, 0), item, x.ONE)
-        self.b.branch(x.ne(position, 0), lambda: self.cut(source, position))
+            self.refuse_lack(lvalue, x.eq(position, 0), item, x.ONE)
+        self.b.branch(x.ne(position, 0), lambda: self.remove_at(source, position))
 
-    def cut(self, things: List, position: Expr) -> None:
-        start, after = things.start + position, x.within(things.length - position, 0, things.capacity)
+    def remove_at(self, things: List, position: Expr) -> None:
+        """Removes the entry at a position."""
+        start = things.start + position
+        after = x.within(things.length - position, 0, things.capacity)
         self.b.emit(ir.Copy(things.area, start, things.area, start + 1, after))
         self.b.store(things.area, things.start, things.length - 1)
 
-    def refuse_lack(self, place: Place, lacking: Expr, item: Expr, number: Expr) -> None:
+    def refuse_lack(self, lvalue: LValue, lacking: Expr, item: Expr, number: Expr) -> None:
         def message(wanted: int, count: int, holder: int, held: object) -> str:
-            name = describe(place.type.element, wanted)
+            name = describe(lvalue.type.element, wanted)
             what = name if count == 1 else f"{count} of {name}"
-            return f"this takes {what} from {place_name(place, holder)}, which holds {describe(place.type, held)}"
+            return f"this takes {what} from {lvalue_name(lvalue, holder)}, which holds {describe(lvalue.type, held)}"
 
         hint = "Check first that it is there, with `if` or in the option's condition."
-        self.b.fail_if(lacking, "not-there", message, hint, [item, number, place.holder, raw(place.value)])
+        self.b.fail_if(lacking, "not-there", message, hint, [item, number, lvalue.holder, raw(lvalue.value)])
 
     def sort(self, things: List, keys: list[List], falling: bool = False) -> None:
-        """A stable insertion sort by the keys, which move along."""
+        """A stable insertion sort. The lists of keys are reordered too."""
         columns = list(dict.fromkeys([things, *keys]))
 
         def insert(position: Expr) -> None:
@@ -338,5 +352,5 @@ class Containers:
         return x.not_(x.or_(self.less(one, other), self.less(other, one)))
 
 
-def place_name(place: Place, holder: int) -> str:
-    return f"`{place.field.full_name(holder) if place.field else place.text}`"
+def lvalue_name(lvalue: LValue, holder: int) -> str:
+    return f"`{lvalue.field.full_name(holder) if lvalue.field else lvalue.text}`"

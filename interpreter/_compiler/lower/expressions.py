@@ -1,4 +1,4 @@
-"""Lowers terms: the simple ones here, and the others through the part that knows them."""
+"""Lowers terms: the simple ones here, and the others through the module for their sort."""
 
 from collections.abc import Callable, Mapping
 from typing import assert_never
@@ -14,68 +14,75 @@ from ..._program.expr import Expr, Var
 from ..._program.layout import Layout
 from ..._program.values import Bag, List, Range, Ranking, Value
 from .boards import Boards
-from .constants import Constants
+from .constants import ConstantFolder
 from .containers import Containers
-from .functions import Functions
+from .functions import FunctionLowerer
+from .fusion import Fusion
+from .graph import GraphSearches
 from .holders import Holders
-from .orders import Orders
-from .plan import Plan
-from .repetitions import Repetitions
-from .scope import Scope
-from .searches import Searches
-from .streams import Streams
-from .sums import Sums
+from .inlining import InliningBudget, InliningPlan
+from .position_history import PositionHistory
+from .reductions import Reductions
+from .scope import Environment
+from .sorting import Sorting
 from .tiles import Tiles
 
 _DEEPEST_EXPRESSION = 20
 _SAFE_PRODUCT = 1 << 62
 
 
-class Expressions:
-    """`in_play` has the players, and any other kind whose items in play are known already.
+class ExpressionLowerer:
+    """Lowers terms, and owns the builder and the helpers that the whole lowerer shares.
 
-    `with_statements` lowers the terms that hold statements, which in their turn hold terms.
+    `in_play` has the players, and any other kind whose items in play are known already. `with_statements` lowers the
+    terms that contain statements. It is passed in because the statement lowerer imports this module.
     """
 
     def __init__(
-        self, rules: Rules, layout: Layout, in_play: Mapping[Kind, int], with_statements: "WithStatements"
+        self,
+        rules: Rules,
+        layout: Layout,
+        in_play: Mapping[Kind, int],
+        with_statements: "WithStatements",
+        budget: InliningBudget | None = None,
     ) -> None:
         self.rules = rules
         self.layout = layout
         self.players = in_play[rules.player].bit_count()
         self.b = Builder(rules.limits, rules.play.span)
         self.containers = Containers(self.b, layout)
-        self.scope = Scope(self.b, self.containers, Plan(rules), self.value)
-        self.constants = Constants(self.scope, rules, in_play, self._computed)
+        self.scope = Environment(self.b, self.containers, InliningPlan(rules, budget), self.value)
+        self.constants = ConstantFolder(self.scope, rules, in_play, self._computed)
         self.boards = Boards(self.constants)
-        self.streams = Streams(self.scope, self.constants, self.boards)
-        self.holders = Holders(self.streams, self.constants, rules)
-        self.functions = Functions(self.holders)
-        self.sums = Sums(self.streams)
-        self.orders = Orders(self.streams, self.constants)
-        self.searches = Searches(self.constants)
+        self.fusion = Fusion(self.scope, self.constants, self.boards)
+        self.holders = Holders(self.fusion, self.constants, rules)
+        self.functions = FunctionLowerer(self.holders)
+        self.reductions = Reductions(self.fusion)
+        self.sorting = Sorting(self.fusion, self.constants)
+        self.graph = GraphSearches(self.constants)
         self.tiles = Tiles(self.constants, self.state)
-        self.repetitions = Repetitions(self.scope, self.constants)
+        self.position_history = PositionHistory(self.scope, self.constants)
         self._with_statements = with_statements
 
     def value(self, term: Term) -> Value:
         if self.b.preamble is None:
             with self.b.with_a_preamble():
                 return self.value(term)
-        self.b.spend()
-        outer, self.b.span = self.b.span, term.span
+        self.b.count_size()
+        outer = self.b.span
+        self.b.span = term.span
         result = self.constants.tabulated(term) or self._computed(term)
         self.b.span = outer
         return result
 
     def _computed(self, term: Term) -> Value:
-        if self.b.purpose == "sketch" and _is_beyond_lanes(term):
+        if self.b.purpose == "vectorize" and _defeats_vectorizer(term):
             self.b.fail_if(x.ONE, "limit", "", "")
             return Var(*self.layout.bounds(term.type))
-        result = self._of_its_sort(term)
+        result = self._dispatch(term)
         return self.b.hold(result) if isinstance(result, Expr) and result.depth > _DEEPEST_EXPRESSION else result
 
-    def _of_its_sort(self, term: Term) -> Value:
+    def _dispatch(self, term: Term) -> Value:
         scope = self.scope
         match term:
             case t.Read():
@@ -89,12 +96,12 @@ class Expressions:
             case t.BuiltIn():
                 return self._built_in(term)
             case t.Compare():
-                early = self.sums.at_most(term.left, term.right) if term.relation == "<=" else None
+                early = self.reductions.at_most(term.left, term.right) if term.relation == "<=" else None
                 return early or self.compare(term.relation, scope.value(term.left), scope.value(term.right))
             case t.Arithmetic():
                 return self._arithmetic(term)
             case t.And() | t.Or():
-                return scope.unless_settled(scope.scalar(term.left), term.right, settles=isinstance(term, t.Or))
+                return scope.short_circuit(scope.scalar(term.left), term.right, is_or=isinstance(term, t.Or))
             case t.Not():
                 return x.not_(scope.scalar(term.inner))
             case t.Call():
@@ -115,7 +122,7 @@ class Expressions:
             case t.AtMostOne():
                 return x.at_most_one(scope.held(term.inner))
             case t.In():
-                return self.streams.is_in(term)
+                return self.fusion.is_in(term)
             case t.Amount():
                 bag = scope.value(term.left)
                 assert isinstance(bag, Bag)
@@ -127,29 +134,29 @@ class Expressions:
             case t.Pair():
                 return scope.scalar(term.left) * len(term.right.type.kind.items) + scope.scalar(term.right)
             case t.Shortfall():
-                return self.sums.shortfall(term)
+                return self.reductions.shortfall(term)
             case t.LongestPath():
-                return self.searches.longest_path(term)
+                return self.graph.longest_path(term)
             case t.Does() | t.Would():
                 return self._with_statements(self, term)
             case t.TimesSeen():
-                return self.repetitions.times_seen(term)
+                return self.position_history.times_seen(term)
             case t.Between():
                 first, last = (self.b.hold(self.b.limited(scope.scalar(end))) for end in term.children)
                 return Range(first, last)
             case t.TupleOf():
                 return Ranking(tuple(map(scope.held, term.args)))
             case t.Choose():
-                return self.streams.chosen(term) if isinstance(term.type, BagType | ListType) else self._choose(term)
+                return self.fusion.chosen(term) if isinstance(term.type, BagType | ListType) else self._choose(term)
             case t.LetIn():
                 with scope.entering(term):
                     return scope.value(term.body)
             case t.Each() | t.ListOf() | t.Convert() | t.Join():
-                return self.streams.built(term)
+                return self.fusion.materialized(term)
             case t.Without():
-                return self.streams.without(term)
+                return self.fusion.without(term)
             case t.Ranked():
-                return self.orders.sorted(term) if term.name == "sorted" else self.orders.best(term)
+                return self.sorting.sorted(term) if term.name == "sorted" else self.sorting.best(term)
             case _:
                 assert_never(term)
 
@@ -157,34 +164,34 @@ class Expressions:
         args = term.args
         match term.name:
             case "count":
-                return self.sums.count(*args)
+                return self.reductions.count(*args)
             case "sum":
-                return self.sums.sum(*args)
+                return self.reductions.sum(*args)
             case "min" | "max":
-                return self.sums.extreme(term)
+                return self.reductions.extreme(term)
             case "abs":
                 number = self.scope.held(*args)
                 return x.within(x.greatest(number, x.ZERO - number), 0, max(-number.lo, number.hi))
             case "any":
-                return self.sums.any(args[0], wanted=True)
+                return self.reductions.any(args[0], wanted=True)
             case "all":
-                return x.not_(self.sums.any(args[0], wanted=False))
+                return x.not_(self.reductions.any(args[0], wanted=False))
             case "first" | "last":
-                return self.orders.end(term)
+                return self.sorting.end(term)
             case "reversed":
-                return self.orders.reversed(*args)
+                return self.sorting.reversed(*args)
             case "distinct":
-                return self.streams.source_bits(*args)
+                return self.fusion.source_bits(*args)
             case "copies":
                 return self._copies(term)
             case "position":
-                return self.orders.position(*args)
+                return self.sorting.position(*args)
             case "next":
-                return self.orders.next(*args)
+                return self.sorting.next(*args)
             case "starting_with":
-                return self.orders.starting_with(*args)
+                return self.sorting.starting_with(*args)
             case "descending":
-                return self.orders.descending(*args)
+                return self.sorting.descending(*args)
             case "step":
                 return (self.tiles if args[0].type.kind.tiling else self.boards).step(*args)
             case "around":
@@ -202,21 +209,23 @@ class Expressions:
             case "line":
                 return self.boards.line(*args)
             case "group":
-                return self.searches.group(*args)
+                return self.graph.group(*args)
             case "distance":
-                return self.searches.distance(*args)
+                return self.graph.distance(*args)
             case _:
                 assert_never(term.name)
 
     def _copies(self, term: t.BuiltIn) -> Value:
         containers = self.containers
-        table, bag = containers.table(term.type.kind.copies(self.players)), containers.new_bag(term.type)
-        items = self.streams.source_bits(term.args[0])
+        table = containers.table(term.type.kind.copies(self.players))
+        bag = containers.new_bag(term.type)
+        items = self.fusion.source_bits(term.args[0])
         self.b.members(items, lambda item: containers.change_amount(bag, item, containers.look_up(table, item)))
         return bag
 
     def _field(self, term: t.FieldOf) -> Value:
-        table, holder = self.constants.field_table(term.field), self.scope.scalar(term.holder)
+        table = self.constants.field_table(term.field)
+        holder = self.scope.scalar(term.holder)
         if not isinstance(term.type, BagType | ListType):
             return self.containers.look_up(table, holder)
         assert table.values
@@ -235,7 +244,8 @@ class Expressions:
         return x.load(area, holder, *self.layout.bounds(field.type))
 
     def _unwrap(self, term: t.Unwrap) -> Value:
-        item, text = self.scope.held(term.inner), term.span.text
+        item = self.scope.held(term.inner)
+        text = term.span.text
         hint = f"Check first, with `if {text} != none`."
         if isinstance(term.inner, t.Ranked) and term.inner.name == "sole_best":
             hint = f"`sole_best` gives `none` on a tie. Use `best` to take the first of equals. {hint}"
@@ -243,7 +253,8 @@ class Expressions:
         return x.within(item, 0, self.layout.bounds(term.type)[1])
 
     def checked_position(self, things: List, term: t.Entry) -> Expr:
-        position, text = self.scope.held(term.right), term.left.span.text
+        position = self.scope.held(term.right)
+        text = term.left.span.text
 
         def message(found: int, length: int) -> str:
             return f"`{text}` has no entry {found}: its length is {length}"
@@ -256,12 +267,14 @@ class Expressions:
         test = self.scope.scalar(term.test)
         if test.is_const:
             return self.value(term.then if test.lo else term.otherwise)
-        branch, sides = ir.If(test, [], []), []
+        branch = ir.If(test, [], [])
+        sides = []
         for block, side in zip(branch.blocks, (term.then, term.otherwise), strict=True):
             with self.b.into(block):
                 value = self.value(side)
                 sides.append(value.parts if isinstance(value, Ranking) else (value,))
-        is_ranking, results = isinstance(term.type, TupleType), []
+        is_ranking = isinstance(term.type, TupleType)
+        results = []
         for then, otherwise in zip(*sides, strict=True):
             assert isinstance(then, Expr) and isinstance(otherwise, Expr)
             if not (is_ranking or any(branch.blocks)):
@@ -305,7 +318,7 @@ class Expressions:
         return one + other if term.operator == "+" else one - other
 
 
-def _is_beyond_lanes(term: Term) -> bool:
+def _defeats_vectorizer(term: Term) -> bool:
     match term:
         case t.Call():
             return bool(term.function.modifiers)
@@ -316,4 +329,4 @@ def _is_beyond_lanes(term: Term) -> bool:
     return isinstance(term, t.Would | t.TimesSeen | t.LongestPath | t.Shortfall)
 
 
-WithStatements = Callable[[Expressions, t.Does | t.Would], Value]
+WithStatements = Callable[[ExpressionLowerer, t.Does | t.Would], Value]

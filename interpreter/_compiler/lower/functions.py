@@ -1,4 +1,4 @@
-"""Lowers the calls of functions, and what `modifies` does to them and to parameters."""
+"""Lowers function calls, and the modifiers of functions and parameters."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,21 +8,21 @@ from ..._model.terms import Local, Modifier
 from ..._model.types import Kind, SetType, Type
 from ..._program import code as ir
 from ..._program import expr as x
+from ..._program.coroutines import is_too_deep
 from ..._program.expr import Expr, Var
-from ..._program.notes import Modifies
-from ..._program.split import is_too_deep
+from ..._program.trace_events import Modifies
 from ..._program.values import Value
-from .holders import Holders
-from .plan import fits_a_word
+from .holders import Holders, items_of
+from .inlining import fits_a_word
 
 _Case = Callable[[Sequence[Expr]], Expr]
-"""Writes one case of a callee, given its parameters, and gives its result."""
+"""Writes one case of a callee, given its parameters, and returns its result."""
 
 
-class Functions:
+class FunctionLowerer:
     def __init__(self, holders: Holders) -> None:
         self.holders = holders
-        self.streams = holders.streams
+        self.fusion = holders.fusion
         self.scope = holders.scope
         self.b = holders.b
         self.layout = self.scope.containers.layout
@@ -37,19 +37,21 @@ class Functions:
                 if not function.modifiers:
                     return self.scope.value(function.body)
                 base = self.scope.scalar(function.body)
-                return self.modified(base, term.type, function.modifiers, _word(values[0]), function.params)
+                player = _word(values[0]) if function.params[0].type.item_kind is self.holders.rules.player else x.ZERO
+                return self.modified(base, term.type, function.modifiers, player, function.params)
 
-        if not self.scope.is_written_out(function):
-            types, words = [param.type for param in function.params], list(map(_word, args))
-            if result := self._apply(function, lambda: {0: lambda params: _word(body(params))}, x.ZERO, types, words):
+        if not self.scope.is_inlined(function):
+            types = [param.type for param in function.params]
+            words = list(map(_word, args))
+            if result := self._call(function, lambda: {0: lambda params: _word(body(params))}, x.ZERO, types, words):
                 return result
         return body(args)
 
-    def _apply(
+    def _call(
         self, key: object, cases: Callable[[], dict[int, _Case]], case: Expr, types: list[Type], args: list[Expr]
     ) -> Expr | None:
-        """None if the code is nested too deeply for a function of its own."""
-        bounds = tuple(usual_bounds(self.layout.bounds(type_), arg) for type_, arg in zip(types, args, strict=True))
+        """Calls a function, and compiles it first if need be. None if it is nested too deeply to be a function."""
+        bounds = tuple(parameter_bounds(self.layout.bounds(type_), arg) for type_, arg in zip(types, args, strict=True))
         if (key, bounds) not in self._callees:
             self._callees[key, bounds] = self._compile(cases(), bounds)
         if (found := self._callees[key, bounds]) is None:
@@ -59,7 +61,8 @@ class Functions:
         return result
 
     def _compile(self, cases: dict[int, _Case], bounds: Sequence[tuple[int, int]]) -> tuple[ir.Callee, int, int] | None:
-        callee, results = ir.Callee([Var(lo, hi, changes=False) for lo, hi in bounds], is_pure=True), []
+        callee = ir.Callee([Var(lo, hi, changes=False) for lo, hi in bounds], is_pure=True)
+        results = []
         for case, write in cases.items():
             with self.b.routine(callee, case, {}), self.scope.only({}):
                 results.append(write(callee.params))
@@ -71,24 +74,33 @@ class Functions:
     def modified(
         self, base: Expr, type_: Type, modifiers: list[Modifier], player: Expr, params: Sequence[Local] = ()
     ) -> Expr:
+        """Applies to `base` the `own` modifiers of the arguments, and then those of the items that the player holds."""
         if not modifiers:
             return base
         result = self.b.variable(self.b.limited(base), *self.layout.bounds(type_))
-        for run in self.holders.runs(modifiers):
-            is_called = self.scope.plan.is_long(run) and all(fits_a_word(param.type) for param in params)
-            if not (is_called and self._walk(run, result, player, params)):
-                for modifier in run:
-                    self._consult(modifier, result, player)
+        for group in self.holders.groups([modifier for modifier in modifiers if modifier.argument]):
+            assert group[0].argument
+            self._apply_those_of(group, result, player, params, _word(self.scope.bound[group[0].argument]))
+        for group in self.holders.groups([modifier for modifier in modifiers if not modifier.argument]):
+            if self._may_call(group, params) or group[0].holding.kind in self.holders.rules.like:
+                self._loop_over_held(group, result, player, params)
+            else:
+                for modifier in group:
+                    self._apply_if_held(modifier, result, player)
         return result
 
-    def _consult(self, modifier: Modifier, result: Var, player: Expr) -> None:
-        kind, item = modifier.holding.kind, x.const(modifier.holding.item)
+    def _may_call(self, group: list[Modifier], params: Sequence[Local]) -> bool:
+        return self.scope.plan.is_long(group) and all(fits_a_word(param.type) for param in params)
+
+    def _apply_if_held(self, modifier: Modifier, result: Var, player: Expr) -> None:
+        kind = modifier.holding.kind
+        item = x.const(modifier.holding.item)
         self._for_each_held(
-            kind, item, player, lambda: self.b.assign(result, self._new(modifier, item, player, result))
+            kind, item, player, lambda: self.b.assign(result, self._modified_value(modifier, item, player, result))
         )
 
-    def _new(self, modifier: Modifier, item: Expr, player: Expr, value: Expr) -> Expr:
-        self.b.note(Modifies(modifier.term.span))
+    def _modified_value(self, modifier: Modifier, item: Expr, player: Expr, value: Expr) -> Expr:
+        self.b.trace(Modifies(modifier.term.span))
         subject = [(modifier.subject, item)] if modifier.subject else []
         with self.scope.binding([*subject, (modifier.owner, player), (modifier.value, value)]):
             return self.b.limited(self.scope.scalar(modifier.term))
@@ -96,41 +108,61 @@ class Functions:
     def _for_each_held(self, kind: Kind, item: Expr, player: Expr, action: Callable[[], object]) -> None:
         with self.holders.of(kind, item) as holders:
             if isinstance(holders.type, SetType):
-                self.b.branch(self.streams.contains(player, holders), action)
+                self.b.branch(self.fusion.contains(player, holders), action)
             else:
-                self.streams.each(holders, lambda holder: self.b.branch(x.eq(holder, player), action), unroll=False)
+                self.fusion.each(holders, lambda holder: self.b.branch(x.eq(holder, player), action), unroll=False)
 
-    def _walk(self, run: list[Modifier], result: Var, player: Expr, params: Sequence[Local]) -> bool:
-        """Goes through only the items in force. Gives False, having written nothing, if they cannot be called."""
-        kind = run[0].holding.kind
-        types = [kind.type, run[0].owner.type, run[0].value.type, *(param.type for param in params)]
-        args = [player, result, *(_word(self.scope.bound[param]) for param in params)]
-        succeeded = True
+    def _loop_over_held(self, group: list[Modifier], result: Var, player: Expr, params: Sequence[Local]) -> None:
+        """Loops over only the items in force."""
+        kind = group[0].holding.kind
+        apply = partial(
+            self._apply_those_of, group, result, player, params, is_among=kind not in self.holders.rules.like
+        )
+        in_force = self.holders.in_force(group)
+        self.b.members(in_force, lambda item: self._for_each_held(kind, item, player, partial(apply, item)))
+
+    def _apply_those_of(
+        self,
+        group: list[Modifier],
+        result: Var,
+        player: Expr,
+        params: Sequence[Local],
+        item: Expr,
+        is_among: bool = False,
+    ) -> None:
+        """Applies the item's modifier in the group, and that of the item that it is `like`.
+
+        With `is_among`, the item is known to have one.
+        """
+        kind = group[0].holding.kind
+        types = [kind.type, group[0].owner.type, group[0].value.type, *(param.type for param in params)]
 
         def write(modifier: Modifier, values: Sequence[Expr]) -> Expr:
             with self.scope.binding(zip(params, values[3:], strict=True)):
-                return self._new(modifier, *values[:3])
+                return self._modified_value(modifier, *values[:3])
 
         def cases() -> dict[int, _Case]:
-            return {modifier.holding.item: partial(write, modifier) for modifier in self.holders.shared(run)}
+            return {modifier.holding.item: partial(write, modifier) for modifier in self.holders.shared(group)}
 
-        def apply(item: Expr) -> None:
-            nonlocal succeeded
-            if new := self._apply(run[0].term, cases, self.holders.case_of(run, item), types, [item, *args]):
-                self.b.assign(result, new)
-            else:
-                succeeded = False
+        def inline(modifier: Modifier, _: Expr) -> None:
+            self.b.assign(result, self._modified_value(modifier, item, player, result))
 
-        with self.b.into([]) as code:
-            in_force = self.holders.in_force(run)
-            self.b.members(in_force, lambda item: self._for_each_held(kind, item, player, partial(apply, item)))
-        if succeeded:
-            self.b.code += code
-        return succeeded
+        def apply(source: Expr) -> None:
+            if self._may_call(group, params):
+                args = [item, player, result, *(_word(self.scope.bound[param]) for param in params)]
+                if new := self._call(group[0].term, cases, self.holders.case_of(group, source), types, args):
+                    self.b.assign(result, new)
+                    return
+            self.holders.select(group, source, inline)
+
+        def apply_if_any(source: Expr) -> None:
+            self.b.branch(x.ONE if is_among else x.has(items_of(group), source), partial(apply, source))
+
+        self.holders.with_model(kind, item, apply_if_any)
 
 
-def usual_bounds(of_type: tuple[int, int], argument: Expr) -> tuple[int, int]:
-    """Those of its type, so that one routine serves all callers; a number on its way through a sum can be larger."""
+def parameter_bounds(of_type: tuple[int, int], argument: Expr) -> tuple[int, int]:
+    """The bounds of the argument's type, so that one routine serves all callers; or its own, if they are wider."""
     return of_type if of_type[0] <= argument.lo and argument.hi <= of_type[1] else (argument.lo, argument.hi)
 
 

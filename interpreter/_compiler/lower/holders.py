@@ -1,7 +1,8 @@
-"""Who holds an item, and which items anybody holds: those whose powers are in force."""
+"""Lowers `held_by`: who holds an item, and which items are *in force*, which means that somebody holds them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import groupby
 from typing import Protocol, TypeVar
 
@@ -12,8 +13,8 @@ from ..._model.types import BOOL, NO_ITEM, Kind, SetType
 from ..._program import code as ir
 from ..._program import expr as x
 from ..._program.expr import Expr
-from .constants import Constants
-from .streams import Streams
+from .constants import ConstantFolder
+from .fusion import Fusion
 
 
 class _Power(Protocol):
@@ -25,16 +26,16 @@ Power = TypeVar("Power", bound=_Power)
 
 
 class Holders:
-    def __init__(self, streams: Streams, constants: Constants, rules: Rules) -> None:
-        self.streams = streams
+    def __init__(self, fusion: Fusion, constants: ConstantFolder, rules: Rules) -> None:
+        self.fusion = fusion
         self.constants = constants
         self.rules = rules
-        self.scope = streams.scope
-        self.b = streams.b
+        self.scope = fusion.scope
+        self.b = fusion.b
 
     @contextmanager
     def of(self, kind: Kind, item: Expr) -> Iterator[Term]:
-        """The players who hold an item, as a collection: none if the item is out of play."""
+        """Gives a term for the players who hold an item. It is empty if the item is out of play."""
         subject, term = self.rules.held_by[kind]
         players = SetType(self.rules.player.type)
         if item.is_const and not self.constants.in_play(kind) >> item.lo & 1:
@@ -44,39 +45,63 @@ class Holders:
         with self.scope.binding([(subject, item)]):
             yield term
 
-    def runs(self, powers: Sequence[Power]) -> list[list[Power]]:
-        """The powers of items in play, in runs of one kind in which each item comes once, in the order declared."""
-        runs: list[list[Power]] = []
+    def with_model(self, kind: Kind, item: Expr, use: Callable[[Expr], object]) -> None:
+        """Calls `use` for each item whose powers this one has: itself, and then the one that it is `like`."""
+        use(item)
+        if like := self.rules.like.get(kind):
+            with self.scope.binding([(like.subject, item)]):
+                model = self.scope.held(like.term)
+            is_another = x.and_(x.le(0, model), x.ne(model, item))
+            self.b.branch(is_another, lambda: use(x.within(model, 0, len(kind.items) - 1)))
+
+    def select(self, powers: Sequence[Power], item: Expr, use: Callable[[Power, Expr], object]) -> None:
+        """Calls `use` to write each power, under the test that the item is its own. It is given that constant too."""
+
+        def consider(power: Power) -> None:
+            own = x.const(power.holding.item)
+            self.b.branch(x.eq(item, own), lambda: use(power, own))
+
+        possible = (power for power in powers if item.lo <= power.holding.item <= item.hi)
+        self.b.switch(item, [(power.holding.item, partial(consider, power)) for power in possible])
+
+    def groups(self, powers: Sequence[Power]) -> list[list[Power]]:
+        """Groups the powers of the items in play, in the order declared.
+
+        A group's items are of one kind, in rising order.
+        """
+        groups: list[list[Power]] = []
         for power in powers:
             kind, item = power.holding
             if self.constants.in_play(kind) >> item & 1:
-                if not runs or runs[-1][-1].holding.kind is not kind or runs[-1][-1].holding.item >= item:
-                    runs.append([])
-                runs[-1].append(power)
-        return runs
+                if not groups or groups[-1][-1].holding.kind is not kind or groups[-1][-1].holding.item >= item:
+                    groups.append([])
+                groups[-1].append(power)
+        return groups
 
     def shared(self, powers: Sequence[Power]) -> list[Power]:
-        """The first of each design stands for its other pieces."""
+        """One power for each design. The first piece of a design stands for its others."""
         designs = _designs(powers[0].holding.kind)
         return [next(own) for _, own in groupby(powers, key=lambda power: designs[power.holding.item])]
 
     def case_of(self, powers: Sequence[Power], item: Expr) -> Expr:
-        """The item of `shared` that stands for this one."""
+        """The item in `shared` that stands for this one."""
         if not (kind := powers[0].holding.kind).designs:
             return item
-        designs, containers = _designs(kind), self.scope.containers
+        designs = _designs(kind)
+        containers = self.scope.containers
         firsts = {designs[power.holding.item]: power.holding.item for power in self.shared(powers)}
         return containers.look_up(
             containers.table([firsts.get(design, powers[0].holding.item) for design in designs]), item
         )
 
     def in_force(self, powers: Sequence[_Power]) -> Expr:
-        """Of the items with these powers, a set that has every one that is held, and as few others as is cheap."""
-        candidates = x.const(sum(1 << power.holding.item for power in powers))
-        subject, term = self.rules.held_by[powers[0].holding.kind]
+        """A superset of the held items among those with these powers, as small as can be computed cheaply."""
+        kind = powers[0].holding.kind
+        candidates = x.const(self.constants.in_play(kind)) if kind in self.rules.like else items_of(powers)
+        subject, term = self.rules.held_by[kind]
         with self.b.into([]) as code:
             held = self._held(candidates, subject, term)
-        if not ir.only_counts_steps(code):
+        if not ir.fails_only_on_steps(code):
             return candidates
         self.b.code += code
         return held
@@ -84,10 +109,11 @@ class Holders:
     def _held(self, candidates: Expr, subject: Local, term: Term) -> Expr:
         if term.type.optional:
             is_someones = t.Compare(BOOL, term.span, term, t.Const(term.type, term.span, NO_ITEM), "!=")
-            return self.streams.masks.narrowed(candidates, subject, [is_someones])[0]
+            return self.fusion.masks.narrowed(candidates, subject, [is_someones])[0]
         if not isinstance(term, t.Each) or subject in term.source.free:
             return candidates
-        outer_code, unrolled = self.b.code, x.ZERO
+        outer_code = self.b.code
+        unrolled = x.ZERO
         looped = x.Var(0, (1 << candidates.hi.bit_length()) - 1)
         start = len(outer_code)
         has_loop = False
@@ -95,7 +121,7 @@ class Holders:
         def add(entry: Expr) -> None:
             nonlocal unrolled, has_loop
             with self.scope.binding([(term.local, entry)]):
-                held = self.streams.masks.narrowed(candidates, subject, t.conjuncts(term.condition))[0]
+                held = self.fusion.masks.narrowed(candidates, subject, t.conjuncts(term.condition))[0]
                 if term.flattens:
                     held = self._held(held, subject, term.element)
             if self.b.code is outer_code:
@@ -104,11 +130,16 @@ class Holders:
                 self.b.assign(looped, looped | held)
                 has_loop = True
 
-        self.streams.each(term.source, add)
+        self.fusion.each(term.source, add)
         if not has_loop:
             return unrolled
         outer_code.insert(start, ir.Assign(looped, x.ZERO))
         return unrolled | looped
+
+
+def items_of(powers: Sequence[_Power]) -> Expr:
+    """The set of the items that have these powers."""
+    return x.const(sum(1 << item for item in {power.holding.item for power in powers}))
 
 
 def _designs(kind: Kind) -> Sequence[int]:

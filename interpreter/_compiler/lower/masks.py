@@ -1,4 +1,4 @@
-"""Asks a condition of all the items of a kind at once, with bit operations."""
+"""Evaluates simple conditions for all the items of a kind at once, with bit operations and inverted indexes."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,16 +8,16 @@ from ..._model.terms import Local, Term
 from ..._program import code as ir
 from ..._program import expr as x
 from ..._program.expr import Expr
-from .constants import Constants, set_of
-from .scope import Scope
+from .constants import ConstantFolder, set_of
+from .scope import Environment
 
 _WIDEST_VALUE_TABLE = 4_096
 
 
 class Masks:
-    """`bits` gives the set of the items in a collection."""
+    """`bits` is a function that gives the bit set of the items in a collection."""
 
-    def __init__(self, scope: Scope, constants: Constants, bits: Callable[[Term], Expr]) -> None:
+    def __init__(self, scope: Environment, constants: ConstantFolder, bits: Callable[[Term], Expr]) -> None:
         self.scope = scope
         self.b = scope.b
         self.containers = scope.containers
@@ -25,7 +25,7 @@ class Masks:
         self.bits = bits
 
     def narrowed(self, bits: Expr, local: Local, conditions: list[Term]) -> tuple[Expr, list[Term]]:
-        """Applies the conditions that can be asked of all the items at once, and gives back the others."""
+        """Applies the conditions that can be evaluated as masks. Returns the smaller set, and the other conditions."""
         rest = []
         for condition in self.parts(conditions):
             with self.b.into([]) as code:
@@ -41,8 +41,8 @@ class Masks:
         return [part for whole in conditions for part in self._parts(whole)]
 
     def _parts(self, condition: Term) -> list[Term]:
-        """A call of a function that is `a and b` is split into two calls, since one may be asked of all at once."""
-        if not isinstance(condition, t.Call) or not isinstance(body := self.scope.inside(condition), t.And):
+        """Splits a call of a function `a and b` into two calls, since one of them may be a mask."""
+        if not isinstance(condition, t.Call) or not isinstance(body := self.scope.body_of(condition), t.And):
             return [condition]
         return [replace(condition, function=replace(condition.function, body=half)) for half in t.conjuncts(body)]
 
@@ -63,17 +63,17 @@ class Masks:
                 if isinstance(term, t.Not):
                     return x.without(everything, parts[0])
                 return parts[0] & parts[1] if isinstance(term, t.And) else parts[0] | parts[1]
-            case t.Call() if self.scope.inside(term):
+            case t.Call() if self.scope.body_of(term):
                 return self._mask_of_call(term, local)
             case t.In() if t.is_local(term.left, local) and local not in term.right.free:
                 return self.bits(term.right)
             case t.Compare(relation="==" | "!=") if term.left.type.is_scalar:
                 for subject, other in ((term.left, term.right), (term.right, term.left)):
-                    if local not in other.free and (having := self._having(subject, local)):
-                        equal = having(self.scope.held(other))
+                    if local not in other.free and (index := self._index_of(subject, local)):
+                        equal = index(self.scope.held(other))
                         return equal if term.relation == "==" else x.without(everything, equal)
-        having = self._having(term, local)
-        return having(x.ONE) if having else None
+        index = self._index_of(term, local)
+        return index(x.ONE) if index else None
 
     def _mask_of_call(self, term: t.Call, local: Local) -> Expr | None:
         pairs = list(zip(term.function.params, term.args, strict=True))
@@ -83,8 +83,10 @@ class Masks:
         with self.scope.binding([(param, self.scope.shared(arg)) for param, arg in pairs if local not in arg.free]):
             return self._mask(term.function.body, passed[0][0])
 
-    def _having(self, subject: Term, local: Local) -> Callable[[Expr], Expr] | None:
-        """For the item itself or one of its fields: a way to get the items for which it has a given value."""
+    def _index_of(self, subject: Term, local: Local) -> Callable[[Expr], Expr] | None:
+        """If the subject is the item or one of its fields: a function from a value to the set
+        of the items that have it.
+        """
         subject = subject.inner if isinstance(subject, t.Widen) else subject
         if t.is_local(subject, local):
             return x.at_most_one

@@ -16,11 +16,14 @@ MOST_MOVE_NUMBERS = 1 << 62
 
 
 class OutOfMoveNumbers(RulesError):
-    """With less room for the numbers in moves, they may yet fit."""
+    """The moves need too many numbers. They may still fit if numeric arguments get smaller ranges."""
 
 
 class Numbering:
-    """With `bits_for_an_option`, the numbers in an option's moves share so many bits, and not each has its limit."""
+    """With `bits_for_an_option`, an option's numeric arguments share that many bits.
+
+    Otherwise each has the usual limit.
+    """
 
     def __init__(self, bits_for_an_option: int | None) -> None:
         self.bits_for_an_option = bits_for_an_option
@@ -52,7 +55,7 @@ def number_domain(lo: int, hi: int, secret: bool, limit: limits.Limit) -> Domain
 
 
 def decoded(b: Builder, signature: Signature, number: Expr) -> list[Expr]:
-    """The arguments of a move."""
+    """Writes code that decodes a move's number into its arguments."""
     rest = x.within(number - signature.first, 0, math.prod(domain.size for domain in signature.domains) - 1)
     values: list[Expr] = []
     for domain in reversed(signature.domains):

@@ -1,158 +1,246 @@
-"""Lowers the running of phases, procedures and effects: written out, called, or picked by an item.
+"""Lowers the running of phases, procedures and effects: inlined, called, or dispatched on an item.
 
-A routine *gives* a list of values. A procedure gives what it returns. An effect that alters what it comes before gives
-whether it cancelled that, and then its arguments.
+A routine has a list of results. A procedure has its return value and, if a `need` can stop it, whether one did. A hook
+that can alter the action that it comes before has whether it cancelled the action, and then the action's arguments.
 """
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import groupby
 
 from ..._base.diagnostics import refuse
 from ..._model import statements as s
+from ..._model.deeds import can_stop, hooks_in_a_trial
 from ..._model.statements import Block, Effect, Routine
+from ..._model.types import Type
 from ..._program import code as ir
 from ..._program import expr as x
 from ..._program.builder import Action
 from ..._program.expr import Expr, Var
-from ..._program.notes import Enters
+from ..._program.trace_events import Enters
 from ..._program.values import Value
 from .calls import Calls
+from .effect_order import OrderedEffects
 from .flow import Exit, Flow
-from .places import Places
+from .holders import items_of
+from .places import Assignments
 
 _Start = Callable[[Sequence[Value]], list[Value]]
 """Runs one effect with these arguments."""
+_Use = Callable[[_Start, Expr], object]
+"""Writes the code that runs one effect for one owner."""
+_Holders = dict[int, tuple[Value, Type]]
+"""For an argument's position, the players who hold that item."""
 
 
 class Routines:
-    """`block` lowers statements. Without `may_call` all is written out, for code that has no frames in the state."""
+    """`block` lowers statements.
 
-    def __init__(self, places: Places, flow: Flow, block: Callable[[Block], None], may_call: bool) -> None:
-        self.places = places
+    Without `may_call` every routine is inlined, for code that has no frames in the state.
+    """
+
+    def __init__(self, assignments: Assignments, flow: Flow, block: Callable[[Block], None], may_call: bool) -> None:
+        self.assignments = assignments
+        self.rules = assignments.rules
         self.flow = flow
         self.block = block
         self.may_call = may_call
-        self.holders = places.expressions.holders
-        self.scope = places.scope
+        self.holders = assignments.expressions.holders
+        self.scope = assignments.scope
         self.plan = self.scope.plan
-        self.b = places.b
-        self.containers = places.containers
-        self.calls = Calls(places, flow, self._write_out)
+        self.b = assignments.b
+        self.containers = assignments.containers
+        self.calls = Calls(assignments, flow, self._inline)
 
     def run(self, routine: Routine, args: Sequence[Value] = (), item: Expr = x.ZERO) -> list[Value]:
-        """`item` is the one that an effect belongs to."""
+        """Runs a routine, and returns its results. `item` is the one that an effect belongs to."""
         if self.may_call and self.plan.is_called(routine):
             return self.calls.call({0: routine}, x.ZERO, item, args)
         if routine.is_recursive:
             message = f"a `do` step cannot start `{routine.name}`, which can set itself off again"
             raise refuse("syntax", self.b.span, message, "Put that under `given`.")
-        return self._write_out(routine, args, item)
+        return self._inline(routine, args, item)
 
-    def _write_out(self, routine: Routine, args: Sequence[Value], item: Expr) -> list[Value]:
-        b, is_nested = self.b, self.flow.is_in_a_phase
-        outer, self.flow.within = self.flow.within, (*self.flow.within, routine)
-        result = self.places.blank(routine.gives, "its value") if routine.gives else None
-        cancels = b.variable(0, 0, 1) if routine.alters else None
-        args, is_cancelled = self.before(routine.before, args)
+    def _inline(self, routine: Routine, args: Sequence[Value], item: Expr) -> list[Value]:
+        b = self.b
+        is_nested = self.flow.is_in_a_phase
+        outer = self.flow.within
+        self.flow.within = (*self.flow.within, routine)
+        result = self.assignments.blank(routine.return_type, "its value") if routine.return_type else None
+        cancels = b.variable(0, 0, 1) if routine.alters_action else None
+        stopped = b.variable(0, 0, 1) if self.plan.can_stop(routine) else None
+        is_a_trial = bool(self.flow.give_up)
+        if routine.prologue and not is_a_trial:
+            self.run(routine.prologue)
+        args, is_cancelled = self.before(hooks_in_a_trial(routine) if is_a_trial else routine.before, args)
         pairs = zip(routine.params, args, strict=False)
-        bound = {param: self.places.copy_of(param, arg) if param.changed else arg for param, arg in pairs}
+        bound = {param: self.assignments.copy_of(param, arg) if param.changed else arg for param, arg in pairs}
 
         def write() -> None:
             owner = [arg for arg in args[:1] if routine.role == "effect" and isinstance(arg, Expr)]
-            announce = partial(b.note, Enters(routine, is_nested), *owner)
+            hooks = [] if is_a_trial else routine.after
+            held = self.holders_before(hooks, args)
+            trace_entry = partial(b.trace, Enters(routine, is_nested), *owner)
             with self.scope.binding([*bound.items(), *([(routine.subject, item)] if routine.subject else [])]):
-                self._body(routine, announce, Exit(lambda: None, result, cancels))
-            self.effects(routine.after, args)
+                self._body(routine, trace_entry, Exit(lambda: None, result, cancels), stopped)
+            b.branch(x.not_(stopped or x.ZERO), lambda: self.after(hooks, args, held))
 
         b.branch(x.not_(is_cancelled), write)
+        if routine.epilogue and not is_a_trial:
+            self.run(routine.epilogue)
         self.flow.within = outer
-        return [cancels, *bound.values()] if cancels else [result.value] if result else []
+        if cancels:
+            return [cancels, *bound.values()]
+        return [*([result.value] if result else []), *([stopped] if stopped else [])]
 
-    def _body(self, routine: Routine, announce: Action, way_out: Exit) -> None:
-        """An effect that is one `if` is announced only when that holds, since otherwise it does nothing."""
+    def _body(self, routine: Routine, trace_entry: Action, way_out: Exit, stopped: Var | None) -> None:
+        """Lowers the body.
+
+        An effect that is a single `if` is traced only when that holds, since otherwise it does nothing.
+        """
         match routine.body:
             case [s.If(otherwise=[]) as only] if routine.role == "effect":
-                self.flow.openings[id(only.then)] = announce
+                self.flow.openings[id(only.then)] = trace_entry
             case _:
-                announce()
-        if not routine.returns:
-            self.block(routine.body)
+                trace_entry()
+        may_stop = bool(stopped) or routine.role == "effect" and can_stop(routine.body)
+        if not (routine.returns or may_stop):
+            with self.flow.stopping(None):
+                self.block(routine.body)
             return
-        with self.b.once() as whole:
+
+        def stop() -> None:
+            if stopped:
+                self.b.assign(stopped, 1)
+            self.b.leave(whole)
+
+        with self.b.once() as whole, self.flow.stopping(stop if may_stop else None):
             self.flow.returns.append(way_out._replace(leave=lambda: self.b.leave(whole)))
             self.block(routine.body)
             self.flow.returns.pop()
 
     def before(self, effects: list[Effect], args: Sequence[Value]) -> tuple[list[Value], Expr]:
-        """Gives the arguments as the effects leave them, and whether one cancelled. After that no other runs."""
-        if not any(effect.routine.alters for effect in effects):
-            self.effects(effects, args)
+        """Runs `before` hooks until one cancels.
+
+        Returns the arguments as they leave them, and whether one cancelled.
+        """
+        if not any(effect.routine.alters_action for effect in effects):
+            self._each(effects, args, lambda start, owner: start([owner, *args]))
             return list(args), x.ZERO
-        b, now = self.b, list(args)
-        cancelled, changed = b.variable(0, 0, 1), dict[int, Var]()
-        for at, param in {
-            at: one for effect in effects for at, one in enumerate(effect.routine.params[1:]) if one.changed
-        }.items():
-            now[at] = copy = self.places.copy_of(param, args[at])
+        b = self.b
+        now = list(args)
+        cancelled = b.variable(0, 0, 1)
+        changed: dict[int, Var] = {}
+        params = {at: one for effect in effects for at, one in enumerate(effect.routine.params[1:]) if one.changed}
+        for at, param in params.items():
+            now[at] = copy = self.assignments.copy_of(param, args[at])
             assert isinstance(copy, Var)
             changed[at] = copy
 
         def alter(start: _Start, owner: Expr) -> None:
-            given = start([owner, *(b.hold(arg) if isinstance(arg, Expr) else arg for arg in now)])
+            results = start([owner, *(b.hold(arg) if isinstance(arg, Expr) else arg for arg in now)])
             for var, at in ((cancelled, 0), *((var, at + 2) for at, var in changed.items())):
-                if at < len(given) and isinstance(value := given[at], Expr):
+                if at < len(results) and isinstance(value := results[at], Expr):
                     b.assign(var, value)
 
-        self._each(effects, lambda start, owner: b.branch(x.not_(cancelled), partial(alter, start, owner)))
+        self._each(
+            effects, now, lambda start, owner: b.branch(x.not_(cancelled), partial(alter, start, owner)), cancelled
+        )
         return [b.hold(changed[at]) if at in changed else arg for at, arg in enumerate(now)], cancelled
 
-    def effects(self, effects: list[Effect], args: Sequence[Value] = ()) -> None:
-        self._each(effects, lambda start, owner: start([owner, *args]))
+    def holders_before(self, effects: list[Effect], args: Sequence[Value]) -> _Holders:
+        """Notes who holds each argument that an `after own` effect is about, before the action changes that."""
+        found: _Holders = {}
+        for at, kind in dict.fromkeys((effect.own_at, effect.holding.kind) for effect in effects):
+            if at is not None and isinstance(item := args[at], Expr):
+                with self.holders.of(kind, item) as holders:
+                    found[at] = self.scope.snapshot(holders), holders.type
+        return found
 
-    def _each(self, effects: list[Effect], use: Callable[[_Start, Expr], object]) -> None:
-        """For each effect that is in force, and each of its owners."""
-        for run in self.holders.runs(effects):
-            if self.may_call and self.plan.is_long(run):
-                self._walk(run, use)
+    def after(self, effects: list[Effect], args: Sequence[Value], held: _Holders) -> None:
+        """Runs `after` hooks. The `own` ones come first, for the holders in `held`."""
+
+        def use(start: _Start, owner: Expr) -> None:
+            start([owner, *args])
+
+        for at, (holders, type_) in held.items():
+            item = args[at]
+            assert isinstance(item, Expr)
+            groups = self.holders.groups([effect for effect in effects if effect.own_at == at])
+            self.containers.walk(holders, type_, partial(self._those_of, groups, use, item))
+        self._each([effect for effect in effects if effect.own_at is None], args, use)
+
+    def _each(self, effects: list[Effect], args: Sequence[Value], use: _Use, is_over: Expr = x.ZERO) -> None:
+        """Calls `use` to write the code for each effect that is in force, and for each of its owners."""
+        for kind, of_kind in groupby(self.holders.groups(effects), key=lambda group: group[0].holding.kind):
+            groups = list(of_kind)
+            if order := self.rules.effect_orders.get(kind):
+                ask = partial(self.run, order.picker) if order.picker and not self.flow.give_up else None
+                OrderedEffects(self.holders, groups, args, is_over).write(ask, partial(self._those_of, groups, use))
                 continue
-            for effect in run:
-                item = x.const(effect.holding.item)
-                self._for_holders(effect, item, partial(use, partial(self.run, effect.routine, item=item)))
+            for group in groups:
+                if kind in self.rules.like or self.may_call and self.plan.is_long(group):
+                    self._loop_over_held(group, use)
+                    continue
+                for effect in group:
+                    item = x.const(effect.holding.item)
+                    self._for_holders(effect, item, partial(use, partial(self.run, effect.routine, item=item)))
 
     def _for_holders(self, effect: Effect, item: Expr, use: Callable[[Expr], object]) -> None:
-        with self.holders.of(effect.holding.kind, item) as holders, self.scope.steering(False):
+        with self.holders.of(effect.holding.kind, item) as holders:
             fixed = self.scope.snapshot(holders)
         self.containers.walk(fixed, holders.type, use)
 
-    def _walk(self, run: list[Effect], use: Callable[[_Start, Expr], object]) -> None:
-        """Goes through only the items in force. An effect can change which those are, so each turn looks again."""
-        b, last = self.b, run[-1].holding.item
+    def _loop_over_held(self, group: list[Effect], use: _Use) -> None:
+        """Loops over only the items in force. An effect can change which those are, so each iteration looks again."""
+        b = self.b
+        kind = group[0].holding.kind
+        may_be_copied = kind in self.rules.like
+        last = len(kind.items) - 1 if may_be_copied else group[-1].holding.item
         found = b.variable(-1, -1, last)
-        with b.loop(ir.Loop("ever"), len(run) + 1) as loop:
-            b.assign(found, x.end_member(x.above(self.holders.in_force(run), found), "lowest"))
+        with b.loop(ir.Loop("ever"), (last + 1 if may_be_copied else len(group)) + 1) as loop:
+            b.assign(found, x.end_member(x.above(self.holders.in_force(group), found), "lowest"))
             b.leave(loop, x.lt(found, 0))
             item = b.hold(x.within(found, 0, last))
-            self._for_holders(run[0], item, partial(use, partial(self._call_one_of, run, item)))
+            if may_be_copied:
+                self._for_holders(group[0], item, partial(self._those_of, [group], use, item))
+            else:
+                self._for_holders(group[0], item, partial(use, partial(self._call_one_of, group, item, item)))
 
-    def _call_one_of(self, effects: list[Effect], item: Expr, args: Sequence[Value]) -> list[Value]:
+    def _those_of(self, groups: list[list[Effect]], use: _Use, item: Expr, owner: Expr) -> None:
+        """Writes the effects that an item has in these groups, with those that it copies, for one owner."""
+
+        def of(source: Expr) -> None:
+            for group in groups:
+                self._dispatch(group, source, item, lambda start: use(start, owner))
+
+        if groups:
+            self.holders.with_model(groups[0][0].holding.kind, item, of)
+
+    def _dispatch(self, effects: list[Effect], source: Expr, item: Expr, use: Callable[[_Start], object]) -> None:
+        """Writes the effect that `source` has, if it has one. In it, `self` is `item`."""
+
+        def inline(effect: Effect, own: Expr) -> None:
+            use(partial(self.run, effect.routine, item=own if item is source else item))
+
+        if effects and self.may_call and self.plan.is_long(effects) and not source.is_const:
+            start = partial(self._call_one_of, effects, source, item)
+            self.b.branch(x.has(items_of(effects), source), lambda: use(start))
+        else:
+            self.holders.select(effects, source, inline)
+
+    def _call_one_of(self, effects: list[Effect], source: Expr, item: Expr, args: Sequence[Value]) -> list[Value]:
         cases = {effect.holding.item: effect.routine for effect in self.holders.shared(effects)}
-        return self.calls.call(cases, self.holders.case_of(effects, item), item, args)
+        return self.calls.call(cases, self.holders.case_of(effects, source), item, args)
 
     def trigger(self, statement: s.Trigger) -> None:
-        with self.scope.steering(self.plan.steers(statement)):
-            item, owner = self.scope.held(statement.item), self.scope.held(statement.owner)
-            args = [owner, *map(self.scope.snapshot, statement.args)]
-        effects = self.places.rules.effects_of(statement)
-        is_long = self.may_call and self.plan.is_long(effects) and not item.is_const
-        if not is_long or self.plan.steers(statement) and self.scope.has_room_for_exactness:
-            effects = [effect for effect in effects if item.lo <= effect.holding.item <= item.hi]
-        if is_long and effects:
-            has_an_effect = x.has(x.const(sum(1 << effect.holding.item for effect in effects)), item)
-            self.b.branch(has_an_effect, lambda: self._call_one_of(effects, item, args))
-            return
+        item = self.scope.held(statement.item)
+        owner = self.scope.held(statement.owner)
+        args = [owner, *map(self.scope.snapshot, statement.args)]
+        itself = self.scope.held(statement.copier) if statement.copier else item
+        effects = self.rules.effects_of(statement)
 
-        def consider(effect: Effect) -> None:
-            own = x.const(effect.holding.item)
-            self.b.branch(x.eq(item, own), lambda: self.run(effect.routine, args, own))
+        def of(source: Expr) -> None:
+            self._dispatch(effects, source, itself, lambda start: start(args))
 
-        self.b.switch(item, [(effect.holding.item, partial(consider, effect)) for effect in effects])
+        self.holders.with_model(statement.item.type.kind, item, of)

@@ -1,4 +1,4 @@
-"""The locals in sight, and how each part of the lowerer asks for the value of a term."""
+"""The lowerer's environment: the value of each local in scope."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -11,21 +11,27 @@ from ..._program.builder import Builder
 from ..._program.expr import Expr
 from ..._program.values import Bag, List, Value
 from .containers import Containers
-from .plan import Plan
+from .inlining import InliningPlan
 
-_ROOM_FOR_EXACTNESS = 250_000
+_LARGEST_PROGRAM_TO_INLINE_IN = 250_000
 
 
-class Scope:
-    """Terms hold terms of every sort, so the parts call each other through `value`, which `Expressions` gives."""
+class Environment:
+    """Binds locals, and lowers terms through `value`.
 
-    def __init__(self, builder: Builder, containers: Containers, plan: Plan, value: Callable[[Term], Value]) -> None:
+    A term can contain any other, so the lowerer's modules call each other through that function, which
+    `ExpressionLowerer` supplies.
+    """
+
+    def __init__(
+        self, builder: Builder, containers: Containers, plan: InliningPlan, value: Callable[[Term], Value]
+    ) -> None:
         self.b = builder
         self.containers = containers
         self.plan = plan
         self.value = value
         self.bound: dict[Local, Value] = {}
-        self._is_steering = False
+        self._inlines = False
 
     @contextmanager
     def binding(self, pairs: Iterable[tuple[Local, Value]]) -> Iterator[None]:
@@ -34,31 +40,29 @@ class Scope:
 
     @contextmanager
     def only(self, bound: dict[Local, Value]) -> Iterator[None]:
-        outer, self.bound = self.bound, bound
+        """Replaces all the bindings for the `with` block."""
+        outer = self.bound
+        self.bound = bound
         try:
             yield
         finally:
             self.bound = outer
 
     @contextmanager
-    def steering(self, is_steering: bool = True) -> Iterator[None]:
-        """For terms whose bounds decide which moves get numbers: see `Plan`."""
-        outer, self._is_steering = self._is_steering, is_steering
+    def inlining(self, inlines: bool = True) -> Iterator[None]:
+        """Inlines every function, for code in which a value's bounds matter or no call can be made."""
+        outer = self._inlines
+        self._inlines = inlines
         try:
             yield
         finally:
-            self._is_steering = outer
+            self._inlines = outer
 
-    @property
-    def has_room_for_exactness(self) -> bool:
-        """A game this large is beyond the first release, so it has no numbering to keep."""
-        return self.b.size < _ROOM_FOR_EXACTNESS
-
-    def is_written_out(self, function: t.Function) -> bool:
-        if self.b.purpose == "sketch":
+    def is_inlined(self, function: t.Function) -> bool:
+        if self.b.purpose == "vectorize" or not self.plan.is_called(function):
             return True
-        needs_bounds = self._is_steering or self.plan.makes_ranges(function) or self.plan.searches(function)
-        return not self.plan.is_called(function) or needs_bounds and self.has_room_for_exactness
+        gains = self._inlines or self.plan.makes_ranges(function) or self.plan.searches(function)
+        return gains and self.b.size < _LARGEST_PROGRAM_TO_INLINE_IN
 
     def scalar(self, term: Term) -> Expr:
         result = self.value(term)
@@ -66,10 +70,11 @@ class Scope:
         return result
 
     def held(self, term: Term) -> Expr:
+        """A scalar term's value, in a temporary."""
         return self.b.hold(self.scalar(term))
 
     def shared(self, term: Term) -> Value:
-        """The value, cheap to use again for as long as nothing changes."""
+        """A term's value, cheap to use again as long as the state does not change."""
         result = self.value(term)
         return result if isinstance(result, Bag | List) else self.containers.snapshot(result)
 
@@ -80,17 +85,17 @@ class Scope:
         value = self.bound[local]
         return isinstance(value, Expr) and value.is_const
 
-    def inside(self, term: Term) -> Term | None:
-        """The term that gives a `let`, or a call that is written out, its value."""
+    def body_of(self, term: Term) -> Term | None:
+        """The body of a `let` or of an inlined call. None for any other term."""
         if isinstance(term, t.LetIn):
             return term.body
-        if isinstance(term, t.Call) and not term.function.modifiers and self.is_written_out(term.function):
+        if isinstance(term, t.Call) and not term.function.modifiers and self.is_inlined(term.function):
             return term.function.body
         return None
 
     @contextmanager
     def entering(self, term: Term) -> Iterator[None]:
-        """Binds what a `let` or a call binds."""
+        """Binds the locals of a `let` or of an inlined call."""
         if isinstance(term, t.LetIn):
             pairs = [(term.local, self.shared(term.value))]
         else:
@@ -99,20 +104,20 @@ class Scope:
         with self.binding(pairs):
             yield
 
-    def unless_settled(self, first: Expr, second: Term, settles: bool) -> Expr:
-        """`first or second` if `settles`, or else `first and second`."""
+    def short_circuit(self, first: Expr, second: Term, is_or: bool) -> Expr:
+        """Short-circuit evaluation: `first or second` if `is_or`, or else `first and second`."""
         if first.is_const:
-            return first if bool(first.lo) == settles else self.scalar(second)
+            return first if bool(first.lo) == is_or else self.scalar(second)
         with self.b.into([]) as code:
             rest = self.scalar(second)
-        if not code and self.b.purpose != "sketch":  # where the first part may settle some lanes
-            return (x.or_ if settles else x.and_)(first, rest)
+        if not code and self.b.purpose != "vectorize":  # the vectorizer needs the branch, to skip lanes
+            return (x.or_ if is_or else x.and_)(first, rest)
         result = self.b.variable(first, 0, 1)
-        self.b.emit(ir.If(x.not_(result) if settles else result, [*code, ir.Assign(result, rest)], []))
+        self.b.emit(ir.If(x.not_(result) if is_or else result, [*code, ir.Assign(result, rest)], []))
         return result
 
     def all_of(self, conditions: list[Term]) -> Expr:
         result = x.ONE
         for condition in conditions:
-            result = self.unless_settled(self.b.shallow(result), condition, settles=False)
+            result = self.short_circuit(self.b.shallow(result), condition, is_or=False)
         return result

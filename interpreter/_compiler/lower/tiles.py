@@ -1,4 +1,4 @@
-"""Questions about a map that grows. `Laying` keeps up the areas that answer them."""
+"""Lowers queries on a map that grows. `TilePlacement` maintains the indexes that answer them."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,16 +11,16 @@ from ..._program import expr as x
 from ..._program.expr import Area, Expr
 from ..._program.values import Value
 from ..check.boards import COMPASS, DIRECTIONS
-from .constants import Constants
+from .constants import ConstantFolder
 
 _ROW_STRIDE = 23
 
 
 class Sides(NamedTuple):
-    """Each pattern along a side has a number of so many `bits`.
+    """Each pattern of terrains along a side has a number of `bits` bits.
 
-    For each tile and turn, `shown` has those of all its sides in one word. For each tile and side, `needed` has the one
-    that fits against it.
+    For each tile and rotation, `shown` packs the numbers of all its sides into one word. For each tile and side,
+    `needed` has the number of the pattern that fits against it.
     """
 
     bits: int
@@ -35,7 +35,7 @@ def tiling_of(term: Term) -> Tiling:
 
 
 class Tiles:
-    def __init__(self, constants: Constants, state: Callable[[Field, Expr], Value]) -> None:
+    def __init__(self, constants: ConstantFolder, state: Callable[[Field, Expr], Value]) -> None:
         self.state = state
         self.scope = constants.scope
         self.b = constants.b
@@ -59,7 +59,8 @@ class Tiles:
         rims = [[terrains[part] for part in rim] for terrains, rim in zip(tiling.terrains, tiling.rims, strict=True)]
         sides = [[tuple(rim[at : at + width]) for at in range(0, len(rim), width)] for rim in rims]
         patterns = sorted({pattern for own in sides for side in own for pattern in (side, side[::-1])})
-        numbers, bits = {pattern: number for number, pattern in enumerate(patterns)}, len(patterns).bit_length()
+        numbers = {pattern: number for number, pattern in enumerate(patterns)}
+        bits = len(patterns).bit_length()
         if bits * count > 60:
             most = 2 ** (60 // count) - 1
             message = f"the tiles have {len(patterns):,} different sides, and at most {most:,} can be matched"
@@ -73,14 +74,17 @@ class Tiles:
         return Sides(bits, self.containers.table(shown), self.containers.table(needed))
 
     def find(self, tiling: Tiling, column: Expr, row: Expr) -> tuple[Expr, Expr]:
-        """The place at a point, or NO_ITEM; and the cell of `by_point` that has it, or is free for it."""
-        b, table, last = self.b, self.maps[tiling].by_point, len(tiling.places.items) - 1
+        """A hash lookup.
+
+        Returns the place at a point, or NO_ITEM, and the cell of `by_point` that has it or is free for it.
+        """
+        b = self.b
+        table = self.maps[tiling].by_point
+        last = len(tiling.places.items) - 1
         column, row = b.hold(column), b.hold(row)
-        cell, place = (
-            b.variable((column + row * _ROW_STRIDE) % table.size, 0, table.size - 1),
-            b.variable(0, NO_ITEM, last),
-        )
-        with b.loop(ir.Loop("ever"), 4) as loop:  # the table is at most half full, so it takes about so many turns
+        cell = b.variable((column + row * _ROW_STRIDE) % table.size, 0, table.size - 1)
+        place = b.variable(0, NO_ITEM, last)
+        with b.loop(ir.Loop("ever"), 4) as loop:  # the table is at most half full, so few probes are needed
             b.assign(place, x.load(table, cell, 0, last + 1) - 1)
             b.leave(loop, x.lt(place, 0))
             there = x.within(place, 0, last)
@@ -91,8 +95,8 @@ class Tiles:
             b.assign(cell, (cell + 1) % table.size)
         return place, cell
 
-    def _shifted(self, tiling: Tiling, place: Expr, columns: Expr, rows: Expr) -> Expr:
-        """A place that is not yet in use lies nowhere."""
+    def _at_offset(self, tiling: Tiling, place: Expr, columns: Expr, rows: Expr) -> Expr:
+        """The place at an offset from this one. From a place that is not yet in use, there is none."""
         found, _ = self.find(
             tiling, self.read(tiling, "column", place) + columns, self.read(tiling, "row", place) + rows
         )
@@ -101,13 +105,15 @@ class Tiles:
     def offset(self, place: Term, columns: Term, rows: Term) -> Value:
         start = self.scope.held(place)
         across, down = (self.b.hold(self.b.limited(self.scope.scalar(term))) for term in (columns, rows))
-        return self._shifted(tiling_of(place), start, across, down)
+        return self._at_offset(tiling_of(place), start, across, down)
 
     def step(self, place: Term, towards: Term) -> Value:
         return self._step(tiling_of(place), self.scope.held(place), self.scope.held(towards))
 
     def around(self, place: Term) -> Value:
-        b, tiling, start = self.b, tiling_of(place), self.scope.held(place)
+        b = self.b
+        tiling = tiling_of(place)
+        start = self.scope.held(place)
         places = b.variable(0, 0, (1 << len(tiling.places.items)) - 1)
 
         def add(direction: Expr) -> None:
@@ -117,18 +123,23 @@ class Tiles:
         return places
 
     def _step(self, tiling: Tiling, start: Expr, direction: Expr) -> Expr:
-        is_hex, nowhere = len(tiling.offsets) == 6, self.b.largest
+        is_hex = len(tiling.offsets) == 6
+        nowhere = self.b.largest
         ways = [(2 * dx if is_hex and not dy else dx, dy) for dx, dy in COMPASS.values()]
         ways += [(nowhere, 0)] * (len(DIRECTIONS) - len(ways))
         columns, rows = (
             self.containers.look_up(self.containers.table(list(axis)), direction) for axis in zip(*ways, strict=True)
         )
-        return self._shifted(tiling, start, columns, rows)
+        return self._at_offset(tiling, start, columns, rows)
 
     def fits(self, tile: Term, place: Term, turn: Term) -> Value:
-        tiling, piece, where = tiling_of(place), self.scope.held(tile), self.scope.held(place)
-        count, areas = len(tiling.offsets), self.maps[tiling]
-        turned, is_open = self.scope.scalar(turn) % count, self.read(tiling, "is_open", where)
+        tiling = tiling_of(place)
+        piece = self.scope.held(tile)
+        where = self.scope.held(place)
+        count = len(tiling.offsets)
+        areas = self.maps[tiling]
+        turned = self.scope.scalar(turn) % count
+        is_open = self.read(tiling, "is_open", where)
         if not tiling.rims:
             return is_open
         sides = self.sides(tiling)
@@ -143,11 +154,11 @@ class Tiles:
         members = self.maps[tiling].members
         return x.load(members, leader, 0, (1 << members.size) - 1)
 
-    def loose(self, tiling: Tiling, leader: Expr) -> Expr:
-        return x.load(self.maps[tiling].loose, leader, 0, sum(map(len, tiling.rims)))
+    def open_ends(self, tiling: Tiling, leader: Expr) -> Expr:
+        return x.load(self.maps[tiling].open_ends, leader, 0, sum(map(len, tiling.rims)))
 
     def region(self, part: Term) -> Value:
         return self.members(tiling_of(part), self.leader(tiling_of(part), self.scope.scalar(part)))
 
     def is_closed(self, part: Term) -> Value:
-        return x.eq(self.loose(tiling_of(part), self.leader(tiling_of(part), self.scope.scalar(part))), 0)
+        return x.eq(self.open_ends(tiling_of(part), self.leader(tiling_of(part), self.scope.scalar(part))), 0)

@@ -30,7 +30,7 @@ fine:
   ret i1 false
 }
 
-; A thread that has let go of Python's lock waits long to get it back, so it looks less often.
+; A thread that has released the GIL waits long to get it back, so it looks less often.
 define private i1 @signalled(ptr %c) noinline cold {
   %lock = call i32 @PyGILState_Ensure()
   %status = call i32 @PyErr_CheckSignals()
@@ -64,7 +64,7 @@ define private i64 @floor_div(i64 %a, i64 %given) alwaysinline {
   ret i64 %result
 }
 
-; SplitMix64, as in _base/chance.py.
+; SplitMix64, as in _base/rng.py.
 define private i64 @mix(i64 %z) alwaysinline {
   %a = lshr i64 %z, 30
   %b = xor i64 %a, %z

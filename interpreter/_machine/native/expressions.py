@@ -1,7 +1,7 @@
 """IR expressions as LLVM's text. A value is an i64, or a wider unsigned integer for a set of up to one chunk."""
 
 from ..._program.expr import Expr, Var, words_for
-from .text import OFFER_COUNT, Text
+from .text import OFFER_COUNT, FunctionBody
 from .wide import WideSets, is_wide
 
 _PLAIN = {"add": "add", "sub": "sub", "mul": "mul", "and": "and", "or": "or", "both": "and", "either": "or"}
@@ -9,48 +9,53 @@ _COMPARISONS = {"eq": "eq", "ne": "ne", "lt": "slt", "le": "sle"}
 
 
 def width_of(expr: Expr) -> int:
-    """A set of 64 takes two words of the state, whose words have a sign, but one register."""
+    """The width in bits. A set of 64 items takes one register, though it takes two of the state's signed words."""
     return 64 if expr.hi < 1 << 64 else 64 * words_for(expr.hi)
 
 
-class Expressions:
-    def __init__(self, text: Text) -> None:
-        self.text = text
-        self.do = text.do
-        self.wide = WideSets(text, self.value)
+class NativeExpressions:
+    def __init__(self, llvm: FunctionBody) -> None:
+        self.llvm = llvm
+        self.do = llvm.do
+        self.wide = WideSets(llvm, self.value)
 
     def value(self, expr: Expr, wanted: int = 64) -> str:
         if expr.is_const:
             low = expr.lo & (1 << wanted) - 1
             return str(low - (low >> wanted - 1 << wanted))
-        return self.text.cast(*self._computed(expr), wanted)
+        return self.llvm.cast(*self._computed(expr), wanted)
 
     def test(self, expr: Expr) -> str:
         return self.do(f"icmp ne i64 {self.value(expr)}, 0")
 
     def _computed(self, expr: Expr) -> tuple[str, int]:
         """The value, and its width."""
-        op, args, text = expr.op, expr.args, self.text
+        op = expr.op
+        args = expr.args
+        llvm = self.llvm
         if isinstance(expr, Var):
-            return text.load(f"i{width_of(expr)}", text.home(expr)), width_of(expr)
+            return llvm.load(f"i{width_of(expr)}", llvm.storage(expr)), width_of(expr)
         if area := expr.area:
             width = min(64 * area.words, width_of(expr))
-            return text.load(f"i{width}", text.cell(area, self.value(args[0]))), width
+            return llvm.load(f"i{width}", llvm.cell(area, self.value(args[0]))), width
         if op == "argument":
             return "%argument", 64
         if op == "offered":
-            return self.do(f"icmp ne i64 {text.load('i64', text.word('%c', OFFER_COUNT))}, 0"), 1
+            return self.do(f"icmp ne i64 {llvm.load('i64', llvm.word('%c', OFFER_COUNT))}, 0"), 1
         if any(map(is_wide, (expr, *args))):
             return self._of_wide_sets(expr)
         width = max(width_of(part) for part in (expr, *args))
         if op in ("lt", "le"):  # these look at the sign
             width = max(64 * words_for(arg.hi) for arg in args)
         if op == "shift":
-            by, bits = args[1].lo, self.value(args[0], width)
+            by = args[1].lo
+            bits = self.value(args[0], width)
             moved = self.do(f"{'shl' if by > 0 else 'lshr'} i{width} {bits}, {abs(by)}")
             return self.do(f"and i{width} {moved}, {self.value(args[2], width)}"), width
         if op == "choose":
-            test, then, otherwise = self.test(args[0]), self.value(args[1], width), self.value(args[2], width)
+            test = self.test(args[0])
+            then = self.value(args[1], width)
+            otherwise = self.value(args[2], width)
             return self.do(f"select i1 {test}, i{width} {then}, i{width} {otherwise}"), width
         if op == "nth":
             return self._nth(self.value(args[0], width), width, self.value(args[1])), 64
@@ -61,7 +66,8 @@ class Expressions:
         return self._operation(op, [self.value(arg, width) for arg in args], width)
 
     def _of_wide_sets(self, expr: Expr) -> tuple[str, int]:
-        op, args = expr.op, expr.args
+        op = expr.op
+        args = expr.args
         if op == "has":
             return self.wide.has(args[0], self._index(args[1])), 1
         if op in ("eq", "ne"):
@@ -72,7 +78,9 @@ class Expressions:
         return self.wide.first_chunk(expr)
 
     def _operation(self, op: str, parts: list[str], width: int) -> tuple[str, int]:
-        i, one, other = f"i{width}", parts[0], parts[-1]
+        i = f"i{width}"
+        one = parts[0]
+        other = parts[-1]
         if op in _PLAIN:
             return self.do(f"{_PLAIN[op]} {i} {one}, {other}"), width
         if op in _COMPARISONS:
@@ -88,7 +96,7 @@ class Expressions:
             return self.do(f"call {i} @llvm.ctpop.{i}({i} {one})"), width
         if op in ("lowest", "highest"):
             zeros = self.do(f"call {i} @llvm.{'cttz' if op == 'lowest' else 'ctlz'}.{i}({i} {one}, i1 false)")
-            zeros = self.text.cast(zeros, width, 64)
+            zeros = self.llvm.cast(zeros, width, 64)
             if op == "highest":
                 return self.do(f"sub i64 {width - 1}, {zeros}"), 64
             return self.do(f"select i1 {self.do(f'icmp eq {i} {one}, 0')}, i64 -1, i64 {zeros}"), 64
@@ -100,14 +108,14 @@ class Expressions:
         return self.do(f"call i64 @llvm.smax.i64(i64 {index}, i64 0)") if expr.lo < 0 else index
 
     def _shift(self, index: str, width: int) -> str:
-        return self.text.cast(self.text.at_most(index, width - 1), 64, width)
+        return self.llvm.cast(self.llvm.at_most(index, width - 1), 64, width)
 
     def _shifted(self, expr: Expr, width: int) -> tuple[str, int]:
         index = self._index(expr.args[-1])
         shift = self._shift(index, width)
         if expr.op == "bit":
             return self.do(f"shl i{width} 1, {shift}"), width
-        low = self.text.cast(self.do(f"lshr i{width} {self.value(expr.args[0], width)}, {shift}"), width, 1)
+        low = self.llvm.cast(self.do(f"lshr i{width} {self.value(expr.args[0], width)}, {shift}"), width, 1)
         if expr.args[1].hi < width:
             return low, 1
         return self.do(f"and i1 {low}, {self.do(f'icmp ult i64 {index}, {width}')}"), 1
@@ -118,8 +126,8 @@ class Expressions:
         return self.do(f"select i1 {self.do(f'icmp ult i64 {first}, {width}')}, {i} {kept}, {i} 0")
 
     def words(self, value: str, width: int) -> str:
-        """The arguments with which a set of one chunk is given to a function over words."""
-        self.text.store(f"i{width}", value, words := self.text.slot(width))
+        """Stores a set of one chunk, and returns the arguments that pass it to a function over words."""
+        self.llvm.store(f"i{width}", value, words := self.llvm.slot(width))
         return f"ptr {words}, i64 {width // 64}"
 
     def _nth(self, bits: str, width: int, number: str) -> str:

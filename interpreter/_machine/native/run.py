@@ -3,14 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import Self
 
-from ..._base.chance import signed
+from ..._base.rng import signed
 from ..._program import code as ir
 from ..._program.moves import Move, MoveTable
-from ..batch import Offers, Tally, Totals
-from ..kernel import FAILED
+from ..batch import MoveMasks, Tally, Totals
 from ..log import Origin, Resumed
 from ..run import Run
-from .engine import ILLEGAL, NativeEngine, address_of, disagree
+from ..status import FAILED
+from .engine import ILLEGAL, NativeEngine, engines_disagree
+from .text import address_of
 
 _new = object.__new__
 
@@ -27,11 +28,12 @@ class NativeRun(Run):
         else:
             self.memory = memory = engine.first_memory[:]
             self.address = address_of(memory)
-            memory[ir.RANDOM], memory[ir.MANUAL] = signed(origin[0]), origin[1]
+            memory[ir.RANDOM] = signed(origin[0])
+            memory[ir.MANUAL] = origin[1]
             if engine.begin(memory) == FAILED:
-                engine.explainer().replay(self.log)
-                disagree()
-        self.seat(self.memory[ir.SEAT])
+                engine.python_engine().replay(self.log)
+                engines_disagree()
+        self.set_seat(self.memory[ir.SEAT])
 
     def _take(self, values: Sequence[int]) -> None:
         self.memory = self.engine.load(values)
@@ -49,7 +51,8 @@ class NativeRun(Run):
             number = -1
         seat = ILLEGAL if self.player is None else self.engine.step(self.address, number)
         if seat >= 0:
-            self.log, self.player = (self.log, number), seat
+            self.log = (self.log, number)
+            self.player = seat
         elif seat == ILLEGAL:
             self.answer(self.number_of(move))
         else:
@@ -60,25 +63,25 @@ class NativeRun(Run):
 
     def _arrive(self, number: int, seat: int) -> None:
         if seat == FAILED:
-            python = self.engine.explainer()
+            python = self.engine.python_engine()
             self._take(before := python.replay(self.log))
             python.resume(before, number)
-            disagree()
+            engines_disagree()
         self.log = (self.log, number)
-        self.seat(seat)
+        self.set_seat(seat)
 
-    def offered(self) -> Offers:
-        return self.engine.offers(self.memory)
+    def move_masks(self) -> MoveMasks:
+        return self.engine.move_masks(self.memory)
 
     def values(self) -> list[int]:
         return self.engine.dump(self.memory)
 
     def valuer(self, strategy: ir.Code) -> Callable[[int], int]:
-        def worth(number: int) -> int:
+        def value_of(number: int) -> int:
             found = self.engine.ask(strategy, self.memory, number)
-            return self.engine.explainer().query(strategy)(self.values(), number) if found == FAILED else found
+            return self.engine.python_engine().query(strategy)(self.values(), number) if found == FAILED else found
 
-        return worth
+        return value_of
 
     def play_out(self, seed: int, policies: Sequence[ir.Code | None], tally: Tally) -> None:
         self.engine.play(self.memory, seed, policies, tally)

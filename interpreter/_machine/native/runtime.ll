@@ -1,4 +1,4 @@
-; Drives a game's parts, as python/engine.py drives its blocks. engine.py fills in the words with a dollar sign.
+; Drives a game's segments, as python/engine.py drives its blocks. engine.py fills in the words with a dollar sign.
 
 declare ptr @PyList_New(i64)
 declare i32 @PyList_Append(ptr, ptr)
@@ -12,21 +12,21 @@ declare ptr @PyEval_SaveThread()
 declare void @PyEval_RestoreThread(ptr)
 
 @slots = private constant [$SIGNATURE_COUNT x [5 x i64]] $SLOTS
-@secret_stops = private constant [$STOP_COUNT x i8] $SECRET_STOPS
+@secret_yield_points = private constant [$YIELD_POINT_COUNT x i8] $SECRET_YIELD_POINTS
 
-define private ptr @part_of(i64 %entry) alwaysinline {
-  $PART_OF
+define private ptr @segment_of(i64 %entry) alwaysinline {
+  $SEGMENT_OF
 }
 
-; Runs from an entry to the next stop. Gives 0, or FAILED.
+; Runs from an entry to the next yield point. Returns 0, or FAILED.
 define private i64 @advance(ptr %m, ptr %c, i64 %first) alwaysinline {
 start:
-  call void @put(ptr %c, i64 $OFFER_COUNT, i64 0)
+  call void @put(ptr %c, i64 $MASK_COUNT, i64 0)
   br label %head
 head:
   %entry = phi i64 [%first, %start], [%next, %head]
-  %part = call ptr @part_of(i64 %entry)
-  %next = call i64 %part(ptr %m, ptr %c, i64 %entry)
+  %segment = call ptr @segment_of(i64 %entry)
+  %next = call i64 %segment(ptr %m, ptr %c, i64 %entry)
   %more = icmp sgt i64 %next, 0
   br i1 %more, label %head, label %done
 done:
@@ -38,8 +38,8 @@ define i64 @begin(ptr %m, ptr %c) {
   ret i64 %status
 }
 
-; A cursor over the offered moves: the next offer, the present one's first number, and its bits not yet taken.
-; Gives the next move's number, or -1.
+; A cursor over the legal moves: the index of the next mask, the current mask's first number, and its bits not yet taken.
+; Returns the next move's number, or -1.
 define private i64 @next_move(ptr %c, ptr %cursor) alwaysinline {
 start:
   %left = call i64 @at(ptr %cursor, i64 2)
@@ -47,11 +47,11 @@ start:
   br i1 %empty, label %onward, label %take
 onward:
   %index = call i64 @at(ptr %cursor, i64 0)
-  %count = call i64 @at(ptr %c, i64 $OFFER_COUNT)
+  %count = call i64 @at(ptr %c, i64 $MASK_COUNT)
   %more = icmp slt i64 %index, %count
   br i1 %more, label %open, label %none
 open:
-  %pair = call ptr @offer_at(ptr %c, i64 %index)
+  %pair = call ptr @mask_at(ptr %c, i64 %index)
   %from = call i64 @at(ptr %pair, i64 0)
   %fresh = call i64 @at(ptr %pair, i64 1)
   %next = add i64 %index, 1
@@ -71,37 +71,38 @@ none:
   ret i64 -1
 }
 
+; Lists the current yield point's legal moves again, into the context. Returns 0, or FAILED.
 define i64 @reoffer(ptr %m, ptr %c) {
-  %stop = call i64 @at(ptr %m, i64 $STOP)
-  %is_over = icmp slt i64 %stop, 0
-  br i1 %is_over, label %over, label %offer
-offer:
-  %twice = shl i64 %stop, 1
-  %entry = add i64 %twice, $OFFERING
+  %yield_point = call i64 @at(ptr %m, i64 $YIELD_POINT)
+  %is_over = icmp slt i64 %yield_point, 0
+  br i1 %is_over, label %over, label %list
+list:
+  %twice = shl i64 %yield_point, 1
+  %entry = add i64 %twice, $FIRST_LISTING_ENTRY
   %status = call i64 @advance(ptr %m, ptr %c, i64 %entry)
   ret i64 %status
 over:
-  call void @put(ptr %c, i64 $OFFER_COUNT, i64 0)
+  call void @put(ptr %c, i64 $MASK_COUNT, i64 0)
   ret i64 0
 }
 
-; Copies up to %room offers to %out, and gives how many there are.
-define i64 @copy_offers(ptr %m, ptr %c, ptr %out, i64 %room) {
+; Copies up to %capacity move masks to %out, and returns how many there are.
+define i64 @copy_masks(ptr %m, ptr %c, ptr %out, i64 %capacity) {
   call i64 @reoffer(ptr %m, ptr %c)
-  %count = call i64 @at(ptr %c, i64 $OFFER_COUNT)
-  %copied = call i64 @llvm.umin.i64(i64 %count, i64 %room)
+  %count = call i64 @at(ptr %c, i64 $MASK_COUNT)
+  %copied = call i64 @llvm.umin.i64(i64 %count, i64 %capacity)
   %bytes = shl i64 %copied, 4
-  %offers = call ptr @offer_at(ptr %c, i64 0)
-  call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr %offers, i64 %bytes, i1 false)
+  %masks = call ptr @mask_at(ptr %c, i64 0)
+  call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr %masks, i64 %bytes, i1 false)
   ret i64 %count
 }
 
-; Gives the seat to move, or FAILED.
+; Returns the seat to move, or FAILED.
 define i64 @resume(ptr %m, ptr %c, i64 %answer) alwaysinline {
   call void @put(ptr %m, i64 $ANSWER, i64 %answer)
-  %stop = call i64 @at(ptr %m, i64 $STOP)
-  %twice = shl i64 %stop, 1
-  %entry = add i64 %twice, $RESUMING
+  %yield_point = call i64 @at(ptr %m, i64 $YIELD_POINT)
+  %twice = shl i64 %yield_point, 1
+  %entry = add i64 %twice, $FIRST_RESUMING_ENTRY
   %status = call i64 @advance(ptr %m, ptr %c, i64 %entry)
   %seat = call i64 @at(ptr %m, i64 $SEAT)
   %fine = icmp eq i64 %status, 0
@@ -110,7 +111,7 @@ define i64 @resume(ptr %m, ptr %c, i64 %answer) alwaysinline {
 }
 
 ; A built-in function for Python, which costs a tenth of a call through ctypes: moves(address, known).
-; Gives the legal moves as a list of the values in the dict. A move that the dict lacks gives an empty list.
+; Returns the legal moves as a list of the values in the dict. A move that the dict lacks makes it return an empty list.
 define ptr @moves(ptr %self, ptr %arguments, i64 %argument_count) {
   %c = call ptr @PyLong_AsVoidPtr(ptr %self)
   %address = load ptr, ptr %arguments
@@ -143,18 +144,18 @@ done:
   ret ptr %list
 }
 
-; Makes a move if it is legal. Gives the seat to move, FAILED or ILLEGAL.
+; Makes a move if it is legal. Returns the seat to move, FAILED or ILLEGAL.
 define private i64 @checked_move(ptr %m, ptr %c, i64 %wanted) {
 start:
   call i64 @reoffer(ptr %m, ptr %c)
-  %count = call i64 @at(ptr %c, i64 $OFFER_COUNT)
+  %count = call i64 @at(ptr %c, i64 $MASK_COUNT)
   br label %head
 head:
   %index = phi i64 [0, %start], [%next, %look]
   %more = icmp slt i64 %index, %count
   br i1 %more, label %look, label %illegal
 look:
-  %pair = call ptr @offer_at(ptr %c, i64 %index)
+  %pair = call ptr @mask_at(ptr %c, i64 %index)
   %first = call i64 @at(ptr %pair, i64 0)
   %bits = call i64 @at(ptr %pair, i64 1)
   %member = sub i64 %wanted, %first
@@ -193,13 +194,13 @@ raise:
 
 define private i64 @random_move(ptr %c, ptr %stream) alwaysinline {
 start:
-  %count = call i64 @at(ptr %c, i64 $OFFER_COUNT)
+  %count = call i64 @at(ptr %c, i64 $MASK_COUNT)
   br label %add
 add:
   %index = phi i64 [0, %start], [%next, %add]
   %sum = phi i64 [0, %start], [%total, %add]
-  %offer = call ptr @offer_at(ptr %c, i64 %index)
-  %counted = call i64 @at(ptr %offer, i64 1)
+  %mask = call ptr @mask_at(ptr %c, i64 %index)
+  %counted = call i64 @at(ptr %mask, i64 1)
   %size = call i64 @llvm.ctpop.i64(i64 %counted)
   %total = add i64 %sum, %size
   %next = add i64 %index, 1
@@ -211,7 +212,7 @@ draw:
 seek:
   %at = phi i64 [0, %draw], [%following, %seek]
   %left = phi i64 [%n, %draw], [%later, %seek]
-  %pair = call ptr @offer_at(ptr %c, i64 %at)
+  %pair = call ptr @mask_at(ptr %c, i64 %at)
   %bits = call i64 @at(ptr %pair, i64 1)
   %here = call i64 @llvm.ctpop.i64(i64 %bits)
   %later = sub i64 %left, %here
@@ -227,8 +228,8 @@ found:
   ret i64 %number
 }
 
-; At random among the moves that the strategy %worth values most. Gives -1 if it fails.
-define private i64 @valued_move(ptr %m, ptr %c, ptr %stream, ptr %worth) noinline {
+; The legal move that %strategy values most, with ties broken at random. Returns -1 if it fails.
+define private i64 @best_move(ptr %m, ptr %c, ptr %stream, ptr %strategy) noinline {
 start:
   %cursor = alloca [3 x i64]
   store [3 x i64] zeroinitializer, ptr %cursor
@@ -241,7 +242,7 @@ head:
   %end = icmp slt i64 %number, 0
   br i1 %end, label %done, label %weigh
 weigh:
-  %value = call i64 %worth(ptr %m, ptr %c, i64 %number)
+  %value = call i64 %strategy(ptr %m, ptr %c, i64 %number)
   %broke = icmp eq i64 %value, $FAILED
   br i1 %broke, label %failed, label %compare
 compare:
@@ -264,7 +265,8 @@ failed:
   ret i64 -1
 }
 
-; Marks a move in one row of a tally: see Slots in batch.py. With %kept 0 it sets flags, and with -1 it counts.
+; Marks a move in one row of a tally: see TallySlots in batch.py.
+; %kept masks the old value before 1 is added: 0 sets a flag, and -1 counts.
 define private void @flag(ptr %row, i64 %number, i32 %kept) noinline {
 start:
   br label %head
@@ -300,7 +302,7 @@ found:
 define private void @tally(ptr %m, ptr %c, i64 %seat, i64 %chosen, ptr %flags, ptr %order) noinline {
   %cursor = alloca [3 x i64]
   store [3 x i64] zeroinitializer, ptr %cursor
-  %offered = getelementptr [2 x [$SLOT_COUNT x i32]], ptr %flags, i64 %seat, i64 0
+  %legal = getelementptr [2 x [$SLOT_COUNT x i32]], ptr %flags, i64 %seat, i64 0
   %taken = getelementptr [2 x [$SLOT_COUNT x i32]], ptr %flags, i64 %seat, i64 1
   %times = getelementptr [2 x [$SLOT_COUNT x i32]], ptr %flags, i64 $PLAYERS
   call void @flag(ptr %taken, i64 %chosen, i32 0)
@@ -311,11 +313,11 @@ head:
   %end = icmp slt i64 %number, 0
   br i1 %end, label %placing, label %mark
 mark:
-  call void @flag(ptr %offered, i64 %number, i32 0)
+  call void @flag(ptr %legal, i64 %number, i32 0)
   br label %head
 placing:
-  %stop = call i64 @at(ptr %m, i64 $STOP)
-  %secrecy = getelementptr i8, ptr @secret_stops, i64 %stop
+  %yield_point = call i64 @at(ptr %m, i64 $YIELD_POINT)
+  %secrecy = getelementptr i8, ptr @secret_yield_points, i64 %yield_point
   %secret = load i8, ptr %secrecy
   %wide = zext i8 %secret to i64
   %place = call i64 @at(ptr %order, i64 %seat)
@@ -367,7 +369,7 @@ random:
   %any = call i64 @random_move(ptr %c, ptr %stream)
   br label %chosen
 valued:
-  %best = call i64 @valued_move(ptr %m, ptr %c, ptr %stream, ptr %policy)
+  %best = call i64 @best_move(ptr %m, ptr %c, ptr %stream, ptr %policy)
   %broke = icmp slt i64 %best, 0
   br i1 %broke, label %failed, label %chosen
 chosen:
@@ -387,7 +389,7 @@ failed:
 }
 
 ; Plays the games %first to %end - 1 from %start, adding the wins and then the scores to %totals.
-; Gives the number of the game that failed, or -1.
+; Returns the number of the game that failed, or -1.
 define i64 @playouts(ptr %start, ptr %m, ptr %c, i64 %seed, i64 %first, i64 %end, ptr %policies, ptr %totals) {
 begin:
   %wins = getelementptr i64, ptr %m, i64 $WINS
@@ -438,8 +440,8 @@ done:
   ret i64 -1
 }
 
-; The same without Python's lock, so that other threads run meanwhile.
-define i64 @unlocked_playouts(ptr %start, ptr %m, ptr %c, i64 %seed, i64 %first, i64 %end, ptr %policies, ptr %totals) {
+; The same without the GIL, so that other threads run meanwhile.
+define i64 @nogil_playouts(ptr %start, ptr %m, ptr %c, i64 %seed, i64 %first, i64 %end, ptr %policies, ptr %totals) {
   %thread = call ptr @PyEval_SaveThread()
   %failed = call i64 @playouts(ptr %start, ptr %m, ptr %c, i64 %seed, i64 %first, i64 %end, ptr %policies, ptr %totals)
   call void @PyEval_RestoreThread(ptr %thread)

@@ -1,25 +1,26 @@
-; Offers, and sets that lie in memory as %count words. Those named `wide` take whole chunks, but for `wide_nth`.
+; Legal-move masks, and bit sets that lie in memory as %count words.
+; The functions with `wide` in their names take whole chunks, except for `wide_nth`.
 
-define private ptr @offer_at(ptr %c, i64 %index) alwaysinline {
-  %offers = getelementptr i64, ptr %c, i64 $OFFERS
-  %pair = getelementptr [2 x i64], ptr %offers, i64 %index
+define private ptr @mask_at(ptr %c, i64 %index) alwaysinline {
+  %masks = getelementptr i64, ptr %c, i64 $MASKS
+  %pair = getelementptr [2 x i64], ptr %masks, i64 %index
   ret ptr %pair
 }
 
-define private void @offer(ptr %c, i64 %first, i64 %bits) alwaysinline {
-  %count = call i64 @at(ptr %c, i64 $OFFER_COUNT)
-  %pair = call ptr @offer_at(ptr %c, i64 %count)
+define private void @add_move_mask(ptr %c, i64 %first, i64 %bits) alwaysinline {
+  %count = call i64 @at(ptr %c, i64 $MASK_COUNT)
+  %pair = call ptr @mask_at(ptr %c, i64 %count)
   call void @put(ptr %pair, i64 0, i64 %first)
   call void @put(ptr %pair, i64 1, i64 %bits)
   %some = icmp ne i64 %bits, 0
   %step = zext i1 %some to i64
   %more = add i64 %count, %step
-  %kept = call i64 @llvm.umin.i64(i64 %more, i64 $LAST_OFFER)
-  call void @put(ptr %c, i64 $OFFER_COUNT, i64 %kept)
+  %kept = call i64 @llvm.umin.i64(i64 %more, i64 $LAST_MASK)
+  call void @put(ptr %c, i64 $MASK_COUNT, i64 %kept)
   ret void
 }
 
-define private void @offer_words(ptr %c, i64 %first, ptr %words, i64 %count) {
+define private void @add_move_mask_words(ptr %c, i64 %first, ptr %words, i64 %count) {
 start:
   br label %head
 head:
@@ -28,7 +29,7 @@ head:
   %bits = load i64, ptr %cell
   %base = shl i64 %word, 6
   %from = add i64 %first, %base
-  call void @offer(ptr %c, i64 %from, i64 %bits)
+  call void @add_move_mask(ptr %c, i64 %from, i64 %bits)
   %next = add i64 %word, 1
   %more = icmp slt i64 %next, %count
   br i1 %more, label %head, label %done
@@ -67,19 +68,19 @@ none:
   ret i64 -1
 }
 
-define private void @wide_offer(ptr %c, i64 %first, ptr %words, i64 %count) {
+define private void @add_wide_move_mask(ptr %c, i64 %first, ptr %words, i64 %count) {
 start:
   br label %head
 head:
-  %from = phi i64 [0, %start], [%next, %offer]
+  %from = phi i64 [0, %start], [%next, %list]
   %word = call i64 @next_word(ptr %words, i64 %count, i64 %from)
   %end = icmp slt i64 %word, 0
-  br i1 %end, label %done, label %offer
-offer:
+  br i1 %end, label %done, label %list
+list:
   %bits = call i64 @at(ptr %words, i64 %word)
   %base = shl i64 %word, 6
   %number = add i64 %first, %base
-  call void @offer(ptr %c, i64 %number, i64 %bits)
+  call void @add_move_mask(ptr %c, i64 %number, i64 %bits)
   %next = add i64 %word, 1
   br label %head
 done:

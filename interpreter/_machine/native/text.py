@@ -1,18 +1,27 @@
-"""LLVM's assembly text: its lines, and where values live. Like the Python source, it holds no text from a rule file.
+"""A builder for LLVM's assembly text. Like the generated Python, that has no text from a rule file.
 
-Every function takes the memory `%m` and the context `%c`. Nothing else is ever written to, so threads can share code.
+Every function takes the memory `%m` and the context `%c`. It writes to nothing else, so threads can share code.
 """
 
+from array import array
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..._base.chance import signed
-from ..._program.expr import WORDS_IN_A_CHUNK, Area, Var, words_for
-from ..kernel import FAILED
+from ..._base.rng import signed
+from ..._program.expr import WORDS_PER_CHUNK, Area, Var, words_for
+from ..status import FAILED
 
-OFFER_COUNT, FUEL, OFFERS = 0, 1, 2
-"""The words of a context. After the offers comes scratch space, for what is too large for the stack."""
-_LARGEST_STACK_AREA, _STACK_CELLS = 64, 2_048
+# The words of a context. After the move masks comes scratch space, for what is too large for the stack.
+OFFER_COUNT = 0
+FUEL = 1
+OFFERS = 2
+
+_LARGEST_STACK_AREA = 64
+_STACK_CELLS = 2_048
+
+
+def address_of(cells: "array[Any]") -> int:
+    return cells.buffer_info()[0]
 
 
 class Symbol(NamedTuple):
@@ -24,7 +33,7 @@ class Symbol(NamedTuple):
     needs: Sequence["Symbol"] = ()
 
 
-class Constants:
+class ModuleConstants:
     """What the functions of one program share: its tables, and the scratch space of a context."""
 
     def __init__(self, first_scratch: int) -> None:
@@ -33,8 +42,10 @@ class Constants:
 
     def table(self, key: object, type_: str, entries: Callable[[], list[str]], needs: Sequence[Symbol] = ()) -> Symbol:
         if key not in self._tables:
-            name, cells = f"@table{len(self._tables)}", entries()
-            array, listed = f"constant [{len(cells)} x {type_}]", ", ".join(f"{type_} {cell}" for cell in cells)
+            name = f"@table{len(self._tables)}"
+            cells = entries()
+            array = f"constant [{len(cells)} x {type_}]"
+            listed = ", ".join(f"{type_} {cell}" for cell in cells)
             self._tables[key] = Symbol(name, f"{name} = external {array}", f"{name} = {array} [{listed}]", needs)
         return self._tables[key]
 
@@ -50,15 +61,15 @@ class Constants:
         return self.context_size - cells
 
 
-class Text:
+class FunctionBody:
     """The body of one function."""
 
-    def __init__(self, constants: Constants) -> None:
+    def __init__(self, constants: ModuleConstants) -> None:
         self.constants = constants
         self.lines: list[str] = []
         self._entry: list[str] = []
         self._needs: dict[str, Symbol] = {}
-        self._homes: dict[Var | Area, str] = {}
+        self._storage: dict[Var | Area, str] = {}
         self._count = 0
         self._stack_cells = 0
 
@@ -107,7 +118,7 @@ class Text:
         self._entry += [f"%{(name := self.fresh())} = alloca i{width}", f"store i{width} 0, ptr %{name}"]
         return f"%{name}"
 
-    def room(self, cells: int) -> str:
+    def allocate(self, cells: int) -> str:
         name = self.fresh()
         if cells <= _LARGEST_STACK_AREA and self._stack_cells < _STACK_CELLS:
             self._stack_cells += cells
@@ -116,22 +127,26 @@ class Text:
             self._entry.append(f"%{name} = getelementptr inbounds i64, ptr %c, i64 {self.constants.scratch(cells)}")
         return f"%{name}"
 
-    def home(self, local: Var | Area) -> str:
+    def storage(self, local: Var | Area) -> str:
+        """A pointer to a variable's or an area's storage."""
         if local.address is not None:
             return self.word("%m", local.address)
-        if local not in self._homes:
-            self._homes[local] = self._new_home(local)
-        return self._homes[local]
+        if local not in self._storage:
+            self._storage[local] = self._new_storage(local)
+        return self._storage[local]
 
-    def _new_home(self, local: Var | Area) -> str:
+    def _new_storage(self, local: Var | Area) -> str:
         if isinstance(local, Var):
             words = words_for(local.hi)
-            return self.room(words) if words > WORDS_IN_A_CHUNK else self.slot(64 * words)
+            return self.allocate(words) if words > WORDS_PER_CHUNK else self.slot(64 * words)
         if local.values is None:
-            return self.room(local.size * local.words)
+            return self.allocate(local.size * local.words)
         return self.use(self.constants.numbers(local, local.values or [0], local.words))
 
     def cell(self, area: Area, index: str) -> str:
-        """Lowering has already checked the index. Clamping it makes sure that no slip there can reach other memory."""
+        """A pointer to a cell.
+
+        Lowering has checked the index, and clamping it keeps a compiler bug from other memory.
+        """
         index = self.at_most(index, max(0, area.size - 1))
-        return self.do(f"getelementptr inbounds [{area.words} x i64], ptr {self.home(area)}, i64 {index}")
+        return self.do(f"getelementptr inbounds [{area.words} x i64], ptr {self.storage(area)}, i64 {index}")

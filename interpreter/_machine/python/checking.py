@@ -1,12 +1,13 @@
-"""Python source that proves, as it runs, what lowering has claimed: every value is inside its `lo..hi`.
+"""Generates Python that asserts, as it runs, what lowering has claimed: that every value is within its `lo..hi`.
 
-Those bounds drop checks and size the native engine's words, so a wrong one is a wrong game. It is slow, and for tests.
+Those bounds remove checks and size the native engine's words, so a wrong one gives a wrong game. This is slow, and
+only tests use it.
 """
 
 from ..._program import code as ir
 from ..._program.expr import Area, Expr, Var
 from .expressions import CHOICE
-from .source import Source
+from .source import PythonEmitter
 
 
 class OutOfBounds(AssertionError):
@@ -19,11 +20,11 @@ def _inside(value: int, lo: int, hi: int, what: str) -> int:
     return value
 
 
-class CheckingSource(Source):
-    _is_telling = False
+class BoundsCheckingEmitter(PythonEmitter):
+    _is_in_a_message = False
 
     def _checked(self, text: str, lo: int, hi: int, what: str) -> str:
-        return text if self._is_telling else f"{self.shared(_inside, _inside)}({text}, {lo}, {hi}, {what!r})"
+        return text if self._is_in_a_message else f"{self.shared(_inside, _inside)}({text}, {lo}, {hi}, {what!r})"
 
     def expr(self, expr: Expr, needed: int = CHOICE) -> str:
         text = super().expr(expr, needed)
@@ -39,18 +40,19 @@ class CheckingSource(Source):
         first = area.address or 0
         return cells, self._checked(text, first, first + (area.size - 1) * area.words, "an index")
 
-    def stretch(self, area: Area, start: Expr, count: Expr) -> str:
-        (cells, first), (_, end) = super().cells(area, start), super().cells(area, start + count)
+    def slice_of(self, area: Area, start: Expr, count: Expr) -> str:
+        (cells, first) = super().cells(area, start)
+        (_, end) = super().cells(area, start + count)
         lo = area.address or 0
         first, end = (self._checked(text, lo, lo + area.size * area.words, "a stretch") for text in (first, end))
         return f"{cells}[{first}:{end}]"
 
-    def told(self, statement: ir.Fail | ir.Note) -> str:
-        """A message may well be about a value that is out of bounds."""
-        self._is_telling = True
-        text = super().told(statement)
-        self._is_telling = False
+    def statement_and_values(self, statement: ir.Fail | ir.Trace) -> str:
+        """A failure's values are not checked, since its message may be about one that is out of bounds."""
+        self._is_in_a_message = True
+        text = super().statement_and_values(statement)
+        self._is_in_a_message = False
         return text
 
-    def walked_cells(self, loop: ir.Loop) -> None:
-        """Each cell is to be loaded, and so checked."""
+    def loop_over_slice(self, loop: ir.Loop) -> None:
+        """Turns that optimisation off, so that each cell is loaded and checked."""

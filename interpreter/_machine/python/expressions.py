@@ -5,7 +5,7 @@ from typing import Any
 from ..._program.expr import Area, Expr, Var
 
 CHOICE, OR, AND, NOT, COMPARISON, EITHER, BOTH, SHIFT, SUM, PRODUCT, SIGNED, ATOM = range(12)
-"""How tightly a form binds."""
+"""Python's precedence levels, the lowest first."""
 _FORMS: dict[str, tuple[int, str, tuple[int, ...]]] = {
     "add": (SUM, "{0} + {1}", (SUM, PRODUCT)),
     "sub": (SUM, "{0} - {1}", (SUM, PRODUCT)),
@@ -30,21 +30,22 @@ _FORMS: dict[str, tuple[int, str, tuple[int, ...]]] = {
     "offered": (ATOM, "o", ()),
     "argument": (ATOM, "argument", ()),
 }
-"""For each operation: how tightly it binds, its text, and how tightly each argument has to."""
+"""For each operation: its precedence, its text, and the precedence that each argument needs."""
 
 
-class Expressions:
+class PythonExpressions:
     def __init__(self, globals_: dict[str, Any]) -> None:
         self.globals = globals_
         self._names: dict[object, str] = {}
         self._temporaries = 0
         self.variables: set[int] = set()
-        """The addresses of the variables in the state that have been mentioned."""
+        """The addresses of the variables in the state that the code has mentioned."""
 
     def name(self, thing: object, letter: str) -> str:
         return self._names.get(thing) or self._names.setdefault(thing, f"{letter}{len(self._names)}")
 
     def shared(self, thing: object, value: object) -> str:
+        """Puts a value into the generated code's globals, and returns its name there."""
         self.globals[name := self.name(thing, "g")] = value
         return name
 
@@ -66,23 +67,26 @@ class Expressions:
             return "m", self.expr((index if area.words == 1 else index * area.words) + area.address)
         return self.name(area, "a") if area.values is None else self.shared(area, area.values), self.expr(index)
 
-    def stretch(self, area: Area, start: Expr, count: Expr) -> str:
+    def slice_of(self, area: Area, start: Expr, count: Expr) -> str:
         cells, first = self.cells(area, start)
         return f"{cells}[{first}:{self.cells(area, start + count)[1]}]"
 
     def expr(self, expr: Expr, needed: int = CHOICE) -> str:
-        """Text that binds at least as tightly as needed."""
-        op, args = expr.op, expr.args
+        """The expression's text, in brackets if its precedence is lower than `needed`."""
+        op = expr.op
+        args = expr.args
         if op == "const":
             return f"({expr.lo})" if needed == ATOM else str(expr.lo)
         if isinstance(expr, Var):
             return self.variable(expr)
         if expr.area:
-            return self.stretch(expr.area, *args) if op == "cells" else "{}[{}]".format(*self.cells(expr.area, args[0]))
+            return (
+                self.slice_of(expr.area, *args) if op == "cells" else "{}[{}]".format(*self.cells(expr.area, args[0]))
+            )
         if op in ("same", "public"):
             return self.expr(args[0], needed)
-        binding, text = self._operation(op, args)
-        return text if binding >= needed else f"({text})"
+        precedence, text = self._operation(op, args)
+        return text if precedence >= needed else f"({text})"
 
     def _operation(self, op: str, args: tuple[Expr, ...]) -> tuple[int, str]:
         if op == "choose":
@@ -99,32 +103,34 @@ class Expressions:
         if op in ("min", "max"):
             (one, one_again), (other, other_again) = map(self._twice, args)
             return CHOICE, f"{one_again} if {one} {'<' if op == 'min' else '>'} {other} else {other_again}"
-        binding, form, needs = _FORMS[op]
+        precedence, form, needs = _FORMS[op]
         parts = list(map(self.expr, args, needs))
         if op in ("bit", "has") and args[-1].lo < 0:
             parts[-1] = f"max({parts[-1]}, 0)"
         if op in ("div", "mod") and args[1].lo <= 0 <= args[1].hi:
             parts[1] = f"({parts[1]} or 1)"
-        return binding, form.format(*parts)
+        return precedence, form.format(*parts)
 
     def _twice(self, expr: Expr) -> tuple[str, str]:
-        """What to write where a value is first needed, and after that."""
+        """The text for a value's first use, which may assign it to a temporary, and the text for later uses."""
         text = self.expr(expr)
         return (text, text) if text.isalnum() else (f"({(name := self.temporary())} := {text})", name)
 
     def test(self, expr: Expr, needed: int = CHOICE) -> str:
-        """Where only the truth of a value matters."""
-        op, args = expr.op, expr.args
+        """The text of an expression of which only the truth matters."""
+        op = expr.op
+        args = expr.args
         if op in ("and", "or"):
-            binding, form, needs = _FORMS[op]
+            precedence, form, needs = _FORMS[op]
             text = form.format(*map(self.test, args, needs))
         elif op == "ne" and _is(args[1], 0):
             return self.expr(args[0], needed)
         elif op == "eq" and _is(args[1], 0) or op == "lt" and args[0].lo == 0 and _is(args[1], 1):
-            binding, text = NOT, f"not {self.expr(args[0], NOT)}"
+            precedence = NOT
+            text = f"not {self.expr(args[0], NOT)}"
         else:
             return self.expr(expr, needed)
-        return text if binding >= needed else f"({text})"
+        return text if precedence >= needed else f"({text})"
 
 
 def _is(expr: Expr, number: int) -> bool:

@@ -5,46 +5,47 @@ from functools import partial
 from typing import Self
 
 from ..._program import code as ir
-from ..._program.code import ANSWER, SEAT, STOP
+from ..._program.code import ANSWER, SEAT, YIELD_POINT
 from ..._program.moves import Move, MoveTable
-from ..batch import Offers, Tally
+from ..batch import MoveMasks, Tally
 from ..log import Origin, Resumed, first_memory
 from ..run import Run
-from .engine import PythonEngine, mistake
-from .source import Failure
+from .engine import PythonEngine, rules_error
+from .source import CheckFailed
 
 _new = object.__new__
 
 
 class PythonRun(Run):
-    __slots__ = ("engine", "offers")
+    __slots__ = ("engine", "masks")
 
     def __init__(self, engine: PythonEngine, table: MoveTable, origin: Origin) -> None:
         self.engine = engine
         self.table = table
         self.log = (None, origin)
         self.memory = memory = first_memory(engine.program, origin)
-        self.offers = engine.offers(memory) if isinstance(origin, Resumed) else engine.start(memory)
-        self.seat(memory[SEAT])
+        self.masks = engine.offers(memory) if isinstance(origin, Resumed) else engine.start(memory)
+        self.set_seat(memory[SEAT])
 
     def legal_moves(self) -> list[Move]:
         if self.player is None:
             return []
-        table, offers = self.table, self.offers
-        if len(offers) == 1:
-            return table[offers[0]].copy()
+        table = self.table
+        masks = self.masks
+        if len(masks) == 1:
+            return table[masks[0]].copy()
         moves: list[Move] = []
-        for offer in offers:
-            moves += table[offer]
+        for mask in masks:
+            moves += table[mask]
         return moves
 
     def apply(self, move: str) -> None:
-        # This is the hot path, so it is written out in one piece.
+        # This is the hot path, so its helpers are inlined by hand.
         try:
             number = self.table.numbers[move]
         except (KeyError, TypeError):
             number = -1
-        for first, bits in self.offers if self.player is not None else ():
+        for first, bits in self.masks if self.player is not None else ():
             if number >= first and bits >> number - first & 1:
                 break
         else:
@@ -52,28 +53,28 @@ class PythonRun(Run):
         memory = self.memory
         memory[ANSWER] = number
         try:
-            block = self.engine.resumed[memory[STOP]]
+            block = self.engine.resumed[memory[YIELD_POINT]]
         except KeyError:
-            block = self.engine.resuming(memory[STOP])
-        offers: list[tuple[int, int]] = []
+            block = self.engine.resuming(memory[YIELD_POINT])
+        masks: list[tuple[int, int]] = []
         try:
             while block:
-                block = block(memory, offers)
-        except Failure as failure:
+                block = block(memory, masks)
+        except CheckFailed as failure:
             self.memory = self.engine.replay(self.log)
-            raise mistake(failure) from None
+            raise rules_error(failure) from None
         self.log = (self.log, number)
-        self.offers = offers
+        self.masks = masks
         if (seat := memory[SEAT]) >= 0:
             self.player = seat
         else:
-            self.seat(seat)
+            self.set_seat(seat)
 
     def answer(self, number: int) -> None:
         self.apply(self.move(number))
 
-    def offered(self) -> Offers:
-        return self.offers
+    def move_masks(self) -> MoveMasks:
+        return self.masks
 
     def values(self) -> list[int]:
         values: list[int] = self.memory
@@ -92,6 +93,6 @@ class PythonRun(Run):
         other.over = self.over
         other.player = self.player
         other.log = self.log
-        other.offers = self.offers
+        other.masks = self.masks
         other.memory = self.memory[:]
         return other

@@ -1,4 +1,4 @@
-"""IR to Python source. The source holds numbers and names of its own making, and no text from a rule file."""
+"""Translates the IR to Python source. The source has only numbers and generated names, and no text from a rule file."""
 
 import re
 import threading
@@ -9,29 +9,30 @@ from itertools import chain
 from typing import Any, assert_never
 
 from ..._base import limits
-from ..._base.chance import below, branch_of
+from ..._base.rng import below, branch_of
 from ..._program import code as ir
+from ..._program.coroutines import Blocks
 from ..._program.evaluate import members
 from ..._program.expr import Area, Expr, Var, nth_member
-from ..._program.split import Blocks
-from .expressions import Expressions
+from .expressions import PythonExpressions
 
 _IN_PLACE = {"add": "+=", "sub": "-=", "either": "|="}
-_ENDS_A_BLOCK = (ir.Goto, ir.Break, ir.Wait, ir.Fail, ir.Enter, ir.GoBack, ir.Return)
+_ENDS_A_BLOCK = (ir.Goto, ir.Break, ir.Yield, ir.Fail, ir.Enter, ir.GoBack, ir.Return)
 _CELL = re.compile(r"m\[([0-9]+)\]")
 _TABULATED_BITS = 9
 _MEMBERS = tuple(tuple(members(bits)) for bits in range(1 << _TABULATED_BITS))
-_DEEPEST_INLINING, _LARGEST_COPIED_BLOCK = 24, 12
+_DEEPEST_INLINING = 24
+_LARGEST_COPIED_BLOCK = 12
 _COMPILING = threading.RLock()
-"""A `Source` writes one function at a time, and threads may share a game."""
+"""A `PythonEmitter` writes one function at a time, and threads may share a game."""
 
 
-class Failure(Exception):
+class CheckFailed(Exception):
     """A `Fail` was reached. The arguments are the statement and its values."""
 
 
-class Lazy(dict[int, Any]):
-    """Functions by number. Most games run few of them, so each is compiled when it is first asked for."""
+class LazyFunctions(dict[int, Any]):
+    """Functions by number. Most games run few of them, so each is compiled when it is first needed."""
 
     def __init__(self, make: Callable[[int], Any]) -> None:
         self.make = make
@@ -42,15 +43,17 @@ class Lazy(dict[int, Any]):
         return function
 
 
-class Source(Expressions):
-    """Each block is a function of the memory `m` and the offers `o`, and gives the next block or None at a stop.
+class PythonEmitter(PythonExpressions):
+    """Each block is a function of the memory `m` and the list of move masks `o`.
 
-    A routine that is not framed is a function of those and its arguments.
+    It returns the next block, or None to yield.
+
+    A routine that is no coroutine is a function of those two and its arguments.
     """
 
     def __init__(self, blocks: Blocks | None = None, traced: bool = False) -> None:
         super().__init__(
-            {"below": below, "branch_of": branch_of, "nth": nth_member, "members": _MEMBERS, "Failure": Failure}
+            {"below": below, "branch_of": branch_of, "nth": nth_member, "members": _MEMBERS, "Failure": CheckFailed}
         )
         blocks = blocks or Blocks()
         in_blocks = [statement for block in blocks.code for statement in ir.walk(block)]
@@ -58,7 +61,7 @@ class Source(Expressions):
         targets = [goto.block for goto in in_blocks if isinstance(goto, ir.Goto)]
         self.traced = traced
         self.lines: list[str] = []
-        self.blocks = self.globals["blocks"] = Lazy(lambda number: self.functions([number])[0])
+        self.blocks = self.globals["blocks"] = LazyFunctions(lambda number: self.functions([number])[0])
         self._code = blocks.code
         self._entries = blocks.entries
         self._counts_steps = any(map(ir.counts_steps, chain(in_blocks, in_functions)))
@@ -70,19 +73,23 @@ class Source(Expressions):
         self._flags: dict[ir.Loop, set[ir.Loop]] = {}
 
     def functions(self, numbers: list[int]) -> list[Any]:
-        """Compiles these blocks and all that they lead to in their own frames, as far as that is not done yet."""
-        self.lines, self._wanted, self._loops, written = [], numbers[:], [], set()
+        """Compiles these blocks, and those that they jump to, unless that is done already."""
+        self.lines = []
+        self._wanted = numbers[:]
+        self._loops = []
+        written = set()
         for number in self._wanted:
             if number not in written and f"b{number}" not in self.globals:
                 written.add(number)
                 self.lines.append(f"def b{number}(m, o):")
-                self._inlining, self.variables = [number], set()
+                self._inlining = [number]
+                self.variables = set()
                 start = len(self.lines)
                 self.block(self._code[number], 1)
-                self.read_once(start)
+                self.cache_reads(start)
         return self.compiled([f"b{number}" for number in numbers])
 
-    def read_once(self, start: int) -> None:
+    def cache_reads(self, start: int) -> None:
         """A variable in the state that a function reads often, and never sets, is copied to a Python local."""
         text = "\n".join(self.lines[start:])
         reads = Counter(_CELL.findall(text))
@@ -99,12 +106,13 @@ class Source(Expressions):
         return self._function(", ".join(["m", "o", *map(self.variable, callee.params)]), callee.cases[case])
 
     def _function(self, params: str, code: ir.Code) -> Any:
-        self.lines, self._loops = [f"def function({params}):"], []
+        self.lines = [f"def function({params}):"]
+        self._loops = []
         self.block(code, 1)
         return self.compiled(["function"])[0]
 
     def compiled(self, names: list[str]) -> list[Any]:
-        made: dict[str, Any] = {}  # kept apart until all are made, so that Ctrl-C leaves none without those it leads to
+        made: dict[str, Any] = {}  # published together, so that Ctrl-C leaves no jump without its target
         exec(compile("\n".join(self.lines), "<rules>", "exec"), self.globals, made)
         self.globals.update(made)
         return [self.globals[name] for name in names]
@@ -128,11 +136,12 @@ class Source(Expressions):
             self.loop(statement, depth)
         elif isinstance(statement, ir.Goto):
             self.goto(statement.block, depth)
-        elif self.traced or not isinstance(statement, ir.Note):
+        elif self.traced or not isinstance(statement, ir.Trace):
             self.write(depth, self.simple(statement))
 
     def branch(self, statement: ir.If, depth: int) -> None:
-        test, (then, otherwise) = statement.exprs[0], statement.blocks
+        test = statement.exprs[0]
+        (then, otherwise) = statement.blocks
         if test.is_const:
             self.block(then if test.lo else otherwise, depth)
             return
@@ -165,12 +174,13 @@ class Source(Expressions):
                 return f"m[{area.address}:{area.address + count}] = [0] * {count}"
             case ir.Copy():
                 target, source = statement.area, statement.source
-                return f"{self.stretch(target, exprs[0], exprs[2])} = {self.stretch(source, exprs[1], exprs[2])}"
-            case ir.Offer():
+                return f"{self.slice_of(target, exprs[0], exprs[2])} = {self.slice_of(source, exprs[1], exprs[2])}"
+            case ir.AddLegalMoves():
                 return f"o.append(({self.expr(exprs[0])}, {self.expr(exprs[1])}))"
-            case ir.Wait():
-                rest = f"m[{ir.TICKS}] = 0; " * (self._counts_steps and not statement.is_draw)
-                return f"m[{ir.STOP}] = {statement.stop}; m[{ir.SEAT}] = {self.expr(exprs[0])}; {rest}return"
+            case ir.Yield():
+                reset = f"m[{ir.TICKS}] = 0; " if self._counts_steps and not statement.is_draw else ""
+                seat = self.expr(exprs[0])
+                return f"m[{ir.YIELD_POINT}] = {statement.yield_point}; m[{ir.SEAT}] = {seat}; {reset}return"
             case ir.Break():
                 return self.leave(self._aliases.get(statement.loop, statement.loop))
             case ir.Call():
@@ -182,10 +192,10 @@ class Source(Expressions):
             case ir.GoBack():
                 return f"return blocks[{self.expr(exprs[0])}]"
             case ir.Fail():
-                return f"raise Failure({self.told(statement)})"
-            case ir.Note():
-                return f"o.note({self.told(statement)})"
-            case ir.If() | ir.Loop() | ir.Goto() | ir.Mark():
+                return f"raise Failure({self.statement_and_values(statement)})"
+            case ir.Trace():
+                return f"o.listener({self.statement_and_values(statement)})"
+            case ir.If() | ir.Loop() | ir.Goto() | ir.BeginYield():
                 raise TypeError(f"{type(statement).__name__} is not one line")
             case _:
                 assert_never(statement)
@@ -196,18 +206,19 @@ class Source(Expressions):
             return f"{cell} {_IN_PLACE[value.op]} {self.expr(value.args[1])}"
         return f"{cell} = {self.expr(value)}"
 
-    def told(self, statement: ir.Fail | ir.Note) -> str:
+    def statement_and_values(self, statement: ir.Fail | ir.Trace) -> str:
         return f"{self.shared(statement, statement)}, [{', '.join(map(self.expr, statement.exprs))}]"
 
     def call(self, call: ir.Call) -> str:
         case, *args = map(self.expr, call.exprs)
         cases = self.name(call.callee, "c")
-        self.globals.setdefault(cases, Lazy(partial(self._case, call.callee)))
+        self.globals.setdefault(cases, LazyFunctions(partial(self._case, call.callee)))
         text = f"{cases}[{case}]({', '.join(['m', 'o', *args])})"
         return self.assignment(call.var, text) if call.var else text
 
     def enter(self, call: ir.Enter) -> str:
-        callee, (case, *args) = call.callee, call.exprs
+        callee = call.callee
+        (case, *args) = call.exprs
         entries = self._entries[callee]
         entry = entries[case.lo] if case.is_const else f"{self.shared(callee, entries)}[{self.expr(case)}]"
         given = [self.assignment(param, self.expr(arg)) for param, arg in zip(callee.params, args, strict=True)]
@@ -243,8 +254,8 @@ class Source(Expressions):
                 self.block(body, depth)
                 return
         start = len(self.lines)
-        if walked := self.walked_cells(loop):
-            self.write(depth, walked)
+        if over_slice := self.loop_over_slice(loop):
+            self.write(depth, over_slice)
             body = body[1:]
         else:
             self.head(loop, depth)
@@ -259,8 +270,8 @@ class Source(Expressions):
         for flag in sorted(self.name(target, "f") for target in self._flags[loop]):
             self.write(depth, f"if {flag}: break")
 
-    def walked_cells(self, loop: ir.Loop) -> str | None:
-        """A loop that uses its counter only to load the next cell goes over a slice instead."""
+    def loop_over_slice(self, loop: ir.Loop) -> str | None:
+        """The head of a loop over a slice, if the loop uses its counter only to load the next cell."""
         first = next(iter(loop.blocks[0]), None)
         if (
             loop.over != "range"
@@ -269,7 +280,8 @@ class Source(Expressions):
             or area.words > 1
         ):
             return None
-        index, others = first.exprs[0].args[0], list(ir.walk(loop.blocks[0][1:]))
+        index = first.exprs[0].args[0]
+        others = list(ir.walk(loop.blocks[0][1:]))
         if index.op == "add" and index.args[0] is loop.var and index.args[1].is_const:
             start = loop.exprs[0] + index.args[1]
         elif index is loop.var:
@@ -280,13 +292,14 @@ class Source(Expressions):
             return None
         if area.address is not None and any(isinstance(one, ir.Call) and not one.callee.is_pure for one in others):
             return None
-        return f"for {self.variable(first.var)} in {self.stretch(area, start, loop.exprs[1] - loop.exprs[0] + 1)}:"
+        return f"for {self.variable(first.var)} in {self.slice_of(area, start, loop.exprs[1] - loop.exprs[0] + 1)}:"
 
     def head(self, loop: ir.Loop, depth: int) -> None:
         if loop.var is None:
             self.write(depth, "while True:")
             return
-        var, first = self.variable(loop.var), loop.exprs[0]
+        var = self.variable(loop.var)
+        first = loop.exprs[0]
         if loop.over == "range" and first.is_const and loop.exprs[1].is_const:
             self.write(depth, f"for {var} in {self.shared(loop.exprs, range(first.lo, loop.exprs[1].lo + 1))}:")
         elif loop.over == "range":

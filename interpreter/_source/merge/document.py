@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..._base import limits
 from ..._base.diagnostics import Report, refuse, too_big
 from ..._base.source import Span, start_of
 from ..._base.wording import closest
-from ..read.nodes import Mapping, Scalar, Sequence, is_empty, scalars, walk
+from ..read.nodes import Mapping, Scalar, Sequence, as_mapping, is_empty, scalars, walk
 from ..read.yaml_tree import read_yaml
-from .files import YAML_SUFFIXES, Files, role_of, shown
-from .paths import KeyPath, declares, matching_key
-from .sheet_items import Sheets
+from .files import BUNDLED, Files, role_of, shown
+from .overrides import check_overrides
+from .paths import PHRASE_SECTIONS, KeyPath, declares, matching_key
 from .variants import Variant
+
+if TYPE_CHECKING:
+    from .sheet_items import Sheets
 
 
 def read_document(path: Path, variants: Iterable[Path], files: Files, report: Report) -> Mapping:
@@ -23,7 +27,8 @@ def read_document(path: Path, variants: Iterable[Path], files: Files, report: Re
         latest = merger.further_variant(document, other)
         _report_conflicts(touched, latest, report)
         touched |= latest
-    merger.count(document, merger.sheets.size)
+    check_overrides(document, files.rows, report)
+    merger.count(document, merger.sheets.size if merger.sheets else 0)
     return document
 
 
@@ -46,19 +51,23 @@ def _report_conflicts(earlier: dict[KeyPath, Span], later: dict[KeyPath, Span], 
                 report.error("conflict", span, message, hint, [(where, "also changed here")])
 
 
+def _is_joined(path: KeyPath) -> bool:
+    return declares(path) in (None, "kind") and path not in PHRASE_SECTIONS
+
+
 class _Merger:
     def __init__(self, files: Files, report: Report) -> None:
         self.files = files
         self.report = report
-        self.open: list[Path] = []
+        self.being_read: list[Path] = []
         self.merged: set[Path] = set()
         self.values = 0
-        self.sheets = Sheets(files, report)
+        self.sheets: Sheets | None = None
 
     def file(self, path: Path, named_at: Scalar | None) -> Mapping:
         where = named_at.span if named_at else start_of(shown(path))
-        if path.resolve() in self.open:
-            chain = " → ".join(file.name for file in [*self.open[self.open.index(path.resolve()) :], path])
+        if path.resolve() in self.being_read:
+            chain = " → ".join(file.name for file in [*self.being_read[self.being_read.index(path.resolve()) :], path])
             raise refuse(
                 "file-cycle", where, f"these files lead back to themselves: {chain}", "Delete one of the links."
             )
@@ -90,15 +99,15 @@ class _Merger:
 
     def game(self, path: Path, named_at: Scalar | None) -> Mapping:
         root = self.file(path, named_at)
-        self.open.append(path.resolve())
+        self.being_read.append(path.resolve())
         if base_name := self.base_name(root):
             base = self.game(self.files.base(base_name, path), base_name)
             self.apply(base, root, path)
             root = base
         else:
             self.include(root, root, path, path.resolve().parent)
-            self.sheets.read(root, path.resolve().parent, {})
-        self.open.pop()
+            self.read_sheets(root, path.resolve().parent, {})
+        self.being_read.pop()
         return root
 
     def base_name(self, root: Mapping) -> Scalar | None:
@@ -110,43 +119,55 @@ class _Merger:
 
     def further_variant(self, document: Mapping, path: Path, named_at: Scalar | None = None) -> dict[KeyPath, Span]:
         """Applies a variant, and those of its bases that the document does not have yet."""
-        if path.resolve() in self.merged and path.resolve() not in self.open:
+        if path.resolve() in self.merged and path.resolve() not in self.being_read:
             return {}
         root = self.file(path, named_at)
         base_name = self.base_name(root)
         if base_name is None:
             hint = "Give `--with` a file that `extends` the game."
             raise refuse("conflict", (named_at or root).span, f"{path.name} is another game than the one named", hint)
-        self.open.append(path.resolve())
+        self.being_read.append(path.resolve())
         touched = self.further_variant(document, self.files.base(base_name, path), base_name)
         if (name := root.scalar("name")) and document.text("name"):
             root.put(root.key("name"), Scalar(f"{document.text('name')} + {name.text}", name.span))
         touched |= self.apply(document, root, path)
-        self.open.pop()
+        self.being_read.pop()
         return touched
 
     def apply(self, base: Mapping, root: Mapping, path: Path) -> dict[KeyPath, Span]:
         variant = Variant(self.report)
         self.include(base, root, path, path.resolve().parent)
         variant.apply(base, root)
-        self.sheets.read(base, path.resolve().parent, variant.replaced)
+        self.read_sheets(base, path.resolve().parent, variant.replaced)
         return variant.touched
+
+    def read_sheets(self, document: Mapping, home: Path, replaced: dict[str, Mapping]) -> None:
+        kinds = [*document.mapping("board"), *document.mapping("kinds")]
+        if any("from" in as_mapping(declaration).mapping("items") for _, declaration in kinds):
+            from .sheet_items import Sheets  # slow to import, and many games have no sheet
+
+            self.sheets = self.sheets or Sheets(self.files, self.report)
+            self.sheets.read(document, home, replaced)
 
     def include(self, document: Mapping, root: Mapping, path: Path, home: Path) -> None:
         names = root.pop("include")
         if isinstance(names, Mapping) or isinstance(names, Sequence) and len(scalars(names)) < len(names.items):
             raise refuse("wrong-shape", names.span, "`include` takes a list of files", "Write `include: [cards.yaml]`.")
         for name in scalars(names):
-            other = self.files.part(name, path, home, YAML_SUFFIXES)
-            if other in self.merged and other not in self.open:
+            other = self.files.included(name, path, home)
+            if other in self.merged and other not in self.being_read:
                 continue
             part = self.file(other, name)
             if "extends" in part:
                 raise refuse("not-rules", name.span, f"{other.name} is a variant", "Write `extends:` for `include:`.")
             part.pop("format")
-            self.open.append(other)
+            self.being_read.append(other)
             self.include(part, part, other, home)
-            self.open.pop()
+            self.being_read.pop()
+            if other.parent == BUNDLED / "phrases":  # two languages may both have `+{int n}`
+                for section in ("joining_words", "inflections"):
+                    for own in document.mapping(section).entries:
+                        part.mapping(section).pop(own)
             self.join(document, part, ())
 
     def join(self, document: Mapping, part: Mapping, path: KeyPath) -> None:
@@ -155,7 +176,7 @@ class _Merger:
             existing = document.get(name) if name else None
             if name is None or is_empty(existing):
                 document.put(key, value)
-            elif isinstance(existing, Mapping) and isinstance(value, Mapping) and declares(path) in (None, "kind"):
+            elif isinstance(existing, Mapping) and isinstance(value, Mapping) and _is_joined(path):
                 self.join(existing, value, (*path, name))
             else:
                 also = [(document.key(name).span, "also declared here")]

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ... import rules
 from ..._base import inputs, limits
@@ -12,6 +13,9 @@ from ..._base.source import Source
 from ..._base.wording import closest, listed, suggest
 from ..read.nodes import Scalar
 from ..read.text import decode, read_bytes, source_of
+
+if TYPE_CHECKING:
+    from ..sheets.naming import NamedRow
 
 BUNDLED = Path(rules.__file__).resolve().parent
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -23,9 +27,10 @@ def _key_pattern(keys: str) -> re.Pattern[str]:
     return re.compile(rf"""(?:^|\A\s*\{{(?:[^\n]*,)?\s*|\A\s*\{{[\s\S]*\n\s+)["']?(?:{keys})["']?\s*:""", re.M | re.I)
 
 
-_RULE_KEY = _key_pattern(f"{_SECTIONS}|strategies|measures|display")
+_RULE_KEY = _key_pattern(f"{_SECTIONS}|strategies|measures|display|phrases|joining_words")
 _GAME_KEY = _key_pattern("extends|players|play")
-_TESTS_KEY, _RULES_KEY = _key_pattern("tests"), _key_pattern("rules")
+_TESTS_KEY = _key_pattern("tests")
+_RULES_KEY = _key_pattern("rules")
 
 
 def role_of(source: Source) -> str:
@@ -46,6 +51,12 @@ def bundled(folder: Path = BUNDLED) -> dict[str, Path]:
 def bundled_path(name: str) -> Path | None:
     candidates = (folder / f"{name}.yaml" for folder in (BUNDLED, BUNDLED / "variants"))
     return next((path for path in candidates if name.isidentifier() and os.path.isfile(path)), None)
+
+
+def language_path(name: str) -> Path | None:
+    """The bundled file of joining words that `phrases/en` names."""
+    path = BUNDLED / f"{name}.yaml"
+    return path if re.fullmatch(r"phrases/\w+", name) and os.path.isfile(path) else None
 
 
 def find(name: str | os.PathLike[str]) -> Path:
@@ -105,6 +116,8 @@ class Files:
         self.confined = confined
         self.unsaved = unsaved or {}
         self.read: list[Path] = []
+        self.rows: dict[tuple[str, str], NamedRow] = {}
+        """The row of each item that came from a sheet, by its kind and name."""
 
     def data(self, path: Path, limit: limits.Limit = limits.FILE_SIZE) -> bytes:
         self.read.append(path.resolve())
@@ -129,6 +142,16 @@ class Files:
             raise refuse("missing-file", name.span, f"no bundled game is called `{text}`", hint)
         roots = [beside.resolve().parent, Path.cwd().resolve(), BUNDLED] if self.confined else None
         return self.reach(name, beside, roots, YAML_SUFFIXES)
+
+    def included(self, name: Scalar, beside: Path, home: Path) -> Path:
+        text = name.text.strip()
+        if found := language_path(text):
+            return found
+        if re.fullmatch(r"phrases/\w+", text):
+            known = [f"phrases/{path.stem}" for path in sorted((BUNDLED / "phrases").glob("*.yaml"))]
+            hint = f"Write {listed(known, 'or')}, or the path of a file of your own, which ends in .yaml."
+            raise refuse("missing-file", name.span, f"no bundled file is called `{text}`", hint)
+        return self.part(name, beside, home, YAML_SUFFIXES)
 
     def part(self, name: Scalar, beside: Path, home: Path, suffixes: tuple[str, ...]) -> Path:
         return self.reach(name, beside, [home], suffixes)

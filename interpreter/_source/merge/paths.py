@@ -6,6 +6,7 @@ from ..read.nodes import Mapping
 
 KeyPath = tuple[str, ...]
 
+PHRASE_SECTIONS = (("phrases",), ("joining_words",))
 _DECLARING = {
     "params": "parameter",
     "board": "board",
@@ -42,12 +43,19 @@ def is_whole_value(path: KeyPath) -> bool:
     match path:
         case ("kinds" | "board", _, "items", _, key):
             return key not in ("effects", "modifies", "moves")
+        case ("phrases" | "joining_words", _):
+            return True
     return False
 
 
 def bare(key: str) -> str:
     """`cost(player p)` and `cost` are the same key."""
     return key.partition("(")[0].strip()
+
+
+def key_name(key: str, path: KeyPath) -> str:
+    """What tells a key from the others at `path`. The brackets of a phrase are part of it."""
+    return key if path in PHRASE_SECTIONS else bare(key)
 
 
 def matching_key(mapping: Mapping, key: str, path: KeyPath) -> str | None:

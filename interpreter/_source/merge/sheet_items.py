@@ -6,17 +6,17 @@ from pathlib import Path
 
 from ..._base import limits
 from ..._base.diagnostics import Report, RulesError, too_big
-from ..read.nodes import Mapping, Node, Scalar, as_mapping, walk
+from ..read.nodes import Mapping, Node, Scalar, Sequence, as_mapping, walk
 from ..read.separated import separated_tables
-from ..read.sheets import SUFFIXES, Table
+from ..read.sheets import SUFFIXES, WORKBOOK_SUFFIXES, Table
 from ..read.workbook import workbook_tables
-from ..sheets.fields import POWERS
+from ..sheets.fields import POWERS, SheetField, declared_fields
 from ..sheets.headings import Target
 from ..sheets.items import SheetItems, SheetReader
-from ..sheets.recipe import Recipe
+from ..sheets.spec import SheetSpec, sheet_specs
 from ..sheets.words import quoted
 from .files import Files, shown
-from .lost_items import report_lost
+from .lost_items import report_lost_rows
 from .paths import bare
 
 
@@ -31,63 +31,73 @@ class Sheets:
 
     def read(self, document: Mapping, home: Path, replaced: dict[str, Mapping]) -> None:
         """`replaced` has, for a kind whose sheet a variant names, the items that its base had."""
-        reader = SheetReader(document, lambda recipe: self.tables(recipe, home), self.report)
-        kinds = document.mapping("kinds")
-        found = {}
-        for kind in filter(reader.has_sheets, kinds.entries):
-            old = replaced.get(kind, Mapping(kinds.span))
-            found[kind] = reader.read(kind, {key for name in old.entries for key in old.mapping(name).entries})
+        reader = SheetReader(document, replaced, lambda spec: self.tables(spec, home), self.report)
+        found = {kind: reader.read(kind) for kind in filter(reader.has_sheets, reader.kinds.entries)}
         for kind, rows in found.items():
-            declaration = kinds.mapping(kind)
+            declaration = reader.kinds.mapping(kind)
             written = declaration.mapping("items")
+            self.files.rows |= {(kind, name): row for name, row in rows.entries.items()}
             self.size += sum(1 for _ in walk(rows.items))
             if self.size > limits.CELLS.value:
                 raise too_big(limits.CELLS, written.span, "what the game takes from sheets", "Read fewer columns.")
-            if kind in replaced:
-                self.keep(replaced[kind], rows, written)
-            declaration.put(declaration.key("items"), items := self.spliced(written, rows.items))
-            if kind in replaced:
-                report_lost(kind, replaced[kind], items, written.key("from").span, self.report)
+            if reader.is_a_board(kind):
+                items = _laid_over(written, rows.items)
+            elif kind in replaced:
+                self.keep(replaced[kind], rows, written, declared_fields(declaration))
+                items = self.spliced(written, rows.items)
+                if reader.others(kind) == "keep":
+                    items.entries = replaced[kind].entries | items.entries
+                elif not reader.others(kind):
+                    spec = sheet_specs(written, self.report)[0]
+                    report_lost_rows(kind, replaced[kind], items, spec, written.key("from").span, self.report)
+            else:
+                items = self.spliced(written, rows.items)
+            declaration.put(declaration.key("items"), items)
 
-    def tables(self, recipe: Recipe, home: Path) -> list[Table]:
-        path = self.files.part(recipe.file, Path(recipe.file.span.position.source.name), home, SUFFIXES)
-        key = (path, recipe.encoding)
+    def tables(self, spec: SheetSpec, home: Path) -> list[Table]:
+        path = self.files.part(spec.file, Path(spec.file.span.position.source.name), home, SUFFIXES)
+        key = (path, spec.encoding)
         if key not in self._tables:
             data = self.files.data(path, limits.SHEET_SIZE)
-            self._tables[key] = read_tables(data, shown(path), recipe)
+            self._tables[key] = read_tables(data, shown(path), spec)
         return self._tables[key]
 
-    def keep(self, old: Mapping, rows: SheetItems, written: Mapping) -> None:
+    def keep(self, old: Mapping, rows: SheetItems, written: Mapping, fields: dict[str, SheetField]) -> None:
         cheaper: dict[Target, None] = {}
         emptied: dict[str, list[str]] = {}
         for name in (name for name in old.entries if name in rows.items):
-            item, filled = rows.items.mapping(name), rows.filled.get(name, ())
+            item = rows.items.mapping(name)
+            filled = rows.filled.get(name, ())
             for key, value in old.mapping(name):
                 if key.text in POWERS:
                     powers = _kept_powers(key.text, as_mapping(value), item, filled)
                     if powers.entries:
                         item.put(key, powers)
-                elif key.text not in item and all(target.key != key.text for target in filled):
+                elif key.text not in item and (
+                    all(target.key != key.text for target in filled) or _is_worked_out(key, value)
+                ):
                     item.put(key, value)
-                elif Target(key.text) in filled and _is_blank(item.get(key.text)) and not _is_nothing(value):
-                    emptied.setdefault(key.text, []).append(name)
+                elif key.text in written.mapping(name):
+                    continue
+                elif Target(key.text) in filled and rows.is_empty(name, key.text):
+                    if key.text in fields and _matters(value, fields[key.text]):
+                        emptied.setdefault(key.text, []).append(name)
                 elif isinstance(value, Mapping) and Target(key.text) not in filled:
                     parts = (Target(key.text, part.text) for part, _ in value if value.text(part.text) != "0")
                     cheaper |= dict.fromkeys(part for part in parts if part not in filled)
+        span = written.key("from").span
+        if_meant = "If that is meant, end this line with `# charon: ignore sheet`."
         for field, names in emptied.items():
             message = f"an empty cell takes away the `{field}` that the base game gives {quoted(names)}"
-            hint = (
-                "To keep a value, type it in the sheet. If that is meant, end this line with `# charon: ignore sheet`."
-            )
-            self.report.note("sheet", written.key("from").span, message, hint)
+            self.report.doubt("sheet", span, message, f"Type the value in the sheet, or `-` for none. {if_meant}")
         for part in sorted(cheaper):
             message = f"the sheet replaces `{part.key}` whole and has no column for `{part}`, which the base game has"
-            hint = "If that is meant, end this line with `# charon: ignore sheet`."
-            self.report.note("sheet", written.key("from").span, message, hint)
+            self.report.doubt("sheet", span, message, f"Add that column. {if_meant}")
 
     def spliced(self, items: Mapping, rows: Mapping) -> Mapping:
         """The rows stand where `from` stood. Entries written below `from` add to the row of their name."""
-        result, below = Mapping(items.span), False
+        result = Mapping(items.span)
+        below = False
         for key, value in items:
             if key.text == "from":
                 for name, row in rows:
@@ -108,28 +118,47 @@ class Sheets:
         return result
 
 
-def read_tables(data: bytes, name: str, recipe: Recipe) -> list[Table]:
-    if name.lower().endswith(".xlsx"):
+def read_tables(data: bytes, name: str, spec: SheetSpec) -> list[Table]:
+    if name.lower().endswith(WORKBOOK_SUFFIXES):
         return workbook_tables(data, name)
     try:
-        return separated_tables(data, name, recipe.encoding)
+        return separated_tables(data, name, spec.encoding)
     except RulesError as error:
-        if error.diagnostics[0].code != "encoding" or recipe.encoding:
+        if error.diagnostics[0].code != "encoding" or spec.encoding:
             raise
         hint = (
-            f"Say which, as in {recipe.line('encoding', 'windows-1252')} (Western Europe and the Americas; "
+            f"Say which, as in {spec.line('encoding', 'windows-1252')} (Western Europe and the Americas; "
             'windows-1251 is Cyrillic). Or save it as "CSV UTF-8".'
         )
         raise RulesError([replace(error.diagnostics[0], hint=hint)]) from None
 
 
-def _is_blank(value: Node | None) -> bool:
-    """The 0 of an empty cell does not come from a cell."""
-    return value is None or isinstance(value, Scalar) and value.style != "cell" and value.text == "0"
+def _laid_over(written: Mapping, rows: Mapping) -> Mapping:
+    """A board keeps its places. The rows add to what stands above `from`, and what stands below adds to the rows."""
+    result = Mapping(written.span)
+    for key, value in written:
+        for place, details in rows if key.text == "from" else [(key, value)]:
+            joined = Mapping(details.span)
+            joined.entries = result.mapping(place.text).entries | as_mapping(details).entries
+            result.put(place, joined)
+    return result
 
 
-def _is_nothing(value: Node) -> bool:
-    return isinstance(value, Scalar) and value.text.lower() in ("", "0", "false", "none")
+def _is_worked_out(key: Scalar, value: Node) -> bool:
+    """A sheet holds only numbers, so an export leaves the cell for `copies: player_count` empty."""
+    return key.text == "copies" and isinstance(value, Scalar) and value.number is None
+
+
+def _matters(value: Node, field: SheetField) -> bool:
+    """Whether the game changes if an item loses this value."""
+    if field.of == "text":
+        return False
+    if isinstance(value, Scalar):
+        usual = "1" if field.name == "copies" else field.default.lower()
+        return value.text.lower() not in ((usual, "") if usual else ("", "0", "false", "none"))
+    if isinstance(value, Sequence):
+        return bool(value.items)
+    return any(value.text(key.text) not in ("", "0") for key, _ in value)
 
 
 def _kept_powers(power: str, old: Mapping, item: Mapping, filled: Collection[Target]) -> Mapping:

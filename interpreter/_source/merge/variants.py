@@ -7,14 +7,14 @@ from ..._base.source import Span
 from ..._base.wording import suggest
 from ..read.nodes import Mapping, Node, Scalar, Sequence, as_mapping, is_empty, scalars, walk
 from .lost_items import report_lost, report_stripped
-from .paths import KeyPath, bare, declares, is_whole_value, matching_key, player_counts
+from .paths import PHRASE_SECTIONS, KeyPath, bare, declares, is_whole_value, key_name, matching_key, player_counts
 
 _TOPOLOGIES = ("grid", "hex", "track", "graph", "sites", "tiles", "parts")
 _DESCRIPTIONS = (("name",), ("doc",), ("credit",), ("format",))
 
 
 class Variant:
-    """One variant at work on a document. `touched` lists the places that it changed."""
+    """Applies one variant to a document. `touched` lists the places that it changed."""
 
     def __init__(self, report: Report) -> None:
         self.report = report
@@ -25,7 +25,8 @@ class Variant:
     def apply(self, base: Mapping, variant: Mapping) -> None:
         for section in ("strategies", "display"):
             self.report.inherited |= {node.span for node in walk(base.mapping(section))}
-        removals, additions = variant.pop("remove"), variant.pop("add")
+        removals = variant.pop("remove")
+        additions = variant.pop("add")
         if removals and not is_empty(removals) and len(scalars(removals)) < _length(removals):
             self.report.error(
                 "wrong-shape", removals.span, "`remove` takes a list of paths", "Write `[params.rounds]`."
@@ -42,7 +43,7 @@ class Variant:
     def change(self, base: Mapping, changes: Mapping, path: KeyPath) -> None:
         for key, new in changes:
             name = matching_key(base, key.text, path)
-            here = (*path, bare(name or key.text))
+            here = (*path, key_name(name or key.text, path))
             noun = declares(path)
             if name is None and noun:
                 hint = f"To bring in a new {noun}, write it under `add:`."
@@ -63,8 +64,9 @@ class Variant:
                 base.put(key, fresh)
             else:
                 old_key, old = base.entries[name]
-                self.report.overrides += [(key.span, old_key.span)] * bool(noun)
-                _rewrite(base, name, key if "(" in key.text else old_key, self.changed(old, new, key, here))
+                if noun:
+                    self.report.overrides.append((key.span, old_key.span))
+                _replace_entry(base, name, key if "(" in key.text else old_key, self.changed(old, new, key, here))
 
     def changed(self, old: Node, new: Node, key: Scalar, path: KeyPath) -> Node:
         if is_empty(new) and (isinstance(old, Mapping) or path[0] in ("phases", "procedures", "play")):
@@ -77,7 +79,8 @@ class Variant:
             self.report.error("wrong-shape", new.span, f"`{key.text}` takes names with values", hint)
             return old
         if short_key := _short_form_key(path):
-            old, new = _long_form(old, short_key), _long_form(new, short_key)
+            old = _long_form(old, short_key)
+            new = _long_form(new, short_key)
             if path[0] == "params" and "default" in new and "by_players" not in new:
                 old.pop("by_players")
                 self.touched[(*path, "by_players")] = key.span
@@ -126,16 +129,21 @@ class Variant:
     def add(self, base: Mapping, additions: Mapping, path: KeyPath) -> None:
         for key, new in additions:
             name = matching_key(base, key.text, path)
-            here = (*path, bare(key.text))
+            here = (*path, key_name(key.text, path))
             if name is None:
                 self.insert(base, key, new, path)
                 continue
             old_key, old = base.entries[name]
             if declares(here) == "item" or is_empty(old):
-                old, new = as_mapping(old), new if isinstance(new, Scalar) else as_mapping(new)
+                old = as_mapping(old)
+                new = new if isinstance(new, Scalar) else as_mapping(new)
             elif declares(here) == "step" and isinstance(old, Scalar):
                 old = _long_form(old, name)
-            if isinstance(old, Mapping) and isinstance(new, Mapping) and not _short_form_key(here):
+            if (
+                isinstance(old, Mapping)
+                and isinstance(new, Mapping)
+                and not (_short_form_key(here) or path in PHRASE_SECTIONS)
+            ):
                 self.add(old, new, here)
             elif isinstance(old, Sequence) and isinstance(new, Sequence):
                 old.items += new.items
@@ -148,7 +156,8 @@ class Variant:
             base.put(old_key, old)
 
     def insert(self, base: Mapping, key: Scalar, new: Node, path: KeyPath) -> None:
-        noun, here = declares(path), (*path, bare(key.text))
+        noun = declares(path)
+        here = (*path, bare(key.text))
         if isinstance(new, Mapping) and (noun in (None, "phase") or path == ("kinds",) and "items" not in new):
             if noun == "phase" and any(isinstance(step, Mapping) and "do" in step for _, step in new):
                 self.report.unknown(
@@ -166,7 +175,9 @@ class Variant:
                 if neighbour := new.scalar(side):
                     new.pop(side)
                     if neighbour.text in base:
-                        index = list(base.entries).index(neighbour.text) + (side == "after")
+                        index = list(base.entries).index(neighbour.text)
+                        if side == "after":
+                            index += 1
                     else:
                         message = f"there is no {noun} called `{neighbour.text}` here"
                         self.report.unknown("unknown-name", neighbour.span, neighbour.text, message, base.entries)
@@ -202,7 +213,8 @@ class Variant:
                 self.note_removal(path, tuple(keys))
                 self.remove_values(base, tuple(keys))
                 return
-            node, start = gone, start + len(key) + 1
+            node = gone
+            start = start + len(key) + 1
 
     def note_removal(self, path: Scalar, keys: KeyPath) -> None:
         self.touched[keys] = path.span
@@ -240,7 +252,7 @@ def _length(node: Node) -> int:
     return len(node.items) if isinstance(node, Sequence) else 1
 
 
-def _rewrite(mapping: Mapping, name: str, key: Scalar, value: Node) -> None:
+def _replace_entry(mapping: Mapping, name: str, key: Scalar, value: Node) -> None:
     if name == key.text:
         mapping.put(key, value)
     else:

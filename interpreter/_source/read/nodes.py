@@ -57,7 +57,9 @@ class Scalar:
 
     def _own_offsets(self) -> list[int]:
         """For each character, its offset in the file. Quoting and folding keep all but white space in order."""
-        raw, at, end = self.span.within.text, self.span.start, self.span.end
+        raw = self.span.within.text
+        at = self.span.start
+        end = self.span.end
         if self.style in ("|", ">"):
             at = raw.find("\n", at) + 1 or end
         elif self.style in ("'", '"'):

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from ..._base.source import Position, Source, Span
 from .nodes import Scalar
 
-SUFFIXES = (".csv", ".tsv", ".xlsx")
+WORKBOOK_SUFFIXES = (".xlsx", ".ods", ".xls")
+SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 _INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
 
@@ -29,16 +30,22 @@ class Row:
     number: int
     texts: list[str]
     is_hidden: bool = False
-    """Or struck through."""
+    struck: set[int] = field(default_factory=set)
+    """The columns whose text is struck through."""
     merged: set[int] = field(default_factory=set)
     """The columns that repeat a cell which is merged from above."""
-    rounded: set[int] = field(default_factory=set)
-    """The columns that show a whole number and hold a fraction."""
+    formatted: dict[int, str] = field(default_factory=dict)
+    """How a number or a date is shown, such as `$1,200.00`, where `texts` has it in a plain form."""
+    uncalculated: set[int] = field(default_factory=set)
+    """The columns that have a formula, and no value for it."""
     open_quote: int | None = None
     """The column in which a quote is opened and not properly closed."""
 
     def __getitem__(self, column: int) -> str:
         return self.texts[column] if column < len(self.texts) else ""
+
+    def shown(self, column: int) -> str:
+        return self.formatted.get(column, self[column])
 
     @property
     def filled(self) -> list[int]:
@@ -63,8 +70,13 @@ class Table:
         return Scalar(text, self.span(row, column), "cell")
 
 
+def tidied(text: str) -> str:
+    return unicodedata.normalize("NFC", text).translate(_INVISIBLE).strip()
+
+
 def cell_text(text: str) -> str:
-    text = unicodedata.normalize("NFC", text).translate(_INVISIBLE).strip()
+    """Without the apostrophe that keeps a spreadsheet from running the text as a formula."""
+    text = tidied(text)
     is_guarded = text.startswith("'") and text[1:].startswith(FORMULA_STARTS)
     return text[1:] if is_guarded else text
 

@@ -1,19 +1,12 @@
 """A file's bytes as text, however an editor saved them."""
 
-import codecs
+import json
 import unicodedata
 from pathlib import Path
 
 from ..._base import limits
 from ..._base.diagnostics import refuse, too_big
 from ..._base.source import Source, Span, start_of
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def read_bytes(path: Path, name: str, limit: limits.Limit = limits.FILE_SIZE) -> bytes:
@@ -28,13 +21,17 @@ def read_bytes(path: Path, name: str, limit: limits.Limit = limits.FILE_SIZE) ->
     return data
 
 
-def decode(data: bytes, name: str) -> Source:
-    return source_of(as_saved(data, name), name)
+def decode(data: bytes, name: str, encoding: str = "") -> Source:
+    return source_of(as_saved(data, name, encoding), name)
 
 
-def as_saved(data: bytes, name: str) -> str:
-    """The text with its line ends and accents as they are in the file."""
-    encoding = _encoding(data)
+def as_saved(data: bytes, name: str, encoding: str = "") -> str:
+    """The text with its line ends and accents as they are in the file.
+
+    It is UTF-8, UTF-16 or UTF-32 unless `encoding` is given. No other is guessed: on a file as short as a card list,
+    a guess is often wrong.
+    """
+    encoding = encoding or json.detect_encoding(data)
     try:
         return data.decode(encoding).lstrip("\ufeff")
     except UnicodeDecodeError as error:
@@ -54,13 +51,3 @@ def source_of(text: str, name: str) -> Source:
     for line_break in "\x85\u2028\u2029":  # YAML would count lines at these, and editors do not
         text = text.replace(line_break, " ")
     return Source(name, unicodedata.normalize("NFC", text))
-
-
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    even, odd = data[0:400:2].count(0), data[1:400:2].count(0)
-    if max(even, odd) > len(data[:400]) // 8:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8"

@@ -45,7 +45,9 @@ def explain(error: yaml.MarkedYAMLError, source: Source) -> RulesError:
     mark = error.problem_mark or error.context_mark
     line, column = (min(mark.line, len(source.lines) - 1), mark.column) if mark else (0, 0)
     opened = error.context_mark
-    problem, context, text = error.problem or "", error.context or "", source.lines[line]
+    problem = error.problem or ""
+    context = error.context or ""
+    text = source.lines[line]
 
     def at(code: str, line: int, column: int, message: str, hint: str) -> RulesError:
         offset = source.offset(line, column)
@@ -94,7 +96,8 @@ def explain(error: yaml.MarkedYAMLError, source: Source) -> RulesError:
 
 def _key_without_bar(source: Source, line: int) -> tuple[int, str] | None:
     """The nearest key above `line` that has nothing after its colon and an effect below it."""
-    effect_seen, deepest = False, 1000
+    effect_seen = False
+    deepest = 1000
     for number in range(line, max(-1, line - 40), -1):
         text = source.lines[number]
         indent = len(text) - len(text.lstrip())

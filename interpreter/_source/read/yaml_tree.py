@@ -1,5 +1,6 @@
 """Builds the node tree from PyYAML's events, which keeps positions and leaves the meaning of scalars to us."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -7,17 +8,21 @@ from typing import Any
 import yaml
 
 from ..._base import limits
-from ..._base.diagnostics import Report, refuse, too_big
+from ..._base.diagnostics import Report, UsageError, refuse, too_big
 from ..._base.source import Source, Span
-from . import yaml_errors, yaml_loader
+from . import yaml_errors
 from .nodes import Mapping, Node, Scalar, Sequence, copied
 
 _ANCHOR = re.compile(r"&\S+\s+")
 _TIGHT_COMMENT = re.compile(r" +(#)[^\s#]")
+_KEYS_OF_TEXT = ("name", "doc", "credit", "label", "text")
+_SECTIONS_OF_TEXT = ("display", "from")
 
 
 def read_yaml(source: Source, report: Report) -> Node:
     """The one document in a file. Raises RulesError where YAML cannot go on."""
+    if not yaml.__with_libyaml__:  # PyYAML's own parser reads tabs and `?` differently
+        raise UsageError("charon needs a PyYAML that was built with libyaml, as its wheels are. Install PyYAML again.")
     yaml_errors.refuse_odd_characters(source)
     try:
         return _Builder(source, report).document()
@@ -31,10 +36,12 @@ class _Builder:
     def __init__(self, source: Source, report: Report) -> None:
         self.source = source
         self.report = report
-        self.events: Iterator[Any] = yaml.parse(source.text, Loader=yaml_loader.LOADER)
+        self.events: Iterator[Any] = yaml.parse(source.text, Loader=yaml.CSafeLoader)
         self.anchors: dict[str, tuple[Node, int, int]] = {}
         self.size = 0
         self.deepest = 0
+        self.keys: list[str] = []
+        """Those above the value that is being read."""
 
     def document(self) -> Node:
         root: Node = Scalar("", Span(self.source, 0, 0))
@@ -56,7 +63,9 @@ class _Builder:
         span = self.span(event)
         if isinstance(event, yaml.AliasEvent):
             return self.alias(str(event.anchor), span, depth)
-        size_before, deepest_before, self.deepest = self.size, self.deepest, 0
+        size_before = self.size
+        deepest_before = self.deepest
+        self.deepest = 0
         self.grow(1, depth, span)
         if event.tag is not None:
             hint = "Put the text in quotes. In a condition, write `not` for `!`."
@@ -96,22 +105,33 @@ class _Builder:
         if event.anchor and (anchor := _ANCHOR.match(self.source.text, span.start, span.end)):
             span = Span(self.source, anchor.end(), span.end)
         text: str = event.value
-        if not event.style and text:
+        if not event.style:
             if in_flow and text.count("(") > text.count(")"):
                 hint = 'Put the whole expression in quotes, as in `{limit: "max(value, 6)"}`.'
                 raise refuse("unquoted-text", span, "inside `{}` or `[]`, YAML cuts this text at its comma", hint)
-            if comment := _TIGHT_COMMENT.match(self.source.text, span.end):
-                hint = "If it is part of the text, put the text in quotes. If it is a comment, put a space after `#`."
-                where = Span(self.source, *comment.span(1))
-                self.report.warning("cut-text", where, "YAML drops everything from this `#` on", hint)
+            self.refuse_cut_text(text, span)
         return Scalar(text, span, event.style or "")
+
+    def refuse_cut_text(self, text: str, span: Span) -> None:
+        """After a number, a name or an effect, a `#` can only start a comment. In free text it may belong."""
+        comment = _TIGHT_COMMENT.match(self.source.text, span.end)
+        if not (comment and self.keys):
+            return
+        if self.keys[-1] in _KEYS_OF_TEXT or any(key in _SECTIONS_OF_TEXT for key in self.keys):
+            rest = self.source.text[span.end :].partition("\n")[0]
+            quoted = json.dumps((text + rest).strip(), ensure_ascii=False)
+            hint = f"If it is part of the text, write {quoted}, in quotes. If it is a comment, put a space after `#`."
+            where = Span(self.source, *comment.span(1))
+            self.report.doubt("cut-text", where, "YAML drops everything from this `#` on", hint)
 
     def mapping(self, span: Span, depth: int, in_flow: bool) -> Mapping:
         mapping = Mapping(span)
         merged: list[Node] = []
         while not isinstance(event := next(self.events), yaml.MappingEndEvent):
             key = self.node(event, depth + 1, in_flow)
+            self.keys.append(key.text if isinstance(key, Scalar) else "")
             value = self.node(next(self.events), depth + 1, in_flow)
+            self.keys.pop()
             if not isinstance(key, Scalar):
                 raise refuse("unquoted-text", key.span, "YAML takes this for a key", "Put the text under a `|`.")
             if key.text == "<<" and not key.style:

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from decimal import Decimal
 from functools import cached_property
 from itertools import groupby
 from typing import TypeAlias
 
 from ..._base import limits
-from .fields import Field, Vocabulary
+from .fields import SheetField, Vocabulary
 from .words import folded, plain_name, squashed
 
 Value: TypeAlias = str | list[str] | dict[str, int] | None
@@ -22,7 +24,9 @@ _FALSE |= {"falsch", "faux", "falso", "onwaar", "fałsz", "ложь", "nein", "n
 _USUAL_UNITS = ("x", "vp", "pt", "point")
 _AMOUNT = re.compile(r"([-+]?)[$€£¥₽₹]? ?([-+]?\d[\d,.' ]*?) ?[$€£¥₽₹]?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.' ])\d{3}(\1\d{3})*")
-_MOST_WORDS_IN_A_NAME, _LONGEST_CELL = 5, 20_000
+_SCIENTIFIC = re.compile(r"[-+]?[0-9](?:[.,][0-9]{1,15})?[eE][-+][0-9]{1,2}")
+_MOST_WORDS_IN_A_NAME = 5
+_LONGEST_CELL = 20_000
 
 
 class Unreadable(Exception):
@@ -40,6 +44,9 @@ def is_nothing(text: str) -> bool:
 
 def whole_number(text: str, has_thousands: bool = False) -> int | None:
     """`1,000` is 1 in some countries, so it is read only in a column that `has_thousands`."""
+    if _SCIENTIFIC.fullmatch(text):
+        number = Decimal(text.replace(",", "."))
+        return int(number) if number == int(number) else None
     found = _AMOUNT.fullmatch(text[:40].replace("−", "-").replace("–", "-").removeprefix("'"))
     if not found or len(text) > 40:
         return None
@@ -52,23 +59,56 @@ def whole_number(text: str, has_thousands: bool = False) -> int | None:
     return -int(unsigned) if "-" in (found[1], digits[0]) else int(unsigned)
 
 
+def thousands_marks(texts: list[str], separator: str) -> str:
+    """Which of `,` and `.` plainly mark thousands in a column, and not three decimals.
+
+    Three decimals would show on every number. So the column needs one without a mark, and that must be money or large.
+    Files with semicolons come from countries with a decimal comma, and a workbook's own fractions have a point.
+    """
+    unmarked = [text for text in texts if re.fullmatch(r"\D?\d+\D?", text)]
+    if any(re.search("[$€£¥₽₹]", text) for text in unmarked):
+        return ",."
+    if not any(re.search(r"\d{3}", text) for text in unmarked):
+        return ""
+    return {";": ".", "\t": ",."}.get(separator, ",")
+
+
+def short_forms_pattern(forms: Iterable[str]) -> str:
+    """Matches any of them, but not inside a longer word or number."""
+    patterns = []
+    for form in sorted(filter(None, forms), key=len, reverse=True):
+        before, after = (r"\d" if end.isdigit() else r"[^\W\d]" if end.isalpha() else "" for end in (form[0], form[-1]))
+        patterns.append((f"(?<!{before})" if before else "") + re.escape(form) + (f"(?!{after})" if after else ""))
+    return "|".join(patterns) or "(?!)"
+
+
+def divided(text: str, means: dict[str, str]) -> str:
+    """The text with a comma for each short form that stands for one, as `-` does with `means: {Type: {"-": ","}}`."""
+    dividers = {form.casefold() for form, meaning in means.items() if meaning.strip() in (",", ";")}
+    if not dividers:
+        return text
+    pattern = re.compile(short_forms_pattern(means), re.IGNORECASE)
+    return pattern.sub(lambda found: "," if found[0].casefold() in dividers else found[0], text)
+
+
 def truth(text: str) -> bool | None:
     word = re.sub(r"[.,]00?$", "", folded(text).replace("\ufe0f", ""))
     return True if word in _TRUE else False if word in _FALSE else None
 
 
 class CellReader:
-    """Reads the cells of one column for one field. `means` is what the rules say its short forms stand for."""
+    """Reads the cells of one column for one field.
+
+    `means` is what the rules say its short forms stand for, and `thousands` are its `thousands_marks`.
+    """
 
     def __init__(
-        self, field: Field, heading: str, texts: list[str], vocabulary: Vocabulary | None, means: dict[str, str]
+        self, field: SheetField, heading: str, thousands: str, vocabulary: Vocabulary | None, means: dict[str, str]
     ) -> None:
         self.field = field
         self.vocabulary = vocabulary
         self.means = means
-        self.guessed: dict[str, str] = {}
-        """The short forms that were taken for an item because only its name starts so."""
-        self._texts = texts
+        self._thousands = thousands
         self._units = {*_USUAL_UNITS, squashed(field.name), *map(squashed, plain_name(heading).split("_"))}
         self._means_in_any_case = {folded(key): value for key, value in means.items()}
 
@@ -100,20 +140,8 @@ class CellReader:
         return self.means.get(text, self._means_in_any_case.get(folded(text), text))
 
     @cached_property
-    def _has_thousands(self) -> bool:
-        """A column with three decimals would show them on every number."""
-        return any(re.fullmatch(r"\D?\d+\D?", text) for text in self._texts)
-
-    @cached_property
     def _short_forms(self) -> str:
-        """A pattern for any of them, but not inside a longer word or number."""
-        patterns = []
-        for key in sorted(filter(None, self.means), key=len, reverse=True):
-            before, after = (
-                r"\d" if end.isdigit() else r"[^\W\d]" if end.isalpha() else "" for end in (key[0], key[-1])
-            )
-            patterns.append(f"(?<!{before})" * bool(before) + re.escape(key) + f"(?!{after})" * bool(after))
-        return "|".join(patterns) or "(?!)"
+        return short_forms_pattern(self.means)
 
     def _spelt_out(self, text: str) -> str:
         return re.sub(self._short_forms, lambda found: f" {self.means[found[0]]} ", text).strip()
@@ -128,27 +156,28 @@ class CellReader:
         return self._name(text, longest_short_form=1)
 
     def _number(self, cell: str) -> str:
-        if re.fullmatch(r"[-+]?[0-9]+", cell):
+        # For a count, which is never negative, `means` may take the minus sign away.
+        if re.fullmatch(r"\+?[0-9]+" if self.field.is_count else r"[-+]?[0-9]+", cell):
             return cell
-        text = self._spelt_out(cell)
+        text = " ".join(self._spelt_out(cell).split())
         unit = re.fullmatch(r"(.*\d) ?([^\W\d]+)\.?", text.replace("×", "x"))
         if unit and squashed(unit[2]) in self._units:
             text = unit[1]
         elif self.field.name == "copies":
             text = text.lstrip("xX× ")
-        if (number := whole_number(text, self._has_thousands)) is None:
+        number = whole_number(text, has_thousands=any(mark in text for mark in self._thousands))
+        if number is None or number < 0 and self.field.is_count:
             raise Unreadable(cell)
         return str(number)
 
     def _name(self, text: str, longest_short_form: int) -> str:
         """An item's name, or the text itself where the checker will find the same item by it."""
         if self.vocabulary is None:
-            return f"{self.field.of}_{text}".replace("-", "minus_") if re.fullmatch(r"-?\d+", text) else text
+            is_number = re.fullmatch(r"[-+]?\d{1,18}", text)
+            return f"{self.field.of}_{int(text)}".replace("-", "minus_") if is_number else text
         found = self.vocabulary.called(text) or self.vocabulary.in_the_plural(text)
         if not found and len(text) <= longest_short_form and text.isalpha():
             found = self.vocabulary.starting_with(text)
-            if len(found) == 1:
-                self.guessed[text] = found[0]
         if len(found) != 1:
             raise Unreadable(text, found, is_name=True)
         return text if plain_name(text) == found[0] and text not in self.vocabulary.labels else found[0]
@@ -158,7 +187,7 @@ class CellReader:
         if self.field.shape == "bag" and folded(text) in ("0", "free") and not is_one_name:
             return []
         amounts: list[tuple[str, int]] = []
-        for part in re.split("[,;\n]", text):
+        for part in re.split("[,;\n]", divided(text, self.means)):
             if part := self._meaning(part.strip()):
                 amounts += self._amounts(part)
         counts = [count for _, count in amounts]
@@ -204,15 +233,16 @@ class CellReader:
         for token in re.findall(f"{self._short_forms}|{plain}", part.replace("\ufe0f", "")):
             tokens += re.findall(plain, self._meaning(token))
         # In a cost, `/` mostly means "or", which no bag can hold.
-        joints = ":=×*()[]{}" + "/|" * (self.field.shape != "bag")
-        return [token for token in tokens if token not in joints]
+        punctuation = ":=×*()[]{}" if self.field.shape == "bag" else ":=×*()[]{}/|"
+        return [token for token in tokens if token not in punctuation]
 
     def _entries(self, tokens: list[str], part: str) -> list[int | list[str]]:
         """Each number, and for each word the items that it stands for."""
         entries: list[int | list[str]] = []
         at = 0
         while at < len(tokens):
-            token, length = tokens[at], self._length_of_name(tokens, at)
+            token = tokens[at]
+            length = self._length_of_name(tokens, at)
             if length:
                 entries.append([self._name(" ".join(tokens[at : at + length]), longest_short_form=0)])
             elif token.isdecimal() and len(token) < 10:

@@ -8,22 +8,25 @@ from ..._base.source import Source, Span
 from ..._base.wording import a, suggest
 from ..parse.blocks import Parser
 from ..read.nodes import Scalar, scalars
-from .cells import CellReader, is_nothing, whole_number
-from .fields import POWERS, Field
+from .cells import CellReader, is_nothing, thousands_marks, whole_number
+from .copies import holds_copies
+from .failed_cells import is_formula
+from .fields import POWERS, SheetField
 from .finding import Sheet
 from .headings import Headings, Target, columns_headed
+from .verdict import Certainty
 from .words import folded, plain_name, quoted
 
 _LONGEST_NAME = 40
 _IDENTIFIER = re.compile(r"(^|_)(id|uid|code|key|ref|number|num|no|nr|index)$|^$")
 
 
-class Columns:
+class ColumnMapping:
     """`names` are the columns that together name an item, and `targets` the column for each thing that is filled."""
 
     def __init__(self, sheet: Sheet, headings: Headings, report: Report) -> None:
         self.sheet = sheet
-        self.recipe = sheet.recipe
+        self.spec = sheet.spec
         self.headings = headings
         self.fields = headings.fields
         self.report = report
@@ -31,22 +34,23 @@ class Columns:
         self.targets: dict[Target, int] = {}
         self.copies_are_rows = False
         self.ignored = {
-            column for name in self.recipe.names("ignore") for column in columns_headed(sheet.headings, name.text)
+            column for name in self.spec.names("ignore") for column in columns_headed(sheet.headings, name.text)
         }
         self._means = self._read_means()
         self._follow_the_rules()
         self._named_by_the_rules = set(self.names) - self.ignored
         self._given = set(self.targets)
         self._settled = {target.key for target in self.targets if not target.part} | set(
-            self.recipe.keys.mapping("set").entries
+            self.spec.keys.mapping("set").entries
         )
-        if "name" not in self.recipe.keys:
+        if "name" not in self.spec.keys:
             self._find_usual_name()
         self._match_exact()
         self._match_plain()
         self._match_items()
         self._drop_totals()
-        if "name" not in self.recipe.keys and not self.names:
+        self._match_copies()
+        if "name" not in self.spec.keys and not self.names:
             self._guess_name()
         self.targets = dict(sorted(self.targets.items(), key=lambda pair: pair[1]))
 
@@ -68,28 +72,40 @@ class Columns:
     def fills(self, key: str) -> bool:
         return key in self._settled or any(target.key == key for target in self.targets)
 
-    def field_of(self, target: Target) -> Field:
+    def field_of(self, target: Target) -> SheetField:
         """What one cell of the column holds."""
         if target.key in POWERS:
-            return Field(str(target), "one", "text", self.recipe.file.span)
+            return SheetField(str(target), "one", "text", self.spec.file.span)
         field = self.fields[target.key]
         if not target.part:
             return field
-        return Field(str(target), "one", "int" if field.shape == "bag" else "bool", field.span)
+        if field.shape == "bag":
+            return SheetField(str(target), "one", "int", field.span, is_count=True)
+        return SheetField(str(target), "one", "bool", field.span)
 
-    def reader(self, field: Field, column: int) -> CellReader:
+    def reader(self, field: SheetField, column: int) -> CellReader:
         vocabulary = None if field.of in ("int", "bool", "text") else self.headings.vocabularies(field.of)
-        means = self._means.get(column, {})
-        return CellReader(field, self.sheet.header[column], self.sheet.texts(column), vocabulary, means)
+        thousands = thousands_marks(self.sheet.texts(column), self.sheet.table.separator) if field.of == "int" else ""
+        return CellReader(field, self.sheet.header[column], thousands, vocabulary, self.means(column))
 
-    def holds(self, field: Field, column: int) -> bool:
+    def means(self, column: int) -> dict[str, str]:
+        return self._means.get(column, {})
+
+    def holds(self, field: SheetField, column: int) -> bool:
         """Whether most of the column's cells could be values of the field."""
-        reader, texts = self.reader(field, column), set(self.sheet.texts(column))
-        return 2 * sum(map(reader.fits, texts)) > len(texts)
+        reader = self.reader(field._replace(is_count=False), column)
+        texts = set(self.sheet.texts(column))
+        return 2 * sum(reader.fits(text) or is_formula(text) for text in texts) > len(texts)
 
     def has_numbers(self, column: int) -> bool:
         texts = [text for text in self.sheet.texts(column) if not is_nothing(text)]
         return 2 * sum(whole_number(text, has_thousands=True) is not None for text in texts) > len(texts)
+
+    def holds_copies(self, column: int) -> Certainty | None:
+        """For a column that nothing reads."""
+        if self.fills("copies") or self.copies_are_rows or not self.headings.needs_copies:
+            return None
+        return holds_copies(self.sheet.header, column, self.sheet.texts(column), self.headings.kind)
 
     def has_effects(self, column: int, power: str = "effects") -> bool:
         """Whether a cell is written in the effect language, and not in a card's own words."""
@@ -106,8 +122,8 @@ class Columns:
 
     def _read_means(self) -> dict[int, dict[str, str]]:
         means: dict[int, dict[str, str]] = {}
-        for heading, _ in (written := self.recipe.keys.mapping("means")):
-            mapped = self.recipe.keys.mapping("columns").scalar(heading.text)
+        for heading, _ in (written := self.spec.keys.mapping("means")):
+            mapped = self.spec.keys.mapping("columns").scalar(heading.text)
             is_heading = bool(columns_headed(self.sheet.headings, heading.text))
             column = self.sheet.column(mapped if mapped and not is_heading else heading)
             means[column] = {
@@ -121,16 +137,16 @@ class Columns:
         def is_word(name: Scalar, word: str) -> bool:
             return name.text == word and not columns_headed(sheet.headings, word)
 
-        self.names = [sheet.column(name) for name in self.recipe.names("name") if not is_word(name, "none")]
-        for name in self.recipe.names("copies"):
+        self.names = [sheet.column(name) for name in self.spec.names("name") if not is_word(name, "none")]
+        for name in self.spec.names("copies"):
             if is_word(name, "rows"):
                 self.copies_are_rows = True
             else:
                 self.targets[Target("copies")] = sheet.column(name)
-        for key, heading in self.recipe.keys.mapping("columns"):
+        for key, heading in self.spec.keys.mapping("columns"):
             for name in scalars(heading):
                 self.targets[self._target(key)] = sheet.column(name)
-        for key, _ in self.recipe.keys.mapping("set"):
+        for key, _ in self.spec.keys.mapping("set"):
             if key.text not in self.fields:
                 raise self._no_such_field(key, key.text)
 
@@ -176,7 +192,7 @@ class Columns:
                 continue
             first = self.targets.setdefault(target, column)
             if first != column and folded(self.sheet.header[first]) == folded(heading):
-                line = self.recipe.line("columns", {str(target): self.sheet.reference(first)})
+                line = self.spec.line("columns", {str(target): self.sheet.reference(first)})
                 hint = f"Say which to read, as in {line}."
                 if self.names and self.sheet.reference(self.names[0]).startswith("column "):
                     hint = (
@@ -194,16 +210,11 @@ class Columns:
                     claims.setdefault(target, []).append(column)
             for target, columns in claims.items():
                 names = [self.sheet.reference(column) for column in columns]
-                line = self.recipe.line("columns", {str(target): names[0]})
                 if len(columns) > 1:
                     message = f"`{target}` could be read from {quoted(names, 'or')}"
-                    self.report.error("sheet", self.sheet.span(columns[0]), message, f"Say which, as in {line}.")
+                    hint = f"Say which, as in {self.spec.line('columns', {str(target): names[0]})}."
+                    self.report.error("sheet", self.sheet.span(columns[0]), message, hint)
                     self.ignored.update(columns)
-                elif read == self.headings.remarked:
-                    hint = (
-                        f"If that is right, say so with {line}. If not, write {self.recipe.line('ignore', [names[0]])}."
-                    )
-                    self.report.note("sheet", self.sheet.span(columns[0]), f"`{names[0]}` is read as `{target}`", hint)
                 self.targets[target] = columns[0]
 
     def _is_open(self, target: Target) -> bool:
@@ -236,10 +247,18 @@ class Columns:
             if len(open_) != 1 or self.sheet.texts(column) and not self.holds(self.field_of(open_[0]), column):
                 continue
             self.targets[open_[0]] = column
-            if len(owners) > 1 or open_[0].key in started:
-                line = self.recipe.line("columns", {str(open_[0]): self.sheet.reference(column)})
-                hint = f"If that is right, say so with {line}. If not, write {self.recipe.line('ignore', [heading])}."
-                self.report.note("sheet", self.sheet.span(column), f"`{heading}` is read as `{open_[0]}`", hint)
+            if open_[0].key in started:  # the bag's other columns have its name in their headings, and this has not
+                line = self.spec.line("columns", {str(open_[0]): self.sheet.reference(column)})
+                ignoring = self.spec.line("ignore", [self.sheet.reference(column)])
+                message = f"`{heading}` may hold `{open_[0]}`, or something else"
+                hint = f"If it holds that, write {line}. If not, write {ignoring}."
+                self.report.error("sheet", self.sheet.span(column), message, hint)
+
+    def _match_copies(self) -> None:
+        """`Count`, `# in deck` or `Anzahl`."""
+        found = [column for column in self.unread if self.holds_copies(column) == Certainty.SURE]
+        if len(found) == 1:
+            self.targets[Target("copies")] = found[0]
 
     def _drop_totals(self) -> None:
         for target in [target for target in self.targets if target.part]:
@@ -259,11 +278,11 @@ class Columns:
             message = (
                 f"no column holds names, so the items are `{kind}_1`, `{kind}_2` and so on, in the order of the rows"
             )
-            hint = f"If that is right, say so with {self.recipe.line('name', 'none')}. If not, give a heading there."
+            hint = f"If that is right, say so with {self.spec.line('name', 'none')}. If not, give a heading there."
             self.report.note("sheet", sheet.span(0), message, hint)
         elif len(likely) > 1 or not plain:
-            others = f", and not from {quoted(names[1:], 'or')}" * (len(likely) > 1)
-            hint = f"If that is right, say so with {self.recipe.line('name', names[0])}."
+            others = f", and not from {quoted(names[1:], 'or')}" if len(likely) > 1 else ""
+            hint = f"If that is right, say so with {self.spec.line('name', names[0])}."
             self.report.note("sheet", sheet.span(likely[0]), f"the names are read from `{names[0]}`{others}", hint)
 
     def _could_be_names(self, column: int) -> bool:

@@ -5,13 +5,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..._base.source import Span
-from ..read.nodes import Mapping, Scalar
+from ..read.nodes import Mapping, Scalar, walk
 from .words import folded, plain_name
 
 POWERS = ("effects", "modifies", "moves")
 
 
-class Field(NamedTuple):
+class SheetField(NamedTuple):
     """`shape` is one, optional, set, bag or list. `of` is int, bool, text or a kind's name."""
 
     name: str
@@ -20,23 +20,43 @@ class Field(NamedTuple):
     span: Span
     has_default: bool = True
     is_declared: bool = False
+    default: str = ""
+    """As it is written, if it is a single value."""
+    is_count: bool = False
+    """Whether it counts copies, or the entries of a bag."""
+
+    @property
+    def is_number(self) -> bool:
+        return self.shape == "one" and self.of == "int"
 
     @property
     def is_collection(self) -> bool:
         return self.shape in ("set", "bag", "list")
 
 
-def declared_fields(declaration: Mapping) -> dict[str, Field]:
-    """The kind's own fields, and then what every item has."""
+def declared_fields(declaration: Mapping, has_phrases: bool = True) -> dict[str, SheetField]:
+    """The kind's own fields, and then what every item has. Card text is read only by a game that is made for it."""
     fields = {}
     for key, node in declaration.mapping("fields"):
         written = node.text("type") if isinstance(node, Mapping) else node.text if isinstance(node, Scalar) else ""
         words = written.split() or ["text"]
         has_default = isinstance(node, Mapping) and "default" in node
-        fields[key.text] = Field(key.text, words[0] if words[1:] else "one", words[-1], key.span, has_default, True)
-    for name, of in (("copies", "int"), ("label", "text"), ("doc", "text")):
-        fields[name] = Field(name, "one", of, declaration.span)
+        default = node.text("default") if isinstance(node, Mapping) else ""
+        shape = words[0] if words[1:] else "one"
+        fields[key.text] = SheetField(
+            key.text, shape, words[-1], key.span, has_default, is_declared=True, default=default
+        )
+    fields["copies"] = SheetField("copies", "one", "int", declaration.span, is_count=True)
+    for name in ("label", "doc"):
+        fields[name] = SheetField(name, "one", "text", declaration.span)
+    for name in ("text", "forms") if has_phrases or _asks_for_text(declaration) else ():
+        fields.setdefault(name, SheetField(name, "one", "text", declaration.span))
     return fields
+
+
+def _asks_for_text(declaration: Mapping) -> bool:
+    sheets = (node for node in walk(declaration.mapping("items")) if isinstance(node, Mapping))
+    return "text_runs" in declaration or any("text" in sheet.mapping("columns") for sheet in sheets)
 
 
 class Vocabulary:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ..read.sheets import Row, column_name
-from .fields import POWERS, Field, Vocabularies
+from .fields import POWERS, SheetField, Vocabularies
 from .words import folded, plain_name, squashed
 
 _COPIES = ("qty", "quantity")
@@ -38,10 +38,13 @@ def reference(header: Row, column: int) -> str:
 
 
 class Headings:
-    """Reads headings for one kind."""
+    """Reads headings for one kind. It `needs_copies` unless it is a board, or its declaration works them out."""
 
-    def __init__(self, kind: str, fields: dict[str, Field], vocabularies: Vocabularies) -> None:
+    def __init__(
+        self, kind: str, fields: dict[str, SheetField], vocabularies: Vocabularies, needs_copies: bool = True
+    ) -> None:
         self.kind = kind
+        self.needs_copies = needs_copies
         self.fields = fields
         self.vocabularies = vocabularies
         self.usual_names = [name for name in ("name", f"{kind}_name", kind, "id") if name not in fields]
@@ -54,7 +57,8 @@ class Headings:
             return Target(self._by_name[name])
         for field in self.fields.values():
             if field.shape == "bag" and name.startswith(prefix := f"{plain_name(field.name)}_"):
-                part, vocabulary = name.removeprefix(prefix), self.vocabularies(field.of)
+                part = name.removeprefix(prefix)
+                vocabulary = self.vocabularies(field.of)
                 if vocabulary is None or vocabulary.called(part):
                     return Target(field.name, part)
         power, _, part = heading.partition(".")
@@ -88,7 +92,7 @@ class Headings:
         part = found[2].removesuffix(")") if "(" not in found[2] else found[2]
         return Target(f"{found[1].lower()}s", part.lower())
 
-    def item_of(self, field: Field, heading: str) -> str | None:
+    def item_of(self, field: SheetField, heading: str) -> str | None:
         """The item that a heading such as `Reed` names, if the field is a bag or a set of those."""
         vocabulary = self.vocabularies(field.of) if field.shape in ("bag", "set") else None
         found = vocabulary.called(heading) or vocabulary.in_the_plural(heading) if vocabulary and heading else []

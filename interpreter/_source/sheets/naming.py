@@ -9,7 +9,7 @@ from ..._base.source import Span
 from ..parse.words import RESERVED
 from ..read.nodes import name_from_label
 from ..read.sheets import Row
-from .columns import Columns
+from .columns import ColumnMapping
 from .headings import Target
 from .words import cut, folded, plain_name, quoted
 
@@ -17,10 +17,10 @@ _SIGNS = {"+": "plus", "-": "minus", "−": "minus", "*": "star", "!": "bang", "
 
 
 @dataclass(eq=False)
-class Entry:
+class NamedRow:
     """A row that is an item. `repeats` counts the later rows that are copies of it."""
 
-    columns: Columns
+    columns: ColumnMapping
     row: Row
     label: str = ""
     name: str = ""
@@ -35,14 +35,16 @@ class Entry:
         return {target: folded(self.row[column]) for target, column in self.columns.targets.items()}
 
 
-def named(entries: list[Entry], kind: str, report: Report) -> list[Entry]:
-    groups: dict[str, list[Entry]] = {}
+def named(entries: list[NamedRow], kind: str, report: Report) -> list[NamedRow]:
+    groups: dict[str, list[NamedRow]] = {}
     for number, entry in enumerate(entries, 1):
         entry.label = " ".join(entry.row[column] for column in entry.columns.names if entry.row[column])
         is_name = entry.columns.fills("label") and entry.label.isidentifier()
         entry.name = entry.label if is_name else item_name(entry.label, kind) or f"{kind}_{number}"
         groups.setdefault(entry.name, []).append(entry)
-    taken, copies, twins = set(groups), set[Entry](), []
+    taken = set(groups)
+    copies = set[NamedRow]()
+    twins = []
     for group in groups.values():
         if len(group) > 1:
             for same in _tell_apart_by_signs(group, taken):
@@ -72,16 +74,16 @@ def spelt_out(label: str) -> str:
     return name_from_label(re.sub(r"[^\w\s'’]", word, re.sub(r"(?<=[^\W\d])-(?=[^\W\d])", " ", label)))
 
 
-def _claim(entry: Entry, name: str, taken: set[str]) -> None:
+def _claim(entry: NamedRow, name: str, taken: set[str]) -> None:
     while name in taken:
         name += "_"
     entry.name = name
     taken.add(name)
 
 
-def _tell_apart_by_signs(group: list[Entry], taken: set[str]) -> list[list[Entry]]:
+def _tell_apart_by_signs(group: list[NamedRow], taken: set[str]) -> list[list[NamedRow]]:
     """Gives the entries that still share a name."""
-    by_spelling: dict[str, list[Entry]] = {}
+    by_spelling: dict[str, list[NamedRow]] = {}
     for entry in group:
         by_spelling.setdefault(spelt_out(entry.label), []).append(entry)
     for spelling, same in by_spelling.items():
@@ -92,19 +94,21 @@ def _tell_apart_by_signs(group: list[Entry], taken: set[str]) -> list[list[Entry
     return list(by_spelling.values())
 
 
-def _count_copies(same: list[Entry]) -> list[Entry]:
-    firsts: dict[object, Entry] = {}
+def _count_copies(same: list[NamedRow]) -> list[NamedRow]:
+    firsts: dict[object, NamedRow] = {}
     for entry in same:
         key = frozenset(entry.values.items()) if entry.columns.copies_are_rows else entry
         first = firsts.setdefault(key, entry)
-        first.repeats += first is not entry
+        if first is not entry:
+            first.repeats += 1
     return list(firsts.values())
 
 
-def _tell_apart(same: list[Entry], taken: set[str], report: Report) -> bool:
+def _tell_apart(same: list[NamedRow], taken: set[str], report: Report) -> bool:
     """By a number, if the rules ask for that, or else by the sheet's own IDs."""
-    first, name = same[0], same[0].name
-    if any(entry.columns.recipe.keys.text("numbered").lower() == "true" for entry in same):
+    first = same[0]
+    name = same[0].name
+    if any(entry.columns.spec.keys.text("numbered").lower() == "true" for entry in same):
         for number, entry in enumerate(same[1:], 2):
             _claim(entry, f"{name}_{number}", taken)
         return True
@@ -121,28 +125,29 @@ def _tell_apart(same: list[Entry], taken: set[str], report: Report) -> bool:
     return True
 
 
-def _identifier(entry: Entry) -> str:
+def _identifier(entry: NamedRow) -> str:
     column = entry.columns.identifiers
     return "" if column is None else plain_name(entry.row[column]).lstrip("_")
 
 
-def _naming_by(entry: Entry, column: int) -> str:
+def _naming_by(entry: NamedRow, column: int) -> str:
     sheet = entry.columns.sheet
-    return sheet.recipe.line("name", [sheet.reference(at) for at in (*entry.columns.names, column)])
+    return sheet.spec.line("name", [sheet.reference(at) for at in (*entry.columns.names, column)])
 
 
-def _report_twins(twins: list[list[Entry]], report: Report) -> None:
+def _report_twins(twins: list[list[NamedRow]], report: Report) -> None:
     first, second = twins[0][:2]
-    recipe = second.columns.recipe
-    hint = f"If each row is an item of its own, write {recipe.line('numbered', 'true')}."
+    spec = second.columns.spec
+    hint = f"If each row is an item of its own, write {spec.line('numbered', 'true')}."
     if all(entry.values == same[0].values for same in twins for entry in same) and not first.columns.fills("copies"):
-        hint = f"If each row is a copy, write {recipe.line('copies', 'rows')}."
+        hint = f"If each row is a copy, write {spec.line('copies', 'rows')}."
     elif all(entry.columns is first.columns for same in twins for entry in same):
         for column in first.columns.sheet.header.filled:
             texts = [[entry.row[column] for entry in same] for same in twins]
             if all(len(set(these)) == len(these) and all(0 < len(text) < 12 for text in these) for these in texts):
                 hint = f"If each row is an item of its own, write {_naming_by(first, column)}."
                 break
-    others = f"; so {'has' if len(twins) == 2 else 'have'} {quoted([same[0].label for same in twins[1:]])}"
-    message = f"`{cut(first.label or first.name)}` has more than one row{others * (len(twins) > 1)}"
+    message = f"`{cut(first.label or first.name)}` has more than one row"
+    if len(twins) > 1:
+        message += f"; so {'has' if len(twins) == 2 else 'have'} {quoted([same[0].label for same in twins[1:]])}"
     report.error("duplicate", second.span, message, hint, [(first.span, "first written here")])

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -27,7 +28,22 @@ def squashed(text: str) -> str:
     return name.removesuffix("s") if len(name) > 2 else name
 
 
-def is_slip(word: str, meant: str) -> bool:
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+class PatternMatcher:
+    """Compares a text with the patterns of `skip`, `keep` or `only`. A `*` at the end of one stands for any text."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self.whole = set(map(folded, patterns))
+        self.starts = tuple(text[:-1] for text in self.whole if text.endswith("*") and text != "*")
+
+    def __call__(self, text: str) -> bool:
+        return folded(text) in self.whole or folded(text).startswith(self.starts)
+
+
+def is_one_edit_apart(word: str, meant: str) -> bool:
     """Whether one letter is dropped, added or changed, or two are swapped."""
     if closest(word, [meant]) is None:
         return False
@@ -55,4 +71,4 @@ def quoted(texts: list[str], joint: str = "and") -> str:
 
 
 def row_numbers(rows: list[Row]) -> str:
-    return f"row{'s' * (len(rows) > 1)} {listed((row.number for row in rows), most=6)}"
+    return f"{'rows' if len(rows) > 1 else 'row'} {listed((row.number for row in rows), most=6)}"

@@ -1,1 +1,0 @@
-"""Bots that learn a game by playing it against themselves."""

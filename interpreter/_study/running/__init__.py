@@ -1,0 +1,1 @@
+"""Plays numbered games in batches, here or on a cluster, and adds them up exactly."""

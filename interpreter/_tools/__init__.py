@@ -1,1 +1,0 @@
-"""A folder for each thing that a user does."""

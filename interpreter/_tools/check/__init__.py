@@ -1,1 +1,0 @@
-"""`check` and `test`: finding mistakes, and reporting them."""

@@ -1,1 +1,0 @@
-"""`charon host`: one game, played from several browsers."""

@@ -1,1 +1,0 @@
-"""`new`: the start of a game or a variant."""

@@ -1,1 +1,0 @@
-"""How a game looks: the one drawing that the workbench, a hosted game and the printed kit share."""

@@ -1,1 +1,0 @@
-"""One game with people at it: records and the terminal."""

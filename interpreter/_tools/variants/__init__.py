@@ -1,1 +1,0 @@
-"""Seeing what rules say and how they differ: `show`, `diff` and `export`."""

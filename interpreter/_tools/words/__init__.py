@@ -1,1 +1,0 @@
-"""A game in words and as text, from its declarations alone."""

@@ -1,0 +1,142 @@
+"""What the text of the rules says about each choice and each move, whatever the position."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from ...._api import Game, machine_of, rules_of
+from ...._base.source import Span
+from ...._model import statements as s
+from ...._model import terms as t
+from ...._model.reach import reached
+from ...._model.types import Field
+from ...._program.liveness import Liveness
+from ...._program.program import YieldPoint
+
+
+def terms_within(terms: list[t.Term]) -> Iterator[t.Term]:
+    """With the bodies of the functions that they call."""
+    waiting = list(terms)
+    entered = set[t.Function]()
+    while waiting:
+        for term in t.walk(waiting.pop()):
+            yield term
+            if isinstance(term, t.Call) and term.function not in entered:
+                entered.add(term.function)
+                waiting.append(term.function.body)
+
+
+class ChoiceIndex:
+    def __init__(self, game: Game) -> None:
+        self.program = machine_of(game).program
+        self.rules = rules_of(game)
+        self._lines: dict[s.Option | s.Routine, set[Span]] = {}
+
+    @cached_property
+    def liveness(self) -> Liveness:
+        return Liveness(self.program)
+
+    @cached_property
+    def statements(self) -> dict[Span, list[s.Statement]]:
+        """One line of the rules may stand for several statements, as `deal` does."""
+        found: dict[Span, list[s.Statement]] = {}
+        for node in reached(self.rules, [s.Invoke(self.rules.play.span, self.rules.play)]):
+            for statement in s.statements_in(node.body):
+                found.setdefault(statement.span, []).append(statement)
+        return found
+
+    def choices_at(self, span: Span) -> list[s.Choice]:
+        """A phrase has one for each card that uses it."""
+        return [one for one in self.statements.get(span, ()) if isinstance(one, s.Choice)]
+
+    def choice_of(self, point: YieldPoint) -> s.Choice | None:
+        choices = self.choices_at(point.span)
+        own = (one for one in choices if tuple(self.rules.options_of(one)) == point.offered)
+        return next(own, choices[0] if choices else None)
+
+    def options_of(self, point: YieldPoint) -> dict[str, s.Option]:
+        """By name. Of several with one name, the first."""
+        found: dict[str, s.Option] = {}
+        for option in self.rules.options_of(choice) if (choice := self.choice_of(point)) else ():
+            found.setdefault(option.name, option)
+        return found
+
+    def lines_of(self, option: s.Option | s.Routine) -> set[Span]:
+        """The lines that can run as a part of the move or the effect, and the routines that it can start."""
+        if option not in self._lines:
+            hooks = [s.Invoke(option.span, effect.routine) for effect in (*option.before, *option.after)]
+            nodes = [option, *reached(self.rules, [*option.body, *hooks])]
+            statements = [one for node in nodes for one in s.statements_in(node.body)]
+            answers = [answer for one in statements if isinstance(one, s.Choice) for answer in one.options]
+            self._lines[option] = {one.span for group in (nodes, statements, answers) for one in group}
+        return self._lines[option]
+
+    def repeat_round(self, choice: Span) -> s.For | None:
+        """The `repeat` that asks each seat this choice once in each of its rounds."""
+        return self._repeats.get(choice)
+
+    @cached_property
+    def _repeats(self) -> dict[Span, s.For]:
+        found: dict[Span, s.For] = {}
+        for loop in (one for line in self.statements.values() for one in line if isinstance(one, s.For)):
+            if not loop.local.name and isinstance(loop.source, t.Between):
+                loops = (one for one in loop.body if isinstance(one, s.For))
+                turns = (one for one in loops if one.local.type == self.rules.player.type)
+                lines = [*loop.body, *(one for turn in turns for one in turn.body)]
+                found |= {one.span: loop for one in lines if isinstance(one, s.Choice)}
+        return found
+
+    def moves_leading_to(self, span: Span) -> set[str]:
+        """The names of the moves of which this choice can be a part."""
+        return {option.name for option in self.rules.options if span != option.span and span in self.lines_of(option)}
+
+    def is_a_follow_up(self, name: str) -> bool:
+        """Whether a move of this name is only ever offered as a part of another move."""
+        return name in self._follow_ups
+
+    @cached_property
+    def _follow_ups(self) -> set[str]:
+        inner = set[str]()
+        outer = set[str]()
+        for span in filter(self.choices_at, self.statements):
+            names = {option.name for choice in self.choices_at(span) for option in self.rules.options_of(choice)}
+            (inner if self.moves_leading_to(span) else outer).update(names)
+        return inner - outer
+
+    @cached_property
+    def definitions(self) -> dict[t.Local, t.Term]:
+        """What each `let` starts as."""
+        return {one.local: one.value for line in self.statements.values() for one in line if isinstance(one, s.Let)}
+
+    def pile_drawn_by(self, option: s.Option) -> Field | None:
+        """The pile from which the move draws before anything else is asked."""
+        waiting = s.statements_in(option.body)
+        entered = set[s.Routine]()
+        while waiting:
+            statement = waiting.pop(0)
+            if isinstance(statement, s.Choice | s.Trigger):
+                break
+            if isinstance(statement, s.Draw) and isinstance(statement.source, t.StateOf):
+                return statement.source.field
+            if isinstance(statement, s.Invoke) and statement.routine not in entered:
+                entered.add(statement.routine)
+                waiting[:0] = s.statements_in(statement.routine.body)
+        return None
+
+    def row_entered_at(self, option: s.Option, position: t.Local) -> Field | None:
+        """The list in which the move puts something at this position."""
+        waiting = [(option.body, position)]
+        seen = {position}
+        for block, local in waiting:
+            for one in s.statements_in(block):
+                if isinstance(one, s.Transfer) and one.into and t.is_local(one.into, local):
+                    return one.target.field if isinstance(one.target, t.StateOf) else None
+                if not isinstance(one, s.Invoke):
+                    continue
+                for param, arg in zip(one.routine.params, one.args, strict=False):
+                    if t.is_local(arg, local) and param not in seen:
+                        seen.add(param)
+                        waiting.append((one.routine.body, param))
+        return None
+
+
+choice_index = lru_cache(maxsize=4)(ChoiceIndex)

@@ -1,0 +1,138 @@
+"""The scores as far as a seat can work them out, and where the points came from.
+
+A score that reads a secret is worked out on determinizations, never on the real state, and shown only if all agree.
+Otherwise its public part is shown.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from ...._api import State, knowledge_of, machine_of, rules_of, run_of
+from ...._base.diagnostics import RulesError
+from ...._base.rng import RandomStream
+from ...._knowledge.visibility import Viewer
+from ...._model import terms as t
+from ..preview.masking import is_score_secret, masked, score_of
+from ..text.scene import Scene
+from ..text.words import plain_words
+from .explain import Bindings, Explainer, UnknownValue
+from .faces import Data
+from .looks import looks_of
+from .recent import RecentEvents
+
+SAMPLES = 16
+MCMC_STEPS = 160
+_MOST_ENTRIES = 60
+
+
+class Score(NamedTuple):
+    """With `is_partial`, it leaves out the piles that the viewer cannot see."""
+
+    points: int | None
+    is_partial: bool = False
+
+
+def scores_so_far(state: State, scene: Scene) -> list[Score]:
+    game = state.game
+    seats = range(game.players)
+    if state.over:
+        return list(map(Score, state.result.scores))
+    if machine_of(game).program.queries.score is None:
+        return [Score(None)] * game.players
+    found = [score_of(game, scene.known, seat) for seat in seats]
+    unknown = (seat for seat in seats if found[seat] is None)
+    if scene.viewer is not None and any(is_score_secret(game, scene.known, seat) for seat in unknown):
+        deduced = _agreed_by_samples(state, scene.viewer)
+        found = [deduced[seat] if found[seat] is None else found[seat] for seat in seats]
+    if None not in found:
+        return list(map(Score, found))
+    public = masked(game, scene.memory, scene.viewer, empties_piles=True)
+    return [
+        Score(score_of(game, public, seat), is_partial=True) if points is None else Score(points)
+        for seat, points in enumerate(found)
+    ]
+
+
+def _agreed_by_samples(state: State, viewer: int) -> list[int | None]:
+    """A seat can often count what a hidden pile holds, as in a deck-builder."""
+    game = state.game
+    machine = machine_of(game)
+    knowledge = knowledge_of(game)
+    score = machine.program.queries.score
+    assert score
+    try:
+        memories, are_real, _ = knowledge.determinizations(run_of(state), viewer, RandomStream(1), SAMPLES, MCMC_STEPS)
+        memories = [knowledge.visibility.table(memory, viewer) for memory in memories if are_real]
+        found = [{machine.ask(score, memory, seat) for memory in memories} for seat in range(game.players)]
+    except RulesError:  # a score may have no meaning before the end
+        return [None] * game.players
+    return [values.pop() if len(values) == 1 else None for values in found]
+
+
+def sources_of_points(state: State, viewer: Viewer, recent: RecentEvents) -> list[list[Data]]:
+    """For each seat of a game that is over. What the viewer may not see is left in one lump."""
+    outcome = rules_of(state.game).outcome
+    found = []
+    explainer = Explainer(state.game, viewer, run_of(state).values()[:])
+    for seat, score in enumerate(state.result.scores):
+        parts = list(_Sources(explainer, recent).of(outcome.score, {outcome.player: seat})) if outcome.score else []
+        parts = [(label, points) for label, points in parts if points]
+        if parts and (rest := score - sum(points for _, points in parts)):
+            parts.append(("the rest", rest))
+        found.append([{"label": label, "points": points} for label, points in parts])
+    return found
+
+
+class _Sources:
+    def __init__(self, explainer: Explainer, recent: RecentEvents) -> None:
+        self.explainer = explainer
+        self.recent = recent
+        self.rules = explainer.rules
+
+    def of(self, term: t.Term, names: Bindings, label: str = "") -> Iterator[tuple[str, int]]:
+        with suppress(UnknownValue):
+            yield from self._of(term, names, label)
+
+    def _number(self, term: t.Term, names: Bindings) -> int:
+        value = self.explainer.value(term, names)
+        assert isinstance(value, int)
+        return value
+
+    def _of(self, term: t.Term, names: Bindings, label: str) -> Iterator[tuple[str, int]]:
+        match term:
+            case t.Arithmetic(operator="+" | "-"):
+                yield from self.of(term.left, names)
+                yield from ((own, -n if term.operator == "-" else n) for own, n in self.of(term.right, names))
+            case t.LetIn():
+                yield from self.of(term.body, names | {term.local: self.explainer.value(term.value, names)}, label)
+            case t.Call() if not term.function.modifiers:
+                pairs = zip(term.function.params, term.args, strict=True)
+                inner = {local: self.explainer.value(arg, names) for local, arg in pairs}
+                yield from self.of(term.function.body, inner, plain_words(term.function.name))
+            case t.Choose():
+                yield from self.of(term.then if self._number(term.test, names) else term.otherwise, names, label)
+            case t.BuiltIn(name="min" | "max") if len(term.args) == 2:
+                value = self._number(term, names)
+                yield from self.of(next(one for one in term.args if self._number(one, names) == value), names, label)
+            case t.BuiltIn(name="sum", args=(t.Each(flattens=False) as each,)) if kind := each.local.type.item_kind:
+                entries = self.explainer.entries(each.source, names)
+                for entry in entries if len(entries) <= _MOST_ENTRIES else ():
+                    if self._number(each.condition, own := names | {each.local: entry}):
+                        copies = self.explainer.copies(each.source, names, entry)
+                        yield looks_of(self.rules).label(kind, entry), copies * self._number(each.element, own)
+                if len(entries) > _MOST_ENTRIES:
+                    yield label or f"{kind.name}s", self._number(term, names)
+            case t.StateOf(holder=t.Read() as holder):
+                total = self._number(term, names)
+                name = self.rules.label(term.field.name)
+                earned = self.recent.earned.get((term.field, self._number(holder, names)), Counter[str]())
+                if sum(earned.values()) == total and len(earned) > 1:
+                    yield from ((f"{name}: {self.rules.label(cause or 'start')}", n) for cause, n in earned.items())
+                else:
+                    yield name, total
+            case t.Const() if not label:
+                return
+            case _:
+                yield label or plain_words(self.explainer.phrase(term, names)), self._number(term, names)
