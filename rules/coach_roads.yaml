@@ -132,8 +132,10 @@ invariants:
 
 result:
   score: |
-    (sum(fare(r) for r in network(player)) + (longest_bonus if has_longest(player) else 0)
-      + sum(t.points if is_joined(player, t) else -t.points for t in player.tickets))
+    let roads = sum(fare(r) for r in network(player))
+    let longest_path = longest_bonus if has_longest(player) else 0
+    let ticket_points = sum(t.points if is_joined(player, t) else -t.points for t in player.tickets)
+    roads + longest_path + ticket_points
   ties: ["count(t in player.tickets where is_joined(player, t))", 1 if has_longest(player) else 0]
 
 strategies:

@@ -243,6 +243,7 @@ display:
     done: Buy nothing more, and draw a new hand.
     show_watchman: Show the watchman in your hand, and be spared.
     suffer: Take the attack.
+    keep: The card goes to your hand.
     purse: The coins that you can spend in this turn.
     actions: How many more helpers you may play in this turn.
   hide: [victims, burns]

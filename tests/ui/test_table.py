@@ -120,7 +120,7 @@ def test_a_preview_stops_where_a_secret_decides():
     states = [game_of(textwrap.dedent(rules)).start(seed) for seed in range(6)]
     assert len({state.steps[0] for state in states}) == 2
     for state in states:
-        assert previews(state) == {"rob": ["−1 coins", "the rest depends on what you cannot see"]}
+        assert previews(state) == {"rob": ["−1 coins (0 → −1)", "the rest depends on what you cannot see"]}
 
 
 def test_a_face_down_card_makes_a_preview_conditional_and_leaves_present_values_true():
@@ -210,7 +210,7 @@ def test_each_card_of_one_phrase_has_its_own_question_and_preview():
     play: "for c in card: trigger played on c for p1"
     result: {score: 0}
     """
-    assert previews(after(rules=rules))["accept mill"] == ["+1 coins"]
+    assert previews(after(rules=rules))["accept mill"] == ["+1 coins (0 → 1)"]
     second = after("accept mill", rules=rules)
     assert previews(second)["accept mint"] == ["the rest is left to chance"]
     assert (table_of(second)["at_work"]["name"], table_of(second)["answering"]) == ("mint", None)
@@ -229,8 +229,8 @@ def test_a_choice_that_would_be_skipped_is_not_promised():
     result: {score: 0}
     """
     assert previews(after(rules=rules)) == {
-        "earn 1": ["+1 coins", "no way to spend", "the game ends"],
-        "earn 2": ["+2 coins", "then you choose: spend"],
+        "earn 1": ["+1 coins (0 → 1)", "no way to spend", "the game ends"],
+        "earn 2": ["+2 coins (0 → 2)", "then you choose: spend"],
     }
 
 
@@ -390,6 +390,81 @@ def test_a_repeated_choice_is_counted():
     assert [progress(), progress("dump")] == ["1 of 2", "2 of 2"]
     assert [progress("dump", "trade red"), progress("dump", "trade red", "give blue")] == ["1 of 2", "2 of 2"]
     assert table_of(after("bribe 2"), 1)["progress"] == ""
+
+
+FARM = """
+kinds: {good: {items: [food, sheep]}}
+state:
+  game: {price: int}
+  player: {goods: bag of good, fields: int, debts: int, bonus: int}
+functions:
+  table(int n, int step): -1 if n == 0 else min(3, n / step)
+play: |
+  for p in players: add 2 of sheep to p.goods
+  for p in players:
+    p chooses:
+      plough: p.fields += 4; p.debts += 1; p.bonus += 1
+      bid: price += 1
+  for p in players:
+    while p.goods[food] < 1:
+      p chooses:
+        eat: remove sheep from p.goods; add food to p.goods
+    p.bonus += 2
+    if p == p1: add food to p2.goods
+result:
+  score: |
+    let land = table(player.fields, 2)
+    let owed = 2 * player.debts
+    land + player.bonus - owed
+"""
+
+
+def test_a_choice_in_a_while_loop_says_what_ends_it():
+    assert table_of(after(rules=FARM))["until"] == ""
+    assert table_of(after("bid", "bid", rules=FARM))["until"] == "until the food in your goods (0) is at least 1"
+
+
+def test_a_preview_ends_where_the_next_seat_begins():
+    rules = FARM.replace("    if p == p1: add food to p2.goods\n", "").replace("p.bonus += 2", "remove food from p.goods")
+    rules = rules.replace("sheep to p.goods", "sheep to p.goods\n  add food to p2.goods")
+    assert previews(after("bid", "bid", rules=rules))["eat"] == ["give 1 sheep", "get 1 food", "then give 1 food"]
+
+
+def test_a_preview_names_the_parts_of_the_score_that_change():
+    rules = FARM.replace("; p.bonus += 1", "")
+    assert previews(after(rules=rules))["plough"] == [
+        "+4 fields (0 → 4)",
+        "+1 debts (0 → 1)",
+        "+1 point (land +3, owed −2)",
+    ]
+    assert previews(after(rules=FARM))["plough"][-1] == "+2 points"  # `bonus` is no named part
+
+
+def test_a_score_says_where_its_points_come_from_during_the_game():
+    def parts(rules):
+        notes = ask(after("plough", "bid", "eat", rules=rules + "\n"), about="score", seat=0)["notes"]
+        return {one["label"]: one["text"] for one in notes}
+
+    rules = FARM.replace("    p.bonus += 2\n", "    feast(p)\n") + "procedures: {feast(player p): p.bonus += 2}"
+    assert parts(rules) == {"land": "+2", "bonus: plough": "+1", "bonus: feast": "+2", "owed": "−2"}
+    assert parts(rules.replace("land + player", "land * 0 + table(player.fields, 2) + player"))["fields (4)"] == "+2"
+
+
+def test_the_guide_gives_the_rows_of_a_scoring_table():
+    [goal] = [one["lines"] for one in ask(after(rules=FARM), about="guide")["sections"] if "won" in one["heading"]]
+    assert ["• land: points by your fields (0 → −1, 1 → 0, 2 to 3 → 1, 4 to 5 → 2, 6 to 8 → 3, …)"] in goal
+
+
+def test_the_page_tells_which_taps_make_a_move_and_what_a_score_is_made_of(host, page):
+    write("game.yaml", completed(DUEL))
+    joined(page, host("game.yaml")["p1"])
+    expect(page.locator(".choice.onward > b")).to_have_text(["summon", "bribe"])
+    page.hover("[data-name=cat]")
+    expect(page.locator("#tip")).to_contain_text("A click makes this move.")
+    page.hover(".you [data-name=ant]")
+    expect(page.locator("#tip")).to_contain_text("A click only picks it.")
+    page.click(".you .score")
+    expect(page.locator("#about")).to_contain_text("coins: +3")
 
 
 def test_a_pile_with_a_capacity_shows_its_free_slots():

@@ -106,12 +106,13 @@ def _make_parts(names: Names, kind: Kind, places: Kind, span: Span) -> None:
     beside: list[tuple[int, ...]] = []
     for tile, terrains, rim in zip(tiling.tiles.items, tiling.terrains, tiling.rims, strict=True):
         first = len(kind.items)
+        name = tile.label.rpartition(" ")[0] if tiling.tiles.designs else tile.label  # without the copy's number
         so_far = Counter[int]()
         pairs = {(rim[at - 1], rim[at]) for at in range(len(rim))} | {(rim[at], rim[at - 1]) for at in range(len(rim))}
         for part, sort in enumerate(terrains):
             so_far[sort] += 1
             number = f"_{so_far[sort]}" if terrains.count(sort) > 1 else ""
-            label = tile.label and f"{tile.label}'s {terrain.items[sort].name}{number.replace('_', ' ')}"
+            label = name and f"{name}'s {terrain.items[sort].name}{number.replace('_', ' ')}"
             kind.add(Item(f"{tile.name}_{terrain.items[sort].name}{number}", tile.span, label))
             beside.append(tuple(sorted(first + other for one, other in pairs if one == part != other)))
     kind.tiling = tiling

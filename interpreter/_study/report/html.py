@@ -92,6 +92,7 @@ def _replay(replay: Replay) -> str:
     earlier = f"<details><summary>Earlier moves</summary><ol>{listed(moves[:first])}</ol></details>" if first else ""
     later = f"<ol>{listed(moves[first : first + _MOST_MOVES_SHOWN])}</ol>"
     command = replay.record and command_line(["charon", "serve", replay.record])
-    hint = f"To see it on the table: `{command}`" if command else "With --keep, it is written as a record."
+    ways = "press “Watch it” in the workbench, or run the command with --keep"
+    hint = f"To see it on the table: `{command}`" if command else f"To see it on the table, {ways}."
     game = f'<div class="replay">{earlier}{later}</div><p class="note">{_text(hint)}</p>'
     return f"<details><summary>A game that shows it, at the move that matters</summary>{game}</details>"

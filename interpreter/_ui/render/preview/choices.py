@@ -85,6 +85,47 @@ class ChoiceIndex:
                 found |= {one.span: loop for one in lines if isinstance(one, s.Choice)}
         return found
 
+    def setter_of(self, field: Field, line: Span | None) -> str:
+        """The name of the innermost move or routine in which this line sets the field. An item's effect has none."""
+        statements = self.statements.get(line, ()) if line else ()
+        sets_it = any(isinstance(one, s.Assign) and t.place_of(one.place) is field for one in statements)
+        return self._owners.get(line, "") if line and sets_it else ""
+
+    @cached_property
+    def _owners(self) -> dict[Span, str]:
+        found: dict[Span, str] = {}
+        for node in reached(self.rules, [s.Invoke(self.rules.play.span, self.rules.play)]):
+            if isinstance(node, s.Routine) and node.role != "effect":
+                statements = s.statements_in(node.body)
+                options = [option for one in statements if isinstance(one, s.Choice) for option in one.options]
+                for owner in options if node.role == "play" else (node, *options):
+                    found |= {one.span: owner.name.rpartition(".")[2] for one in s.statements_in(owner.body)}
+        return found
+
+    def turn_starts(self, choice: Span) -> set[Span]:
+        """The lines at which a loop over the seats, round this choice, goes on to the next seat."""
+        return {first for first, lines in self._seat_loops if choice in lines}
+
+    @cached_property
+    def _seat_loops(self) -> list[tuple[Span, set[Span]]]:
+        """For each: the first line of its body, and the choices that the body can reach."""
+        found = []
+        for loop in (one for line in self.statements.values() for one in line if isinstance(one, s.For)):
+            if loop.local.type == self.rules.player.type and loop.body:
+                blocks = [loop.body, *(node.body for node in reached(self.rules, loop.body))]
+                choices = {one.span for block in blocks for one in s.statements_in(block) if isinstance(one, s.Choice)}
+                found.append((loop.body[0].span, choices))
+        return found
+
+    def loop_asking(self, choice: Span) -> s.While | None:
+        """The `while` that does nothing but ask this choice."""
+        return self._loops.get(choice)
+
+    @cached_property
+    def _loops(self) -> dict[Span, s.While]:
+        loops = (one for line in self.statements.values() for one in line if isinstance(one, s.While))
+        return {one.body[0].span: one for one in loops if len(one.body) == 1 and isinstance(one.body[0], s.Choice)}
+
     def moves_leading_to(self, span: Span) -> set[str]:
         """The names of the moves of which this choice can be a part."""
         return {option.name for option in self.rules.options if span != option.span and span in self.lines_of(option)}

@@ -71,6 +71,7 @@ class Probe:
         self.memory = start
         self.own_lines = own_lines
         self.effect_lines = effect_lines
+        self.turn_starts = self.index.turn_starts(self.engine.program.yield_points[start[ir.YIELD_POINT]].span)
         self.own: Stretch | None = None
         """Set once the move's own lines are done."""
         self.changed: dict[StateRef, None] = {}
@@ -224,7 +225,7 @@ class Probe:
             self.own = Stretch(self.start, self.memory[:], list(self.changed))
             self.changed = {}
         self.has_acted |= not self.own and any(isinstance(one, _Act) for one in statements)
-        if self.lines > self._most_lines:
+        if self.lines > self._most_lines or (span in self.turn_starts and not self._is_a_part(span)):
             raise _Stop(Ending("turn over"))
         if asks and self._is_a_part(span) and not any(one.each for one in self.index.choices_at(span)):
             self._before_a_choice = self.memory[:]

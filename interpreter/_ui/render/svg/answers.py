@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ...._api import State, rules_of
+from ...._api import State, knowledge_of, rules_of, run_of
 from ...._base.wording import listed
 from ...._knowledge.visibility import Viewer
 from ...._model.types import ItemType, Kind
 from ...._program.values import amounts
-from ..text.consequences import Previews
+from ..text.consequences import Previews, signed
 from ..text.scene import scene_of
 from ..text.seat_names import SeatNames
 from ..text.words import facts, value_words
@@ -16,7 +16,9 @@ from .contents import ContentsReader
 from .faces import Data, faces_of
 from .guide import guide
 from .looks import Looks, written
+from .recent import RecentEvents
 from .refusals import Refusal, Refusals
+from .scores import scores_so_far, sources_of_points
 from .table import TableDrawing
 
 _MOST_PREVIEWS = 200
@@ -53,6 +55,8 @@ def answer(viewpoint: Viewpoint, asked: Mapping[str, Any]) -> Data:
             picked = _texts(asked.get("words"))
             found = Refusals(viewpoint.state).of_thing(name, option, picked) if viewpoint.is_asked else []
             return {"reasons": _reasons(viewpoint, found), "notes": list(_notes(viewpoint, name))}
+        case "score" if asked.get("seat") in range(viewpoint.state.game.players):
+            return {"notes": _score_notes(viewpoint, int(asked["seat"]))}
         case "option" if viewpoint.is_asked:
             refusals = Refusals(viewpoint.state)
             options = [one for one in refusals.options if one.name == option]
@@ -85,6 +89,15 @@ def _previews(viewpoint: Viewpoint, moves: list[str]) -> dict[str, list[Data]]:
         if near := _surroundings(drawing.reader, move):
             found[move].append({"text": viewpoint.named(near), "things": [], "is_sequel": False})
     return found
+
+
+def _score_notes(viewpoint: Viewpoint, seat: int) -> list[Data]:
+    state, viewer = viewpoint[:2]
+    points = scores_so_far(state, scene_of(state, viewer))[seat].points
+    with knowledge_of(state.game).histories.of(viewer, run_of(state).log) as tracker:
+        recent = RecentEvents(tracker.events, viewer, tracker.spans)
+    sources = [] if points is None else sources_of_points(state, viewer, recent, seat, points)
+    return [{"label": viewpoint.named(one["label"]), "text": signed(one["points"])} for one in sources]
 
 
 def _surroundings(reader: ContentsReader, move: str) -> str:

@@ -63,9 +63,9 @@ def _carried(type_: Type, failure: ir.Fail, values: list[Any]) -> Carried:
 class _ValuesPutIn(TermWords):
     """Names each item that an expression stands for."""
 
-    def __init__(self, explainer: "Explainer", names: Bindings) -> None:
+    def __init__(self, explainer: "Explainer", names: Bindings, you: Local | None = None) -> None:
         words = {local: explainer.words(local.type, value) for local, value in names.items() if local.type.is_scalar}
-        super().__init__(explainer.rules, explainer.game.players, words)
+        super().__init__(explainer.rules, explainer.game.players, words, you)
         self.explainer = explainer
         self.bindings = names
 
@@ -75,7 +75,7 @@ class _ValuesPutIn(TermWords):
 
     def argument(self, term: Term) -> str:
         with suppress(UnknownValue):
-            if term.type.item_kind:
+            if term.type.item_kind and not (self.you and t.is_local(term, self.you)):
                 return self.explainer.words(term.type, self.explainer.value(term, self.bindings))
         return self.of(term)
 
@@ -119,16 +119,16 @@ class Explainer:
             thing_words(type_, value) if type_.is_scalar and isinstance(value, int) else value_words(type_, value)
         )
 
-    def phrase(self, term: Term, names: Bindings) -> str:
-        """What a term stands for, with the values of its local names put in."""
-        return _ValuesPutIn(self, names).of(term)
+    def phrase(self, term: Term, names: Bindings, you: Local | None = None) -> str:
+        """What a term stands for, with the values of its local names put in. `you` stands for the reader."""
+        return _ValuesPutIn(self, names, you).of(term)
 
     def brief(self, term: Term, names: Bindings) -> str:
         """An item by its name."""
         return _ValuesPutIn(self, names).argument(term)
 
-    def with_value(self, term: Term, names: Bindings) -> str:
-        phrase = self.phrase(term, names)
+    def with_value(self, term: Term, names: Bindings, you: Local | None = None) -> str:
+        phrase = self.phrase(term, names, you)
         if isinstance(term.type, TupleType):
             return phrase
         value = self.words(term.type, self.value(term, names))

@@ -4,7 +4,9 @@ Whatever `display.guide` does not say is worked out from the rules. All of it is
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
+from itertools import groupby
 
 from ...._api import Game, machine_of, rules_of, source_of
 from ...._model import statements as s
@@ -12,21 +14,50 @@ from ...._model import terms as t
 from ...._model.types import BOOL, INT, Kind
 from ...._program.evaluate import members
 from ..preview.choices import choice_index
+from ..text.score_terms import addends, counted_by
 from ..text.sentences import filled
 from ..text.terms import TermWords, unwrapped
 from ..text.words import value_words
 from . import shapes, tiles
+from .explain import Bindings, Explainer, UnknownValue
 from .faces import Data, faces_of
 from .looks import written
 
 _HEADINGS = {"goal": "How it is won", "turn": "How a turn goes"}
 _MOST_ENDINGS = 3
+_ROWS_OF_A_TABLE = 9
 
 
-def _addends(term: t.Term) -> list[t.Term]:
-    term = unwrapped(term)
-    is_a_sum = isinstance(term, t.Arithmetic) and term.operator == "+"
-    return [part for side in term.children for part in _addends(side)] if is_a_sum else [term]
+class _ScoreWords(TermWords):
+    """A function that is a scoring table is told by its rows, since its name says nothing of them."""
+
+    def __init__(self, game: Game, names: dict[t.Local, str], you: t.Local | None) -> None:
+        super().__init__(rules_of(game), game.players, names, you)
+        self.game = game
+
+    def naming(self, local: t.Local, words: str) -> TermWords:
+        return _ScoreWords(self.game, self.names | {local: words}, self.you)
+
+    def of(self, term: t.Term) -> str:
+        call = unwrapped(term)
+        with suppress(UnknownValue):
+            if isinstance(call, t.Call) and (counted := counted_by(call)):
+                return f"points by {self.of(counted)} ({self._rows(call)}, …)"
+        return super().of(term)
+
+    def _rows(self, call: t.Call) -> str:
+        explainer = Explainer(self.game, None, list(machine_of(self.game).program.memory))
+        fixed = dict(zip(call.function.params, map(t.fixed_number, call.args), strict=True))
+
+        def points(count: int) -> object:
+            names: Bindings = {local: count if value is None else value for local, value in fixed.items()}
+            return explainer.value(call.function.body, names)
+
+        rows = []
+        for value, run in groupby(range(_ROWS_OF_A_TABLE), points):
+            first, *others = run
+            rows.append(f"{first}{f' to {others[-1]}' if others else ''} → {value}".replace("-", "−"))
+        return ", ".join(rows)
 
 
 class _Guide:
@@ -34,7 +65,7 @@ class _Guide:
         self.game = game
         self.rules = rules_of(game)
         self.faces = faces_of(self.rules)
-        self.words = TermWords(self.rules, game.players, {}, self.rules.outcome.player)
+        self.words: TermWords = _ScoreWords(game, {}, self.rules.outcome.player)
 
     def data(self) -> Data:
         given = self.rules.display.guide
@@ -78,8 +109,8 @@ class _Guide:
                 parts.append(f"{name}: {words.of(score.value)}")
                 words = words.naming(score.local, name)
                 score = unwrapped(score.body)
-            if not parts and len(addends := _addends(score)) > 1:
-                parts = list(map(words.of, addends))
+            if not parts and len(terms := addends(score)) > 1:
+                parts = [("less " if sign < 0 else "") + words.of(term) for term, sign in terms]
                 sentences.append("Your score is the sum of:")
             else:
                 sentences.append(f"Your score is: {words.of(score)}.")
@@ -93,7 +124,7 @@ class _Guide:
             return term, self.words
         if len(term.args) > 1 or not all(t.is_local(arg, self.rules.outcome.player) for arg in term.args):
             return term, self.words
-        return term.function.body, TermWords(self.rules, self.game.players, {}, next(iter(term.function.params), None))
+        return term.function.body, _ScoreWords(self.game, {}, next(iter(term.function.params), None))
 
     def _endings(self) -> Iterator[str]:
         for one in self.rules.play.body:

@@ -12,6 +12,7 @@ from ...._model.footprint import terms_in, terms_of_option
 from ...._model.reach import reached
 from ...._model.rules import Rules
 from ...._model.types import BOOL, INT, BagType, Field, ItemType, Kind, SetType
+from ...._program import code as ir
 from ...._program.values import amounts
 from ..preview.choices import choice_index, terms_within
 from ..preview.trial import Trials
@@ -19,6 +20,7 @@ from ..text.question import item_at_work, legal_moves, move_being_answered, ques
 from ..text.seat_names import SeatNames
 from ..text.sentences import holes, move_words
 from ..text.sorts import are_goods
+from ..text.terms import OPPOSITES, RELATIONS, unwrapped
 from ..text.words import facts, plain_words
 from .explain import Bindings, Explainer, UnknownValue
 from .faces import Data
@@ -98,6 +100,7 @@ class Prompt:
             "question": question(self.state),
             "sentence": self.seat_names.put_in(question_sentence(self.state)),
             "progress": self._progress(),
+            "until": self._until(),
             "answering": self._answering(),
             "at_work": (item := item_at_work(self.state)) and self.drawing.thing(*item),
             "moves": self.state.legal_moves(),
@@ -110,6 +113,24 @@ class Prompt:
     def _progress(self) -> str:
         progress = Trials(self.state).progress()
         return f"{progress[0]} of {progress[1]}" if progress and progress[1] > 1 else ""
+
+    def _until(self) -> str:
+        """What ends a run of this question: "until your food (1) is at least need (4)"."""
+        loop = self.index.loop_asking(self.yield_point.span)
+        here = run_of(self.state).values()[ir.YIELD_POINT]
+        if not loop or here in knowledge_of(self.state.game).taint.guarded_questions:
+            return ""
+        test = unwrapped(loop.condition)
+        if not isinstance(test, t.Compare) or test.relation in ("==", "!="):
+            return ""
+        if isinstance(unwrapped(test.left), t.Read) and t.fixed_number(test.right) is not None:
+            return ""  # that local is among the counters
+        you = next((local for local in test.free if local.type == self.rules.player.type), None)
+        with suppress(UnknownValue):
+            you = you if you and self.names.get(you) == self.seat else None
+            left, right = (self._explainer.with_value(side, self.names, you) for side in test.children)
+            return self.seat_names.put_in(f"until {left} {RELATIONS[OPPOSITES[test.relation]]} {right}")
+        return ""
 
     def _terms(self, kind: Kind, item: int) -> list[str]:
         """What its keywords mean, and the `help` of a field that names its sort."""

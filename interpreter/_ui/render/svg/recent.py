@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from ...._base.source import Span
 from ...._knowledge.diff import Change, Shown
-from ...._knowledge.history import Changed, Entered, Event, Moved
+from ...._knowledge.history import Changed, Event, Moved
 from ...._knowledge.visibility import Hidden, StateRef, Viewer
 from ...._model.types import INT, Field, ListType, entry_type
 from ...._program.values import amounts, describe, entries
@@ -16,7 +17,7 @@ _MOST_IN_A_TRICK = 12
 class RecentEvents:
     """“Lately” is since the viewer's own last move; or, for one who has no seat, since anybody's."""
 
-    def __init__(self, events: Sequence[Event] = (), viewer: Viewer = None) -> None:
+    def __init__(self, events: Sequence[Event] = (), viewer: Viewer = None, spans: Sequence[Span | None] = ()) -> None:
         self.changed: dict[StateRef, set[int]] = {}
         """With the entries that each has gained."""
         self.shown: list[Shown] = []
@@ -27,27 +28,23 @@ class RecentEvents:
         """For each common list that the seats play to: whose each item is."""
         self.cleared: dict[Field, list[tuple[int, int]]] = {}
         """For such a list, if each seat had played once when it was last emptied: the items and their seats."""
-        self.earned: dict[StateRef, Counter[str]] = {}
-        """For each number: how much of it came in each move or phase."""
+        self.earned: dict[StateRef, Counter[Span | None]] = {}
+        """For each number: how much of it came from each line of the rules. `spans` has the line of each event."""
         has_a_seat = viewer is not None and viewer >= 0
-        cause = ""
         moves = [at for at, event in enumerate(events) if isinstance(event, Moved) and not event.revealed]
         own = [at for at in moves if not has_a_seat or events[at][0] == viewer]
         since = own[-1] if own else moves[0] if moves else len(events)
         for at, event in enumerate(events):
             if isinstance(event, Moved) and event.move:
                 self.last_move = event
-                cause = event.move.name
-            elif isinstance(event, Entered):
-                cause = event.routine.name.partition(" ")[0]
             elif isinstance(event, Shown) and (at >= since or not moves):
                 self.shown = [*self.shown, event][-_MOST_SHOWN:]
             if isinstance(event, Shown) and entry_type(event.type) == INT:
                 self.last_roll = event
             for change in event.changes if isinstance(event, Changed) else ():
-                self._add_change(change, cause, at >= since)
+                self._add_change(change, spans[at] if spans else None, at >= since)
 
-    def _add_change(self, change: Change, cause: str, is_recent: bool) -> None:
+    def _add_change(self, change: Change, line: Span | None, is_recent: bool) -> None:
         field, holder, before, after = change
         is_seen = not isinstance(before, Hidden) and not isinstance(after, Hidden)
         gained = set[int]()
@@ -57,7 +54,7 @@ class RecentEvents:
         if is_recent:
             self.changed.setdefault((field, holder), set()).update(gained)
         if field.type == INT and isinstance(before, int) and isinstance(after, int):
-            self.earned.setdefault((field, holder), Counter())[cause] += after - before
+            self.earned.setdefault((field, holder), Counter())[line] += after - before
         if is_seen and not field.holder and isinstance(field.type, ListType) and (moved := self.last_move):
             seats = self.played_by.setdefault(field, {})
             if moved.move:

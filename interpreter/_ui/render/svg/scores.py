@@ -14,9 +14,11 @@ from ...._base.diagnostics import RulesError
 from ...._base.rng import RandomStream
 from ...._knowledge.visibility import Viewer
 from ...._model import terms as t
+from ..preview.choices import choice_index
 from ..preview.masking import is_score_secret, masked, score_of
 from ..text.scene import Scene
-from ..text.words import plain_words
+from ..text.score_terms import counted_by
+from ..text.words import plain_words, seat_words
 from .explain import Bindings, Explainer, UnknownValue
 from .faces import Data
 from .looks import looks_of
@@ -71,22 +73,21 @@ def _agreed_by_samples(state: State, viewer: int) -> list[int | None]:
     return [values.pop() if len(values) == 1 else None for values in found]
 
 
-def sources_of_points(state: State, viewer: Viewer, recent: RecentEvents) -> list[list[Data]]:
-    """For each seat of a game that is over. What the viewer may not see is left in one lump."""
+def sources_of_points(state: State, viewer: Viewer, recent: RecentEvents, seat: int, score: int) -> list[Data]:
+    """`score` is what the viewer is shown for the seat. What the viewer may not see of it is left in one lump."""
     outcome = rules_of(state.game).outcome
-    found = []
-    explainer = Explainer(state.game, viewer, run_of(state).values()[:])
-    for seat, score in enumerate(state.result.scores):
-        parts = list(_Sources(explainer, recent).of(outcome.score, {outcome.player: seat})) if outcome.score else []
-        parts = [(label, points) for label, points in parts if points]
-        if parts and (rest := score - sum(points for _, points in parts)):
-            parts.append(("the rest", rest))
-        found.append([{"label": label, "points": points} for label, points in parts])
-    return found
+    sources = _Sources(Explainer(state.game, viewer, run_of(state).values()[:]), recent, seat)
+    parts = list(sources.of(outcome.score, {outcome.player: seat})) if outcome.score else []
+    parts = [(label, points) for label, points in parts if points]
+    if parts and (rest := score - sum(points for _, points in parts)):
+        parts.append(("the rest", rest))
+    return [{"label": label, "points": points} for label, points in parts]
 
 
 class _Sources:
-    def __init__(self, explainer: Explainer, recent: RecentEvents) -> None:
+    def __init__(self, explainer: Explainer, recent: RecentEvents, seat: int) -> None:
+        self.seat = seat
+        self.named = set[t.Local]()
         self.explainer = explainer
         self.recent = recent
         self.rules = explainer.rules
@@ -105,8 +106,13 @@ class _Sources:
             case t.Arithmetic(operator="+" | "-"):
                 yield from self.of(term.left, names)
                 yield from ((own, -n if term.operator == "-" else n) for own, n in self.of(term.right, names))
+            case t.Read() if term.local in self.named:
+                yield self.rules.label(term.local.name), self._number(term, names)
             case t.LetIn():
+                self.named.add(term.local)
                 yield from self.of(term.body, names | {term.local: self.explainer.value(term.value, names)}, label)
+            case t.Call() if counted := counted_by(term):
+                yield f"{self._words(counted, names)} ({self._number(counted, names)})", self._number(term, names)
             case t.Call() if not term.function.modifiers:
                 pairs = zip(term.function.params, term.args, strict=True)
                 inner = {local: self.explainer.value(arg, names) for local, arg in pairs}
@@ -127,12 +133,19 @@ class _Sources:
             case t.StateOf(holder=t.Read() as holder):
                 total = self._number(term, names)
                 name = self.rules.label(term.field.name)
-                earned = self.recent.earned.get((term.field, self._number(holder, names)), Counter[str]())
-                if sum(earned.values()) == total and len(earned) > 1:
-                    yield from ((f"{name}: {self.rules.label(cause or 'start')}", n) for cause, n in earned.items())
+                earned = Counter[str]()
+                for line, points in self.recent.earned.get((term.field, self._number(holder, names)), {}).items():
+                    earned[choice_index(self.explainer.game).setter_of(term.field, line)] += points
+                if earned.total() == total and len(earned) > 1:
+                    yield from ((f"{name}: {self.rules.label(cause or 'other')}", n) for cause, n in earned.items())
                 else:
                     yield name, total
             case t.Const() if not label:
                 return
             case _:
-                yield label or plain_words(self.explainer.phrase(term, names)), self._number(term, names)
+                yield label or self._words(term, names), self._number(term, names)
+
+    def _words(self, term: t.Term, names: Bindings) -> str:
+        """They stand under the seat's name, so they do not repeat it."""
+        seat = seat_words(self.rules, self.seat)
+        return plain_words(self.explainer.phrase(term, names)).replace(f"{seat}'s ", "").replace(f" ({seat})", "")

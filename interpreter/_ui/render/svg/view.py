@@ -35,7 +35,7 @@ def view(
         events = tracker.events[:]
         spans = tracker.spans[:]
     is_asked = may_move and viewer is not None and state.player == viewer
-    recent = RecentEvents(events, viewer)
+    recent = RecentEvents(events, viewer, spans)
     wanted = {word for move in state.legal_moves() for word in move.arguments} if is_asked else set()
     scene = Scene(game, memory, viewer)
     drawing = TableDrawing(scene, recent, wanted, seat_names)
@@ -47,7 +47,8 @@ def view(
         seat |= {"score": score.points if rules.outcome.score else None, "is_score_partial": score.is_partial}
     if state.over:
         result = state.result
-        for at, (seat, sources) in enumerate(zip(data["seats"], sources_of_points(state, viewer, recent), strict=True)):
+        for at, seat in enumerate(data["seats"]):
+            sources = sources_of_points(state, viewer, recent, at, result.scores[at]) if rules.outcome.score else []
             is_ranked = len(set(result.ranks)) > 1 or not rules.outcome.wins
             seat |= {"rank": result.ranks[at] if is_ranked else None, "won": bool(result.wins[at]), "sources": sources}
     data |= {

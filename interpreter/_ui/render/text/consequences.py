@@ -14,11 +14,12 @@ from ...._model import terms as t
 from ...._model.types import BOOL, INT, NO_ITEM, BagType, Kind, ListType, Type, entry_type
 from ...._model.visibility import is_public
 from ...._program.evaluate import members
-from ..preview.masking import Masked, score_of
+from ..preview.masking import Masked, evaluate, score_of
 from ..preview.probe import Asked, Ending, Probe, Stretch
 from ..preview.trial import Outcome, Trials
 from ..preview.unknown import Unknown, difference
 from .present import formulas_of, present_values
+from .score_terms import named_parts
 from .sentences import thing_words
 from .sorts import are_goods, owner_state
 from .words import holder_words, plain_words, seat_words
@@ -54,6 +55,15 @@ def _in_all(lists: Iterable[list[Consequence]]) -> list[Consequence]:
     return common or []
 
 
+def _not_yet_told(scores: list[Consequence], told: list[Consequence]) -> list[Consequence]:
+    """A score may be no more than a number called `points`, whose change has been told."""
+
+    def gist(one: Consequence) -> str:
+        return one.text.removeprefix("then ").partition(" (")[0].removesuffix("s")
+
+    return [one for one in scores if gist(one) not in map(gist, told)]
+
+
 class Previews:
     def __init__(self, state: State) -> None:
         self.trials = Trials(state)
@@ -81,11 +91,11 @@ class Previews:
 
     def _told(self, move: str, outcome: Outcome) -> list[Consequence]:
         found, later = (_Changes(self.trials, move, part).all() for part in (outcome.own, outcome.afterwards))
-        if not found or len(later) <= _MOST_AFTERWARDS:  # more than that is the upkeep of the turn
+        touches_a_seat = any(field.owner for field, _ in outcome.own.changed)
+        if not (found and touches_a_seat) or len(later) <= _MOST_AFTERWARDS:  # more is the upkeep of the turn
             found += _led_by("then", later) if found else later
-        texts = {one.text.removeprefix("then ") for one in found}
         whole = Stretch(outcome.own.before, outcome.afterwards.after, outcome.own.changed + outcome.afterwards.changed)
-        found += [Consequence(text) for text in self._scores(whole) if texts.isdisjoint([text, f"{text}s"])]
+        found += _not_yet_told(self._scores(whole), found)
         forced = outcome.asked[:-1] if outcome.answers else outcome.asked
         if found and (steps := [name for one in forced if one.seat == self.trials.seat for name in one.names]):
             found.append(Consequence(f"that includes your next step: {self._labels(steps)}", is_sequel=True))
@@ -98,7 +108,17 @@ class Previews:
             found.append(Consequence(sequel + (", and whatever else it says" if is_cut_short else ""), is_sequel=True))
         if not found and outcome.is_idle and outcome.ending.reason in ("turn over", "choice"):
             found.append(Consequence("nothing changes", is_sequel=True))
+        elif not found and outcome.ending.reason == "choice" and self._leaves_all_as_it_is(whole):
+            found.append(Consequence("nothing on the table changes", is_sequel=True))
         return found
+
+    def _leaves_all_as_it_is(self, stretch: Stretch) -> bool:
+        point = self.trials.run.yield_point
+        layout = self.trials.program.layout
+        addresses = (layout.address(*ref) for ref in stretch.changed)
+        is_unchanged = all(difference(stretch.before[at], stretch.after[at]) == 0 for at in addresses)
+        is_all_scalar = all(field.type.is_scalar for field, _ in stretch.changed)
+        return is_all_scalar and is_unchanged and not (point.secret or point.continues)
 
     def _labels(self, names: Iterable[str]) -> str:
         return listed(dict.fromkeys(map(self.rules.label, names)), "or", 4)
@@ -114,11 +134,10 @@ class Previews:
     def _further(self, move: str, outcome: Outcome) -> list[Consequence]:
         """The choices that are sure to follow, and what happens however they are answered."""
         branches = outcome.branches
-        tail = _in_all(_Changes(self.trials, move, one.tail).all() for one in branches)
-        changes = _in_all(_Changes(self.trials, move, one.stretch).all() for one in branches) or list(tail)
-        texts = {one.text for one in changes}
-        scores = _in_all(list(map(Consequence, self._scores(one.stretch))) for one in branches)
-        changes += [one for one in scores if texts.isdisjoint([one.text, f"{one.text}s"])]
+        tail = _in_all(_Changes(self.trials, move, one.tail, with_totals=False).all() for one in branches)
+        changes = _in_all(_Changes(self.trials, move, one.stretch, with_totals=False).all() for one in branches)
+        changes = changes or list(tail)
+        changes += _not_yet_told(_in_all(self._scores(one.stretch, with_parts=False) for one in branches), changes)
         # The answers' own previews tell these again, and one payment must not read as two.
         within = [one for one in changes if one not in tail]
         besides = [one for one in changes if one in tail] + _in_all(self._skipped(one.asked) for one in branches)
@@ -157,14 +176,32 @@ class Previews:
             times = f" {count}{' or more' if may_go_on and at == len(groups) else ''} times" if count > 1 else ""
             yield Consequence(f"then {who}{times}: {self._labels(names)}", is_sequel=True)
 
-    def _scores(self, stretch: Stretch) -> Iterator[str]:
+    def _scores(self, stretch: Stretch, with_parts: bool = True) -> list[Consequence]:
         game = self.trials.game
+        found = []
         for seat in range(game.players) if stretch.changed else ():
             before, after = (score_of(game, memory, seat) for memory in stretch[:2])
+            if before is None or after is None or before == after:
+                continue
+            label = self.rules.display.labels.get("score", "point" if abs(after - before) == 1 else "points")
+            text = f"{signed(after - before)} {label}"
+            if seat != self.trials.seat:
+                text = f"{seat_words(self.rules, seat)}: {text}"
+            elif with_parts:
+                text += self._score_parts(stretch, after - before)
+            found.append(Consequence(text))
+        return found
+
+    def _score_parts(self, stretch: Stretch, gain: int) -> str:
+        """Empty unless the score's named parts account for all of the gain."""
+        gains = {}
+        for label, formula, sign in named_parts(self.rules):
+            before, after = (evaluate(self.trials.game, formula, memory, [self.trials.seat]) for memory in stretch[:2])
             if before is not None and after is not None and before != after:
-                label = self.rules.display.labels.get("score", "point" if abs(after - before) == 1 else "points")
-                text = f"{signed(after - before)} {label}"
-                yield text if seat == self.trials.seat else f"{seat_words(self.rules, seat)}: {text}"
+                gains[label] = sign * (after - before)
+        if sum(gains.values()) != gain:
+            return ""
+        return f" ({', '.join(f'{label} {signed(own)}' if len(gains) > 1 else label for label, own in gains.items())})"
 
     def _sequel(self, ending: Ending, has_changes: bool) -> str:
         index = self.trials.index
@@ -208,9 +245,10 @@ class Previews:
 
 
 class _Changes:
-    """The net changes of one stretch of a trial."""
+    """The net changes of one stretch of a trial. `with_totals`, a number's change comes with what it then is."""
 
-    def __init__(self, trials: Trials, move: str, stretch: Stretch) -> None:
+    def __init__(self, trials: Trials, move: str, stretch: Stretch, with_totals: bool = True) -> None:
+        self.with_totals = with_totals
         self.game = trials.game
         self.seat = trials.seat
         self.rules = rules_of(trials.game)
@@ -310,7 +348,9 @@ class _Changes:
                 del gains[others[0]]
                 yield "", f"{abs(gain)} {self._name(ref)} {'to' if gain < 0 else 'from'} {self._holder(others[0])}"
             else:
-                yield self._subject(ref), f"{signed(gain)} {self._name(ref)}"
+                before, after = self._cells(ref)
+                totals = f" ({before} → {after})" if self.with_totals and isinstance(after, int) else ""
+                yield self._subject(ref), f"{signed(gain)} {self._name(ref)}{totals.replace('-', '−')}"
 
     def _present_values(self) -> Iterator[tuple[str, str]]:
         folded_in = formulas_of(self.rules).folded_in

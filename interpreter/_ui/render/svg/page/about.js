@@ -34,6 +34,8 @@ export function explainOption({ name, label }, thing) {
  * @param {((kind: string, design: string) => any) | undefined} aboutCard
  */
 export function lookUp(clicked, partial, aboutCard) {
+  const seat = clicked.closest(".score")?.closest(".seat")?.getAttribute("data-seat");
+  if (seat) return void open(null, html("b", {}, `${partial.table.seats[Number(seat)].label}: ${clicked.closest(".score")?.textContent}`), { about: "score", seat: Number(seat) });
   const thing = clicked.closest("[data-name]:not(h2)");
   const pile = clicked.closest(".holding");
   const isInACard = Boolean(thing && pile && thing.contains(pile));

@@ -19,6 +19,8 @@ export const closeGuide = () => dialog.close();
 function legend() {
   const lines = [
     "What has a dashed outline can be picked. Tap anything else to see it in full, and why it cannot be picked.",
+    "A button makes its move at once. One with › only leads to more picks, and you can still start over.",
+    "Tap a score to see where its points come from.",
     "A blue outline marks what has changed since your last move.",
     "A number in purple is the one that holds now, in place of the printed one.",
   ];

@@ -10,7 +10,7 @@ const MOST_BUTTONS_BESIDE_A_BOARD = 4;
 const MOST_THINGS_NAMED = 6;
 
 /** @typedef {import("./partial_move.js").PartialMove} PartialMove */
-/** @typedef {{pick: (choosing: Choosing) => void, startOver: () => void}} Picks */
+/** @typedef {{pick: (choosing: Choosing) => void, isFinal: (choosing: Choosing) => boolean, startOver: () => void}} Picks */
 
 /** @type {(table: Table) => Thing | undefined} */
 export function tileInHand(table) {
@@ -82,6 +82,9 @@ function looksOf(partial, word, isOnTheTable) {
   return [looks, !isOnTheTable && termsOf(thing)];
 }
 
+/** @type {(choosing: Choosing, picks: Picks) => string} A button that does not yet make the move has an arrow. */
+const styleOf = (choosing, picks) => (picks.isFinal(choosing) ? "choice" : "choice onward");
+
 /** @type {(partial: PartialMove, clickable: Set<string>, picks: Picks) => HTMLElement[]} */
 function wordButtons(partial, clickable, picks) {
   const { table, nextWords } = partial;
@@ -97,7 +100,7 @@ function wordButtons(partial, clickable, picks) {
   return nextWords.filter((word) => !clickable.has(word) || isRepeated(word)).map((word, at) => {
     const pick = () => picks.pick({ words: [word] });
     const effects = consequences(partial.fitting([word]));
-    const attributes = { class: "choice thing", "data-word": word };
+    const attributes = { class: `${styleOf({ words: [word] }, picks)} thing`, "data-word": word };
     if (table.words[word] || !(place && tile)) return button([looksOf(partial, word, clickable.has(word)), effects], pick, attributes);
     const show = () => preview(place, tile, word);
     if (!at) show();
@@ -118,7 +121,7 @@ function optionButton(partial, name, picks) {
   const words = isTheOnlyWay(partial, moves) ? moves[0].slice(1) : [];
   const gives = givesOf(partial.table, words[0]);
   const parts = [html("b", {}, words.length ? moveWords(partial.table, name, words) : label), gives, help && html("small", {}, help), consequences(moves)];
-  return button(parts, () => picks.pick({ words, option: name }), { class: "choice", "data-word": name });
+  return button(parts, () => picks.pick({ words, option: name }), { class: styleOf({ words, option: name }, picks), "data-word": name });
 }
 
 /** @type {(partial: PartialMove) => string} */
@@ -179,6 +182,7 @@ export function question(partial, clickable, picks) {
   return [
     answering(table),
     heading(partial, title(partial)),
+    table.until && html("div", { class: "until" }, `You are asked this ${table.until}.`),
     html("div", { class: "choices" }, subject && html("span", { class: "subject" }, elementOf(subject)), choices),
     subjectTerms(table, subject),
     html("span", { class: "help" }, hint, !choices.length && hasBegun && consequences(partial.fitting(), false)),

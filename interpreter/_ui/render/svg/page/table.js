@@ -98,6 +98,7 @@ const picks = {
     }
     begin();
   },
+  isFinal: (/** @type {Choosing} */ choosing) => Boolean(after(choosing).whole),
   startOver() {
     partial = new PartialMove(partial.table);
     begin();
@@ -202,7 +203,7 @@ function showTip(target) {
   if (!choosing) return void fill(tip);
   const next = after(choosing);
   const box = target.getBoundingClientRect();
-  fill(tip, html("b", {}, picked(next)), consequences(next.fitting(), false));
+  fill(tip, html("b", {}, picked(next)), consequences(next.fitting(), false), html("small", {}, next.whole && !needsConfirming(choosing) ? "A click makes this move." : "A click only picks it."));
   const isHigh = box.top < innerHeight / 3;
   tip.style.left = `${Math.max(0, Math.min(box.left, innerWidth - PIXELS_OF_A_TIP))}px`;
   tip.style.top = isHigh ? `${box.bottom + 6}px` : "";

@@ -161,6 +161,8 @@ interface Table extends TableDrawing {
   sentence?: string;
   /** Such as "2 of 3", for a choice that is asked a number of times. */
   progress?: string;
+  /** What ends it, for a choice that is asked while some number is too high or too low. */
+  until?: string;
   answering?: { who: string; text: string; things: Thing[] } | null;
   /** The card whose effect asks the question. */
   at_work?: Thing | null;
