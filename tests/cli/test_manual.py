@@ -9,6 +9,7 @@ from charon._cli.options import parser
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 OTHER_PROGRAMS = ("uv ", "uvx ", "pip ", "pipx ", "code ", "npm ", "git ", "dask ", "ssh ", "pytest ", "pre-commit ")
+OTHER_PROGRAMS += ("benchmarks/",)
 SHOP = """
     players: 2
     params: {purse: 4}

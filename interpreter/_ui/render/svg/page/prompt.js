@@ -48,7 +48,7 @@ function givesOf({ seats, viewer, words }, word) {
 /** @type {(thing: Thing | undefined) => any} */
 const termsOf = (thing) => thing?.terms?.map((text) => html("small", { class: "term" }, text));
 
-/** @type {(table: Table, subject: Thing | undefined) => any} */
+/** @type {(table: Table, subject: Thing | null | undefined) => any} */
 function subjectTerms({ words }, subject) {
   const terms = subject && termsOf(words[subject.name] ?? subject);
   return Boolean(terms?.length) && html("div", { class: "terms" }, terms);
