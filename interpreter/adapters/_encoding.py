@@ -88,6 +88,7 @@ class Encoding:
             legal_numbers=cells(capacity),
             ranges=array("q", chain.from_iterable(ranges)),
             range_count=len(ranges),
+            has_shared_actions=sum(one.length for one in ranges) > self.actions.count,
         )
 
     @cached_property

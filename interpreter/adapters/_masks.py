@@ -24,6 +24,8 @@ class MaskWriter:
     legal_numbers: Cells
     ranges: Cells
     range_count: int
+    has_shared_actions: bool
+    """Whether two options can give one action."""
 
     def write_one(self, mask: Flags) -> int:
         """For a memory that was copied in, whose legal moves are not worked out yet."""
@@ -37,6 +39,7 @@ class MaskWriter:
         ranges = self.ranges
         legal_flags = self.legal_flags
         legal_numbers = self.legal_numbers
+        has_shared_actions = self.has_shared_actions
         # The range of the last move, in which the next one usually lies too.
         first = 0
         stop = 0
@@ -50,7 +53,7 @@ class MaskWriter:
                 offset = row + ranges[found + _ACTION] - first
                 if number < first or number >= stop:
                     continue  # it is beyond `largest_number`
-            if not masks[number + offset]:  # two options can give one action
+            if not (has_shared_actions and masks[number + offset]):
                 masks[number + offset] = 1
                 legal_flags[end] = number + offset
                 legal_numbers[end] = number

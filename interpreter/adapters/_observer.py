@@ -6,7 +6,7 @@ What goes where is a table of segments, so one compilation serves every game.
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .._machine.jit.intrinsics import Cells, Floats, bit_count, lowest_bit
+from .._machine.jit.intrinsics import Cells, Floats, bit_count, lowest_bit, one_hot_of_two
 from .._machine.jit.simulator import SEES, Simulator
 from .._machine.status import FAILED
 from .._program.code import SEAT, YIELD_POINT
@@ -143,6 +143,11 @@ class Observer:
                 rows[entry] = segments[segment + _OPERAND]
             elif format_ == IS_PRESENT:
                 rows[entry] = memory[address] >= 0
+            elif format_ == SET_SIZE:
+                size = 0
+                for word in range(address, address + stride):
+                    size += bit_count(memory[word])
+                rows[entry] = size
             elif format_ == REMAINING:
                 operand = segments[segment + _OPERAND]
                 rows[entry] = (memory[operand] if stride else operand) - memory[address] + 1
@@ -168,6 +173,11 @@ class Observer:
         width = segments[segment + _WIDTH]
         end = address + segments[segment + _VALUES] * stride
         if format_ == ONE_HOT:
+            # The owners of a board's places, in a game for two, take one vector store for four places.
+            while width == 2 and stride == 1 and address + 3 < end:
+                one_hot_of_two(rows, entry, memory, address)
+                address += 4
+                entry += 8
             # A load may have to wait for the stores before it, so four go together.
             while address + 3 * stride < end:
                 first = _flag_of(memory[address], entry)
@@ -201,9 +211,6 @@ class Observer:
                 while bits:
                     rows[entry + 64 * word + lowest_bit(bits)] = 1
                     bits &= bits - 1
-        elif format_ == SET_SIZE:
-            for word in range(cells):
-                rows[entry] += bit_count(memory[cell + word])
         elif format_ == BAG:
             if memory[cell]:  # its size
                 for item in range(cells - 1):

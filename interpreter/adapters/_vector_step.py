@@ -3,7 +3,7 @@
 from array import array
 from dataclasses import dataclass
 
-from .._machine.jit.intrinsics import Cells, Flags, Floats, cells, copy_cells, derive
+from .._machine.jit.intrinsics import Cells, Flags, Floats, cells, copy_cells, derive, floats
 from .._machine.jit.simulator import Simulator
 from .._machine.status import FAILED
 from .._program.code import MOVES, OVER, SEAT
@@ -41,6 +41,9 @@ class VectorStep:
     seeds: Cells
     seats: Cells
     final_seats: Cells
+    final_rows: Floats
+    final_masks: Flags
+    """These two are written where a game is truncated, and the caller clears them."""
     ended: Flags
     truncated: Flags
     rewards: Floats
@@ -71,7 +74,7 @@ class VectorStep:
             self._write_mask(game, masks)
         return 0
 
-    def step(self, rows: Floats, masks: Flags, final_rows: Floats, final_masks: Flags) -> int:
+    def step(self, rows: Floats, masks: Flags) -> int:
         """`chosen` has the actions. No game changes unless all are legal. Gives how many games were truncated."""
         for game in range(self.games):
             if not self._find_move(game):
@@ -81,7 +84,7 @@ class VectorStep:
         for game in range(self.games):
             if self.ended[game]:
                 self._clear_ending(game)
-            status = self._make_move(game, rows, masks, final_rows, final_masks)
+            status = self._make_move(game, rows, masks)
             if status < 0:
                 self.failed_game[0] = game
                 return status
@@ -105,7 +108,7 @@ class VectorStep:
             self.chosen[game] = self.mask_writer.legal_numbers[found - 1]
         return found
 
-    def _make_move(self, game: int, rows: Floats, masks: Flags, final_rows: Floats, final_masks: Flags) -> int:
+    def _make_move(self, game: int, rows: Floats, masks: Flags) -> int:
         memory = self.memories[game]
         self.play.memory = memory
         copy_cells(self.before_move, 0, memory, 0, self.state_size)
@@ -119,8 +122,8 @@ class VectorStep:
         else:
             self.truncated[game] = 1
             self.final_seats[game] = seat
-            self._write_mask(game, final_masks)
-            if self._observe(game, final_rows) < 0:
+            self._write_mask(game, self.final_masks)
+            if self._observe(game, self.final_rows) < 0:
                 return VISIBILITY_FAILED
         self.ended[game] = 1
         return self._start(game, rows, masks)
@@ -195,9 +198,11 @@ def new_vector_step(encoding: Encoding, games: int, max_moves: int | None) -> Ve
         seeds=cells(games),
         seats=cells(games),
         final_seats=cells(games),
+        final_rows=floats(1 + games * encoding.size),
+        final_masks=array("b", bytes(games * encoding.actions.count)),
         ended=array("b", bytes(games)),
         truncated=array("b", bytes(games)),
-        rewards=array("f", [0]) * (games * program.players),
+        rewards=floats(games * program.players),
         failed_game=cells(1),
         games=games,
         state_size=layout.size,

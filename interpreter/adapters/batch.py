@@ -97,7 +97,8 @@ class Batch:
         self._rewards = np.asarray(vector.rewards).reshape(size, -1)
         self._ended = np.asarray(vector.ended).view(np.bool_)
         self._truncated = np.asarray(vector.truncated).view(np.bool_)
-        self._final_rows, self._final_masks = self._new_outputs()
+        self._final_rows = np.asarray(vector.final_rows)[1:].reshape(size, -1)
+        self._final_masks = np.asarray(vector.final_masks).view(np.bool_).reshape(size, -1)
         self._seed(seed)
 
     @property
@@ -123,7 +124,7 @@ class Batch:
         """Starts a new game in every row, and gives a `Seen`."""
         if seed is not None:
             self._seed(whole_number("seed", seed))
-        self._final_rows, self._final_masks = self._new_outputs()  # a step that failed may have written to them
+        self._clear_final_outputs()  # a step that failed may have written to them
         return self._run(self._bound(self._vector.reset))[0]
 
     def step(self, actions: ArrayLike) -> Seen:
@@ -138,13 +139,17 @@ class Batch:
             found = given.dtype if given.shape == (self._size,) else f"an array of the shape {given.shape}"
             raise UsageError(f"`step` takes a whole number for each of the {self._size} games, not {found}.")
         self._chosen[:] = given
-        seen, truncated = self._run(self._step_kernel, self._final_rows.data, self._final_masks.data)
+        seen, truncated = self._run(self._step_kernel)
         if truncated:
-            seen.final_obs = self._final_rows[1:].reshape(self._size, -1)
-            seen.final_masks = self._final_masks.reshape(self._size, -1)
+            seen.final_obs = self._final_rows.copy()
+            seen.final_masks = self._final_masks.copy()
             seen.final_seats = np.where(seen.truncated, self._final_seats, 0)
-            self._final_rows, self._final_masks = self._new_outputs()
+            self._clear_final_outputs()
         return seen
+
+    def _clear_final_outputs(self) -> None:
+        self._final_rows.fill(0)
+        self._final_masks.fill(False)
 
     def _bound(self, method: Callable[..., int]) -> Callable[..., int]:
         return bound_kernel(self._vector, method, self._encoding.is_native)
@@ -160,11 +165,11 @@ class Batch:
         masks = np.zeros(self._size * self._encoding.actions.count, np.bool_)
         return rows, masks
 
-    def _run(self, kernel: Callable[..., int], *more_outputs: memoryview) -> tuple[Seen, int]:
+    def _run(self, kernel: Callable[..., int]) -> tuple[Seen, int]:
         """Also gives what the kernel gave."""
         rows, masks = self._new_outputs()
         self._is_ready = False
-        if (status := kernel(rows.data, masks.data, *more_outputs)) < 0:
+        if (status := kernel(rows.data, masks.data)) < 0:
             self._raise_error(status, self._vector.failed_game[0])
         self._is_ready = True
         seen = Seen(

@@ -52,6 +52,7 @@ SAME = [
     "a, b = b, a + b\nreturn a * 1000 + b",
     "self.data[0] = a\nreturn below(self.data, 1000) + derive(b, 3) % 1000 + next_seed(self.data) % 7",
     "self.floats[1] = a / 4\nself.floats[1] += 0.25\nreturn whole(self.floats[1] * 8)",
+    "self.data[1] = a\nself.data[3] = 1\nself.data[4] = b\none_hot_of_two(self.floats, 1, self.data, 1)\nreturn 0",
     "return positive_dot(self.weights[0] * a + self.weights[1], self.weights[1] * b)",
 ]
 REFUSED = [
@@ -79,7 +80,7 @@ def kernel_of(body, folder):
 
 def outcome(module, native, arguments):
     weights = module.rows([lane * 7 % 11 - 5 for lane in range(32)], native)
-    kernel = module.Kernel(module.cells(8), array("f", [0, 0]), weights)
+    kernel = module.Kernel(module.cells(8), array("f", [0] * 9), weights)
     result = runner_of(kernel, native)(kernel.run, *arguments)
     return int(result), list(kernel.data), list(kernel.floats), kernel.calls
 

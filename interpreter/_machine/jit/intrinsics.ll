@@ -1,4 +1,4 @@
-; The functions of kernel.py, and those of play.py that reach a game's own code. Each name ends in its arguments' types.
+; The functions of intrinsics.py, and `call_game` of native_simulator.py. Each name ends in its arguments' types.
 
 define private i64 @positive_dot.lanes.lanes(<16 x i32> %one, <16 x i32> %other) alwaysinline {
   %positive = call <16 x i32> @llvm.smax.v16i32(<16 x i32> %one, <16 x i32> zeroinitializer)
@@ -74,6 +74,18 @@ define private i64 @copy_cells.cells.int.cells.int.int(ptr %to, i64 %start, ptr 
   %source = getelementptr i64, ptr %from, i64 %first
   %bytes = shl i64 %count, 3
   call void @llvm.memmove.p0.p0.i64(ptr %target, ptr %source, i64 %bytes, i1 false)
+  ret i64 0
+}
+
+define private i64 @one_hot_of_two.floats.int.cells.int(ptr %to, i64 %start, ptr %from, i64 %first) alwaysinline {
+  %source = getelementptr i64, ptr %from, i64 %first
+  %wide = load <4 x i64>, ptr %source, align 8
+  %items = trunc <4 x i64> %wide to <4 x i32>
+  %twice = shufflevector <4 x i32> %items, <4 x i32> poison, <8 x i32> <i32 0, i32 0, i32 1, i32 1, i32 2, i32 2, i32 3, i32 3>
+  %is_it = icmp eq <8 x i32> %twice, <i32 0, i32 1, i32 0, i32 1, i32 0, i32 1, i32 0, i32 1>
+  %flags = select <8 x i1> %is_it, <8 x float> splat (float 1.0), <8 x float> zeroinitializer
+  %target = getelementptr float, ptr %to, i64 %start
+  store <8 x float> %flags, ptr %target, align 4
   ret i64 0
 }
 

@@ -115,6 +115,12 @@ def copy_cells(target: Cells, start: int, source: Cells, source_start: int, coun
         target[start + offset] = source[source_start + offset]
 
 
+def one_hot_of_two(target: Floats, start: int, source: Cells, source_start: int) -> None:
+    """Writes two flags for each of four items: whether it is 0, and whether it is 1."""
+    for offset in range(8):
+        target[start + offset] = source[source_start + offset // 2] == offset % 2
+
+
 def hash_cells(source: Cells, start: int, count: int, seed: int) -> int:
     """A hash of 63 bits. Its value differs between the engines, so only whether two are equal may matter."""
     text = repr((seed, [int(cell) for cell in source[start : start + count]]))
