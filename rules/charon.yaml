@@ -279,14 +279,15 @@ strategies:                               # bots, for `--bots`: each plays the m
 
 display:
   guide:
-    goal: Have the most points in buildings after {rounds} rounds. You can build each building only once.
+    goal: Have the most points in buildings after {rounds} rounds. You can build each building only once, whichever of its cards you use.
     turn: |
       Offer: everyone puts one card from their hand into the common row, in secret.
       Claim: you have a flag on each action area. {flags_placed} times, in turn, you move one of them to the map.
       Actions: a flag that stays home wins you that area's action for the round, but nobody wins it if more than {action_capacity} stay there.
-      Mine: a zone's gems go to whoever has the most flags on it and round it. The centre breaks a tie, and then roads.
+      Mine: a zone's gems go to whoever has the most flags on it and round it. The centre breaks a tie, and then roads. If it is still tied, the gems stay.
+      Reorder: whoever now has the most gems goes first, for building and in the next round.
       Construct: pay gems for cards from your hand, or for {row_builds} from the common row. A clear gem is of any colour.
-      At the end of a round, you keep only {gem_limit} gems.
+      At the end of a round, you keep only {gem_limit} gems, and the common row is cleared.
   sentences:
     lift: lift the flag from {a}
     place: place a flag on {s}
@@ -300,7 +301,12 @@ display:
     take: "Engineering: do you take a card?"
     give: Which gem do you give for 1 {g}?
     drop: You have too many gems. Which do you drop?
-  counters: {trade rate: player.trade_rate, gem limit: player.gem_limit}
+  counters:
+    trade rate: player.trade_rate
+    gem limit: player.gem_limit
+    builds left from the row: player.row_builds - player.from_row
+    gems won as the flags stand: |
+      sum(count(z.stock) for z in zone where sole_best(p in players by (flags_at(p, z), tie_break(p, z))) == player)
   labels: {give: give a gem, home: flags at home, build_turn: construct, turns: construct, winners: holders, row: common row,
            built: buildings, stock: gems, order: turn order}
   hide: [from_row, may_swap, browsing]
@@ -310,9 +316,10 @@ display:
       Take one of your flags off an action area. Your last flag gets you its action, unless too many flags stay on
       that area, yours included: then nobody gets it.
     place: Put the flag on a free spot. The most flags round a zone take its gems.
-    offer: Anyone may build it from there.
-    build: Pay a card's cost and score its points.
-    trade: Give as many gems as your trade rate, and get one of the colour that you pick.
-    steal: Take one of your flags off the map, and then place it again.
+    offer: Anyone may build it from there, in this round only.
+    build: Pay a card's cost and score its points. You can then build no other card of that building.
+    trade: Pick the colour that you get. You must then give as many gems as your trade rate.
+    steal: Take one of your flags off the map, and then place it on any free spot.
+    pass: Do without this action.
     swap: Turn gems of one colour into as many of another.
     done: End your turn. When the round ends, you keep only {gem_limit} gems, or more with the warehouse.

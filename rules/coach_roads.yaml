@@ -133,9 +133,9 @@ invariants:
 result:
   score: |
     let roads = sum(fare(r) for r in network(player))
-    let longest_path = longest_bonus if has_longest(player) else 0
+    let longest_so_far = longest_bonus if has_longest(player) else 0
     let ticket_points = sum(t.points if is_joined(player, t) else -t.points for t in player.tickets)
-    roads + longest_path + ticket_points
+    roads + longest_so_far + ticket_points
   ties: ["count(t in player.tickets where is_joined(player, t))", 1 if has_longest(player) else 0]
 
 strategies:
@@ -156,20 +156,23 @@ strategies:
 display:
   guide:
     goal: |
-      Have the most points. A road of 1 to 6 coaches scores 1, 2, 4, 7, 10 or 15, and the longest path {longest_bonus}.
+      Have the most points. A road of 1 to 6 coaches scores 1, 2, 4, 7, 10 or 15, and whoever has the longest path at the end {longest_bonus}.
       A ticket scores its points if your roads join its two towns, and costs them if they do not.
       When someone is down to {last_call} coaches, everyone has one more turn.
     turn: |
       Do one of three things.
       Take two cards, each from the row or from the deck.
       Claim a road, and pay as many cards of its color as it is long. A grey road takes any one color, and a wild card is any.
-      Draw {tickets_drawn} new tickets, and keep at least one.
+      Draw {tickets_drawn} new tickets, and keep at least one. Of your first tickets, keep at least two.
+      Nobody may have both roads of a pair. With two or three players, a claim closes the other road to everyone.
   sentences:
     take: take {c}
     claim: claim {r} with {c} and {wilds} wild
   questions:
     second_card: Take your second card.
-    tickets_to_keep: Do you keep these tickets, or put one back?
+    tickets_to_keep: Do you keep these tickets, or put one back? You must keep at least {least}.
+  notices:
+    The game is ending, and each player has one last turn.: any(p.coaches <= last_call for p in players)
   reasons: {is_open: "it is taken, or the road beside it is"}
   labels: {plan: draw tickets, draw: draw a card, take: take a card, keep: keep them, offered: new tickets}
   help:
@@ -178,7 +181,7 @@ display:
     take: Take a face-up card, as one of your two cards. A face-up wild card counts as both.
     draw: Take the top card of the deck. Whatever it is, it counts as one of your two cards.
     plan: Draw new tickets, and keep at least one.
-    claim: Pay a card for each coach. Pick the road, the color, and how many wild cards stand in for it.
+    claim: Pay a card for each coach. Pick the road, the color, and how many wild cards stand in for it. A road beside it may close.
   colors:
     {red: "#d23f3f", orange: "#e07b2a", yellow: "#d9b521", green: "#3c8a56", blue: "#2f5fc4", purple: "#8a4fb5",
      brown: "#7a5230", white: "#e8e4da", wild: "#e06fb0"}

@@ -344,10 +344,11 @@ display:
   guide:
     goal: |
       Have the most points after {rounds} rounds. They come from your creatures, and from each egg, stored food and tucked card on them.
-      Each round ends with a survey. Its leader scores {survey_points}, and second place half as many.
+      Each round ends with a survey, from the first in their row to the last. Its leader scores {survey_points}, and second place half as many.
     turn: |
       Play a creature from your hand, or visit a zone: the lagoon for food, the reef for eggs, or the deep for cards.
       A visit gives 2, and 1 more for every 2 of your creatures there. Then those creatures act, the newest first.
+      A power that names no moment works at each such visit, and not when the creature is played.
       You have {first_turns} turns in the first round, and one less in each later round.
     hunting: To hunt, turn up the top card of the deck. If that creature is small enough, tuck it behind the hunter.
   sentences:
@@ -364,15 +365,17 @@ display:
   reasons:
     fits: you lack the food or the eggs, the zone is full, or the card's own condition does not hold
     room: its nest is full
+  counters:
+    in this round's survey: tally(player, surveys[max(1, round)])
   hide: [keeper, current, spare_surveys]
   faces: {creature: {cost: cost, tags: [family, zones], gives: [nest, size], points: points}}
   capacity: {rows: row_length}
-  labels: {size: size in cm, lay: lay an egg, spend: pay a food, spend_egg: pay an egg, take: take a food}
+  labels: {surveys: 'surveys, one for each round', size: size in cm, lay: lay an egg, spend: pay a food, spend_egg: pay an egg, take: take a food}
   colors: {plankton: "#9fd3c7", kelp: "#4f8a3c", shrimp: "#f08a6c", worm: "#a9743f", sprat: "#7f9fc4", fish: "#f2b134",
            shark: "#6f7a85", crab: "#d9532c", mollusc: "#a57fc0", drifter: "#7cc7e8", voyager: "#3c8a76"}
   help:
-    play: Pay a creature's food, and put it in a zone. Any two foods stand in for one. A zone's 2nd and 3rd creatures also cost an egg, and later ones two.
-    visit: Take the zone's action. Then each creature there acts, the newest first.
+    play: Pay a creature's food, and put it in a zone. Any two foods stand in for one. A zone's 2nd and 3rd creatures also cost an egg, and later ones two. Other creatures may answer.
+    visit: Take 2 food, eggs or cards, and 1 more for every 2 of your creatures there. Then each creature there acts, the newest first.
     take: Take one food. It pays for the creatures in your hand.
     spend: Pay one food from your larder.
     spend_egg: Pay with an egg.

@@ -113,9 +113,10 @@ strategies:
 display:
   guide:
     goal: |
-      Have the most points when the tiles run out. Whoever has the most followers on a road, town, shrine or field scores it.
+      Have the most points when the tiles run out. Whoever has the most followers on a road, town, shrine or field scores it, and so do all who tie.
       A road is {road_points} for each tile, and a finished town {town_points} for each tile and each market (★). An open town is {open_town_points} for each at the end.
       A shrine is {shrine_points} for its own tile and each of the eight round it. At the end, a field is {field_points} for each finished town that it touches.
+      A road or a town is finished when it has no open end, and a shrine when it is surrounded. The rest score at the end.
     turn: |
       Lay the tile in hand next to the map, so that every side matches.
       Then you may put a follower on that tile, on a road, town, shrine or field that nobody has claimed.
@@ -128,8 +129,14 @@ display:
     claim: Do you put a follower on the new tile?
   reasons:
     is_free: a follower already stands on that road, town or field
-  counters: {followers left: followers - count(player.claims)}
-  labels: {claims: followers, drawn: tile in hand, claim: put a follower}
+  counters:
+    followers left: followers - count(player.claims)
+    points that they would score now: |
+      sum(worth(x) for x in player.claims where x == first(y in player.claims where y in region(x))
+          and all(strength(player, region(x)) >= strength(p, region(x)) for p in players))
+  notices:
+    This is the last tile. After it, all that is open scores, and the game ends.: not any(stack)
+  labels: {claims: claims, drawn: tile in hand, claim: put a follower}
   help:
     place: Pick an open place, and then how the tile is turned. Every side must match.
     claim: >-

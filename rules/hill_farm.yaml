@@ -437,7 +437,7 @@ strategies:
 display:
   guide:
     goal: |
-      Have the most points after {rounds} rounds. Each worker scores 3, and each debt costs {debt_points}. Rooms of clay or stone and some cards score too.
+      Have the most points after {rounds} rounds. Each worker scores 3, and each debt costs {debt_points}. Rooms of clay or stone and some cards score too, and so does a stable if you have a pasture for it.
       Fields, pastures, turnips and cows score 1 each, and grain, sheep and pigs 1 for every 2, rounded up.
       Each of those seven gives 4 points at most, and costs a point if you have none.
     turn: |
@@ -446,7 +446,8 @@ display:
     harvest: |
       One comes after round {first_harvest}, then every {harvest_gap} rounds, and after the last.
       Sown fields give their crops, each worker eats {ration} food, and each pair of animals has one young if there is room.
-    house: A new worker needs a spare room. To renovate, from wood to clay or from clay to stone, pay 1 reed, and 1 of the new material for each room.
+    cooking: With a card that cooks, a sheep gives 2 food, a pig 3 and a cow 4. Without one, an animal gives none.
+    house: A room costs 2 reed and 4 of your house's material. A new worker needs a spare room. To renovate, from wood to clay or from clay to stone, pay 1 reed, and 1 of the new material for each room.
   sentences:
     place: send a worker to the {s}
     build: build a {s}
@@ -454,14 +455,22 @@ display:
     go_hungry: go hungry
   reasons:
     is_free: a worker is there already
-    usable: you cannot do what it offers
+    usable: you cannot pay for what it offers, or have no room for it
     can_build: you lack the goods or a plot for it
-  counters: {room for animals: herd_limit(player) - animals(player), food to feed: appetite(player)}
+  counters:
+    room for animals: herd_limit(player) - animals(player)
+    food to feed: appetite(player)
+    food from a sheep: food_value(player, sheep)
+    crops to reap: sum(yield_of(player, g) for g in player.sown)
+  notices:
+    A harvest ends this round, and your family must be fed.: |
+      round == rounds or round >= first_harvest and (round - first_harvest) % harvest_gap == 0
   questions:
     eat: Your family is short of food. What do you turn into food?
     give_up: Your farm cannot hold all your animals. Which do you give up?
   hide: [employer, buyer, current]
-  faces: {space: {gives: adds}, structure: {cost: cost, gives: shelter}}
+  faces: {space: {gives: adds}, structure: {cost: [cost, walling], gives: shelter}}
+  labels: {walling: of your house's material, shelter: holds animals, at_home: workers still to send}
   colors: {food: "#e3b23c", wood: "#8a5a33", clay: "#c1683c", reed: "#c9d1a0", stone: "#8d9096", grain: "#e8cf6a",
            turnip: "#b06aa8", sheep: "#e9e6df", pig: "#e8a5a0", cow: "#5b4636"}
   help:
@@ -470,7 +479,7 @@ display:
     buy: Pay for an improvement.
     build: Pay for one more. Each takes a plot of your farm.
     sow: Plant a crop in an empty field. At the next harvest it yields 3 grain or 2 turnips.
-    eat: Turn a crop or an animal into food.
+    eat: Turn a crop or an animal into food. Once you have enough, your family eats it.
     go_hungry: Take a debt for each food that you lack. Each costs 3 points.
     give_up: Your farm cannot hold all your animals. If you can cook, this one becomes food.
     take: Take one from the supply.

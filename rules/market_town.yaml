@@ -68,7 +68,7 @@ kinds:
       scout:
         <<: *helper
         cost: 3
-        doc: Look at the top three cards of your deck and take one. Play one more helper.
+        doc: Look at the top three cards of your deck and take one; the others stay on top. Play one more helper.
         effects:
           on played: |
             owner.actions += 1
@@ -237,8 +237,11 @@ display:
     keep: Which of the top cards of your deck do you take?
     suffer: "{attacker} attacks you."
   help:
-    play: Play a helper from your hand.
-    shop: Put the money from your hand into your purse, and then buy.
+    play: Play a helper from your hand, and do what its card says.
+    shop: Put the money from your hand into your purse, and then buy. You can play no more helpers after this.
+    burn: The card leaves the game, and so do its points.
+    ashes: The cards that were burnt. They are out of the game.
+    favours: Each is a point.
     buy: The card goes to your discard pile, and comes round later.
     done: Buy nothing more, and draw a new hand.
     show_watchman: Show the watchman in your hand, and be spared.
@@ -247,5 +250,5 @@ display:
     purse: The coins that you can spend in this turn.
     actions: How many more helpers you may play in this turn.
   hide: [victims, burns]
-  labels: {helper_turn: play helpers, shop: go shopping, purse: coins, done: end turn}
+  labels: {favours: points from patrons, helper_turn: play helpers, shop: go shopping, purse: coins, done: end turn}
   colors: {penny: "#c98a4b", shilling: "#b8c0c8", crown: "#f2c230", cottage: "#9ccf8a", farm: "#5fae5c", manor: "#2f7d46", debt: "#8b4a8f"}

@@ -127,7 +127,7 @@ display:
   guide:
     goal: |
       Have the most points. The game ends after the round in which someone fills a row of their wall.
-      A tile that you set scores 1 for each tile in the unbroken row and column through it. Broken tiles cost points.
+      A tile that you set scores 1 for each tile in the unbroken row and column through it. Broken tiles cost points, but never take you below 0.
       Each full row adds {row_bonus}, each full column {column_bonus}, and all five tiles of a color {color_bonus}.
     turn: |
       Take all the tiles of one color from a kiln or from the yard. The rest of a kiln's tiles go to the yard.
@@ -137,10 +137,13 @@ display:
   sentences:
     take: take {c} from {s} to {r}
     smash: smash {c} from {s}
+  counters:
+    full racks: count(r in rack where room(player, r) == 0)
+    points to lose for breakage: fine(count(player.broken) + (1 if bell == player else 0))
   capacity: {racks: self.number}
   reasons: {accepts: "that rack is full, holds another color, or serves a row that has this color"}
   help:
-    take: Take every tile of one color, and put them on one rack. It holds as many as its number, and the rest are broken.
+    take: Take every tile of one color, and put them on one rack. It holds as many as its number, and the rest are broken. A full rack scores when the round ends.
     smash: Take every tile of one color, and break them all. Each costs 1 to 3 points when the round ends.
     bell: The first to take from the yard gets it. It counts as a broken tile, and starts the next round.
     broken: The first two cost 1 point each, the next three 2, and the next two 3. The bell counts as one.

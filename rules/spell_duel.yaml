@@ -11,7 +11,7 @@ include: [phrases/en]
 params:
   deck_size: {default: 30, min: 8, max: 60}
   offered: {default: 3, min: 1, max: 9, doc: Cards to pick from at each step of the draft}
-  opening_hand: {default: 3, min: 0, max: 3, doc: The second player gets one more and the spark}
+  opening_hand: {default: 3, min: 0, max: 3, doc: Cards to start with. The second player gets one more and the spark}
   hand_limit: {default: 10, min: 5, doc: A card that does not fit is lost}
   board_limit: {default: 7, min: 1, max: 10}
   most_crystals: {default: 10, min: 1}
@@ -46,9 +46,14 @@ kinds:
       weak: {forms: a creature with 3 or less attack}
       mighty: {forms: a creature with 5 or more attack}
   moment:
-    items: {died: {forms: [death, when it breaks]}, morning: {}, evening: {}, wounded: {forms: when damaged}}
+    items:
+      died: {forms: [death, when it breaks]}
+      morning: {doc: At the start of its owner's turn.}
+      evening: {doc: At the end of its owner's turn.}
+      wounded: {forms: when damaged}
   stat:
-    items: {attack: {}, surge: {forms: attack for this turn}, health: {}, armour: {}, mana: {}, crystal: {}}
+    items: {attack: {}, surge: {forms: attack for this turn}, health: {},
+            armour: {doc: A hero loses it before any health.}, mana: {}, crystal: {}}
   card:
     doc: A hero's cost and effect are those of its power. A weapon's health is the number of blows that it lasts.
     pieces: true
@@ -406,12 +411,13 @@ display:
       Each turn you get one more crystal, up to {most_crystals}. Your mana fills up to your crystals, and you draw a card.
       Spend mana on cards, and once on your hero's power. The number in a card's corner is its cost.
       Each creature may attack once a turn, from the turn after it came. Two creatures deal their ⚔ to each other's ♥.
+      With a weapon, your hero may attack too, with the weapon's ⚔. The weapon's ♥ is the number of blows that it lasts.
   sentences:
     summon: summon {c} in slot {slot}
     aim: aim at {t}
     attack: attack with {c}
   questions:
-    become: Which hero do you play? Its text is a power, which you can pay for once a turn.
+    become: Which hero do you play? Its text is a power, which you can pay for once a turn. You will draft grey cards, and those of its colour.
     pick: Which card do you draft? Your deck will have {deck_size}.
     swap: Do you keep your opening hand, or swap some of it?
   reasons:
@@ -429,7 +435,7 @@ display:
     score: health
     might: attack
     aim: aim it at a target
-    marks: now
+    marks: keywords
     add_on: play for free
     bounce: send home
     enlist: take control of
@@ -439,9 +445,10 @@ display:
     rally: bring back a random dead creature for
   help:
     summon: Play a creature into your row.
-    cast: Play a spell or a weapon.
+    cast: Play a spell, or a weapon with which your hero can attack.
+    armour: A hero loses it before any health.
     set_trap: Lay a trap face down. It springs by itself in the enemy's turn.
-    power: Use your hero's power, once in a turn.
+    power: Do what your hero's card says, once in a turn.
     attack: Choose who attacks. The target comes next.
     keep: Start with this hand. Each card that you put back is replaced.
     end_turn: Let the enemy play. Mana that you have left is lost.

@@ -48,7 +48,7 @@ kinds:
       from: three_ages_cards.csv
       left_wharf: {doc: Raw goods from the left cost 1., modifies: {left_price: 1}}
       right_wharf: {doc: Raw goods from the right cost 1., modifies: {right_price: 1}}
-      pedlars_row: {doc: Fine goods cost 1., modifies: {fine_price: 1}}
+      pedlars_row: {doc: "Fine goods (dye, linen and ink) cost 1.", modifies: {fine_price: 1}}
       ransomers:
         doc: A point for each defeat of a neighbour.
         modifies: {card_points: value + left(owner).defeats + right(owner).defeats}
@@ -245,6 +245,7 @@ display:
       Everyone plays one card at the same time, and passes the rest on: to the left, but to the right in the second age.
       You can build the card, give it up to raise the next stage of your wonder, or sell it for {sale_coins} coins.
       Your city makes its goods anew each turn. What it lacks, you buy from a neighbour. Your left neighbour is the next seat.
+      Timber, stone, brick and copper are raw goods, and dye, linen and ink are fine ones. A card's coins are paid once.
       After six turns comes a war. Against each neighbour, more shields win 1, 3 or 5 points, by the age. A defeat costs 1.
   sentences:
     face: take the {s} side
@@ -258,7 +259,11 @@ display:
     price: you lack goods that your neighbours do not sell, or the coins to pay for it
     helps: it makes nothing that you lack
     bill: you could not pay for the rest
-  counters: {shields: strength(player)}
+  counters:
+    shields: strength(player)
+    coins due after this turn: sum(c.coins + c.coins_each * tally(player, c) for c in player.new)
+  notices:
+    This is the last pick of the age. The card that you do not play is discarded, and then comes war.: count(player.hand) == 2
   now:
     card:                                 # with what the neighbours have to be paid
       fee: |

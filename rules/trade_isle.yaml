@@ -59,7 +59,7 @@ kinds:
   card:
     items:
       guard:
-        doc: Moves the bandit, and joins your army.
+        doc: Move the bandit, and rob a player there. The guard joins your army.
         copies: 14
         effects:
           on played: |
@@ -308,7 +308,8 @@ display:
     has_room: a hamlet needs a free corner, with no building on the next corners
     reaches: none of your roads leads there
     has_spare: you have built all of yours
-  labels: {pave: put a road, settle: put a hamlet, played: card played, answer: answer to the offer, done: end turn, hand: goods}
+  labels: {take: take a good from the bank, demand: take a good from everyone, pave: put a road, settle: put a hamlet, played: card played, answer: answer to the offer, done: end turn, hand: goods}
+  counters: {best rate at the bank: "min(rate(player, g) for g in good)"}
   hide: [current]
   faces: {piece: {cost: cost, points: size}}
   symbols: {hamlet: ⌂, town: ♜, bandit: ♟, market: "3:1"}
@@ -320,12 +321,13 @@ display:
     decline: Keep your goods.
     done: Let the next player roll.
     accept: Say that you are willing. The other player picks among those who are.
+    discard: You hold too many goods for a 7. Half of them go back to the bank.
     rob: Take one of that player's goods, at random.
-    settle: Put a hamlet on a corner with no building next to it. Your second gets a good from each of its lands.
+    settle: Put a hamlet on a corner with no building next to it. Your second gets a good from each of its lands. A harbour there trades its good 2 for 1, and a market any 3 for 1.
     build: A road costs timber and clay; a hamlet those, wool and barley; a town 2 barley and 3 iron.
     buy_card: >-
       Pay wool, barley and iron for a card. It moves the bandit, builds two roads, takes two goods, takes all of one good
       from the others, or is 1 point. You may play one card a turn, from your next turn on.
     exchange: Give the bank {bank_rate} of one good for 1 of any other, or 3 or 2 with a harbour.
-    offer: Offer some of your goods for goods that you want. You pick among those who accept.
+    offer: Offer some of your goods for goods that you want. If any accept, you must trade with one of them.
     send_bandit: The bandit's land yields nothing, and you rob one player who has built there.

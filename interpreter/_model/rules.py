@@ -34,7 +34,7 @@ class SeenBy(NamedTuple):
 
 
 class Formula(NamedTuple):
-    """A number that `display` works out from some items, for which the locals stand."""
+    """A number or a truth that `display` works out from some items, for which the locals stand."""
 
     given: tuple[Local, ...]
     term: Term
@@ -59,6 +59,8 @@ class Display:
     reasons: dict[str, str] = field(default_factory=dict)
     guide: dict[str, str] = field(default_factory=dict)
     counters: dict[str, Formula] = field(default_factory=dict)
+    notices: dict[str, Formula] = field(default_factory=dict)
+    """A sentence, and the condition under which a seat is shown it."""
     capacity: dict[str, Formula] = field(default_factory=dict)
     """For a seat's pile, given the seat, and the item if there is a pile for each."""
     now: dict[tuple[Kind, str], Formula] = field(default_factory=dict)

@@ -96,7 +96,7 @@ def cards_in(holdings):
 
 def test_a_preview_tells_what_is_certain_and_stops_at_a_draw():
     found = previews(after())
-    assert found["summon ant 1"] == ["ant to your row", "give 1 blue"]
+    assert found["summon ant 1"] == ["ant to your row", "give 1 blue", "standing: 1 → 2"]
     assert found["hit cat"] == ["cat: health 5 → 2"]
     assert found["draw"] == ["a draw from deck to hand"]
     assert found["bribe 2"] == ["then p2 chooses: accept or decline"]
@@ -185,7 +185,7 @@ def test_a_preview_names_what_is_taken_and_does_not_pass_half_an_effect_for_the_
     assert previews(after(rules=rules)) == {
         "take A1": ["king goes there"],
         "take B1": ["there: man king in place of pawn"],
-        "play": ["all of your discard to your deck", "then a draw from deck to hand, and whatever else it says"],
+        "play": ["all of your discard to your deck", "then a draw from deck to hand, and whatever else the card says"],
     }
 
 
@@ -212,7 +212,7 @@ def test_each_card_of_one_phrase_has_its_own_question_and_preview():
     """
     assert previews(after(rules=rules))["accept mill"] == ["+1 coins (0 → 1)"]
     second = after("accept mill", rules=rules)
-    assert previews(second)["accept mint"] == ["the rest is left to chance"]
+    assert previews(second)["accept mint"] == ["a random draw, with whatever follows it"]
     assert (table_of(second)["at_work"]["name"], table_of(second)["answering"]) == ("mint", None)
 
 
@@ -425,7 +425,9 @@ def test_a_choice_in_a_while_loop_says_what_ends_it():
 
 
 def test_a_preview_ends_where_the_next_seat_begins():
-    rules = FARM.replace("    if p == p1: add food to p2.goods\n", "").replace("p.bonus += 2", "remove food from p.goods")
+    rules = FARM.replace("    if p == p1: add food to p2.goods\n", "").replace(
+        "p.bonus += 2", "remove food from p.goods"
+    )
     rules = rules.replace("sheep to p.goods", "sheep to p.goods\n  add food to p2.goods")
     assert previews(after("bid", "bid", rules=rules))["eat"] == ["give 1 sheep", "get 1 food", "then give 1 food"]
 
@@ -453,6 +455,104 @@ def test_a_score_says_where_its_points_come_from_during_the_game():
 def test_the_guide_gives_the_rows_of_a_scoring_table():
     [goal] = [one["lines"] for one in ask(after(rules=FARM), about="guide")["sections"] if "won" in one["heading"]]
     assert ["• land: points by your fields (0 → −1, 1 → 0, 2 to 3 → 1, 4 to 5 → 2, 6 to 8 → 3, …)"] in goal
+
+
+def test_a_preview_tells_how_the_functions_about_a_seat_change_unless_there_is_a_guide():
+    rules = FARM.replace("functions:", "functions:\n  yield_of(player p, good g): p.fields if g == food else 0")
+    rules = rules.replace("bid: price += 1", "bid: price += yield_of(p, food)")
+    assert "yield of (food): 0 → 4" in previews(after(rules=rules))["plough"]
+    guided = rules + "display: {guide: {turn: Plough or bid.}, counters: {land: 2 * player.fields}}"
+    assert [one for one in previews(after(rules=guided))["plough"] if ": " in one] == ["land: 0 → 8"]
+
+
+def test_a_notice_is_shown_while_it_holds_and_a_preview_says_when_it_will():
+    rules = FARM + "display: {notices: {You are in debt.: player.debts > 0}}"
+    assert table_of(after(rules=rules))["notices"] == []
+    assert previews(after(rules=rules))["plough"][-1] == "after that: you are in debt."
+    assert [table_of(after("plough", rules=rules), seat)["notices"] for seat in (0, 1)] == [["You are in debt."], []]
+
+
+def test_a_preview_tells_the_price_of_the_choice_that_follows_and_of_a_forced_one_after_it():
+    rules = """
+    kinds: {good: {items: [wood, sheep]}}
+    state: {player: {goods: bag of good, pastures: int}}
+    play: |
+      add 5 of wood to p1.goods
+      for round in 1..2:
+        p1 chooses:
+          fence:
+            p1 chooses:
+              enclose(n in 1..p1.goods[wood]): remove n of wood from p1.goods; p1.pastures += n
+          herd: add sheep to p1.goods
+          wait: p1.pastures += 0
+        while p1.goods[sheep] > p1.pastures:
+          p1 chooses:
+            release: remove sheep from p1.goods
+        if round == 1 then run winter
+    phases: {winter: skip}
+    result: {score: 0}
+    """
+    found = previews(after(rules=rules))
+    assert found["fence"] == ["then you choose: enclose", "if, say, you enclose 1 (give 1 wood, +1 pastures)"]
+    assert found["herd"] == ["get 1 sheep", "then comes a choice: release"]
+    assert found["wait"] == ["next: winter"]
+    assert table_of(after("wait", rules=rules))["round"] == "Round 2"
+
+
+def test_a_preview_tells_what_a_card_does_to_those_in_play():
+    rules = """
+    kinds:
+      card:
+        pieces: true
+        fields: {attack: int}
+        items: {ant: {attack: 1}, flag: {attack: 0}}
+    state: {player: {row: list of card}}
+    play: |
+      add ant_1 to p1.row
+      p1 chooses:
+        raise_flag: add flag_1 to p1.row
+        wait
+    result: {score: 0}
+    display: {now: {card: {attack: self.attack + (2 if flag_1 in owner.row else 0)}}}
+    """
+    assert "your ant: attack 1 → 3" in previews(after(rules=rules))["raise_flag"]
+
+
+def test_a_card_explains_the_keywords_in_its_text_and_names_the_cards_that_list_it():
+    def terms(game, name):
+        state = loaded(game).start(1)
+        return {one["label"]: one["text"] for one in ask(state, about="thing", name=name)["notes"]}
+
+    assert terms("spell_duel", "battle_cry_1")["fury"] == "May attack twice in a turn."
+    assert not any("Choose who attacks" in text for text in terms("spell_duel", "hornet_1").values())
+    assert terms("three_ages", "well")["free with this"] == "Cistern"
+
+
+def test_a_refusal_gives_each_condition_that_fails():
+    rules = DUEL.replace(
+        "where is_standing(c)): c.wounds += 3", "where is_standing(c) and p1.coins > 1): c.wounds += 5"
+    )
+    state = after("hit cat", "bribe 2", "accept", rules=rules)
+    assert reasons(state, "cat") == ["it is down already; also, 1 coins short"]
+
+
+def test_every_rule_is_told_in_words():
+    told = {one["heading"]: one["lines"] for one in ask(after(rules=FARM), about="guide")["rules"]}
+    assert told["The game"][2:7] == [
+        (0, "For each player (“you” below):"),
+        (1, "You choose one:"),
+        (2, "“plough”:"),
+        (3, "Raise your fields by 4."),
+        (3, "Raise your debts by 1."),
+    ]
+    assert (1, "As long as the food in your goods is less than 1:") in told["The game"]
+    assert told["Table (n, step)"] == [(0, "It is: −1 if n is 0, or else (n ÷ step) (at most 3).")]
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_the_rules_of_a_bundled_game_can_be_told(name):
+    told = ask(loaded(name).start(1), about="guide")["rules"]
+    assert told[0]["heading"] == "The game" and any("choose" in text for one in told for _, text in one["lines"])
 
 
 def test_the_page_tells_which_taps_make_a_move_and_what_a_score_is_made_of(host, page):
@@ -608,7 +708,7 @@ def test_a_board_with_sites_names_its_places_and_ties_what_lies_on_its_rim():
     state = loaded("trade_isle").start(3)
     drawing = str(table_of(state)["boards"])
     (told,) = ask(state, about="moves", moves=["settle corner_C3_north_west"])["previews"].values()
-    assert told[-1]["text"] == "next to pits (clay) 9, downs (wool) 3 and crags (iron) 4"
+    assert told[-1]["text"] == "that place lies next to pits (clay) 9, downs (wool) 3 and crags (iron) 4"
     assert drawing.count("polyline") == 9 and "}, 'C3']" in drawing
 
 

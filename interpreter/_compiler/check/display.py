@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..._base.wording import a
 from ..._model.rules import Display
+from ..._model.types import BOOL, INT
 from ..._source.read.nodes import Mapping, Sequence, as_mapping, scalars
 from . import display_texts
 from .names import Names
@@ -41,7 +42,7 @@ def check_display(names: Names) -> Display:
     wanted["questions"] = ("choice or move", [*moves, *(choice.name for choice in names.choices if choice.name)])
     wanted["reasons"] = ("function", list(rules.functions))
     for section, node in (display := names.document.mapping("display")):
-        if section.text in ("guide", "counters"):  # their keys are the designer's own words
+        if section.text in ("guide", "counters", "notices"):  # their keys are the designer's own words
             continue
         noun, known = wanted.get(section.text, ("move, phase, choice, piece of state or seat", things))
         is_known = set(known)
@@ -71,7 +72,8 @@ def check_display(names: Names) -> Display:
         pictures=files,
         sentences=display_texts.sentences(names, display.mapping("sentences")),
         questions=display_texts.questions(names, display.mapping("questions")),
-        counters=display_texts.counters(names, display.mapping("counters")),
+        counters=display_texts.about_the_player(names, display.mapping("counters"), INT),
+        notices=display_texts.about_the_player(names, display.mapping("notices"), BOOL),
         capacity=display_texts.capacities(names, display.mapping("capacity")),
         now=display_texts.present_values(names, display.mapping("now")),
     )

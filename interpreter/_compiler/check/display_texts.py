@@ -8,7 +8,7 @@ from ..._base.wording import a, listed
 from ..._model.rules import Formula, Rules
 from ..._model.statements import Choice
 from ..._model.terms import Local, read
-from ..._model.types import INT, Kind
+from ..._model.types import INT, Kind, Type
 from ..._source.read.nodes import Mapping, Scalar, as_mapping
 from .expressions import ExpressionChecker
 from .names import Names, Scope
@@ -71,11 +71,12 @@ def _fits(names: Names, text: Scalar, forms: list[list[str]], what: str) -> bool
     return not missing(nearest)
 
 
-def counters(names: Names, section: Mapping) -> dict[str, Formula]:
+def about_the_player(names: Names, section: Mapping, type_: Type) -> dict[str, Formula]:
+    """Counters, which are numbers, or notices, which are conditions."""
     found = {}
     for key, text in section:
         player = Local("player", names.rules.player.type, key.span)
-        if isinstance(text, Scalar) and (formula := _formula(names, text, (player,))):
+        if isinstance(text, Scalar) and (formula := _formula(names, text, (player,), type_)):
             found[key.text] = formula
     return found
 
@@ -110,7 +111,7 @@ def present_values(names: Names, section: Mapping) -> dict[tuple[Kind, str], For
     return found
 
 
-def _formula(names: Names, text: Scalar, given: tuple[Local, ...]) -> Formula | None:
+def _formula(names: Names, text: Scalar, given: tuple[Local, ...], type_: Type = INT) -> Formula | None:
     """One that a base game wrote is dropped if a variant has taken away what it reads."""
     report = names.report
     scope = Scope()
@@ -120,7 +121,7 @@ def _formula(names: Names, text: Scalar, given: tuple[Local, ...]) -> Formula | 
     own = names.report = Report() if text.span in report.inherited else report
     errors = own.error_count
     try:
-        term = ExpressionChecker(names).text(text, scope, INT)
+        term = ExpressionChecker(names).text(text, scope, type_)
     finally:
         names.report = report
     # Either would change what the game has to keep in its state.

@@ -55,7 +55,7 @@ function draw() {
   const isSeat = role === "seat";
   document.title = `${table.moves.length ? "Your move: " : ""}${latest.title}`;
   fill(byId("title"), latest.title);
-  fill(byId("phase"), latest.game > 1 && `Game ${latest.game}. `, !isSeat && "You are watching. ", table.question || table.phase.join(", ") || latest.doc);
+  fill(byId("phase"), latest.game > 1 && `Game ${latest.game}. `, !isSeat && "You are watching. ", table.round && `${table.round}: `, table.question || table.phase.join(", ") || latest.doc);
   byId("take_back").hidden = !isSeat && role !== "host";
   byId("take_back").disabled = !latest.may_take_back;
   byId("resign").hidden = !isSeat || latest.is_over;

@@ -79,11 +79,17 @@ class ChoiceIndex:
         found: dict[Span, s.For] = {}
         for loop in (one for line in self.statements.values() for one in line if isinstance(one, s.For)):
             if not loop.local.name and isinstance(loop.source, t.Between):
-                loops = (one for one in loop.body if isinstance(one, s.For))
-                turns = (one for one in loops if one.local.type == self.rules.player.type)
-                lines = [*loop.body, *(one for turn in turns for one in turn.body)]
-                found |= {one.span: loop for one in lines if isinstance(one, s.Choice)}
+                found |= dict.fromkeys(self._asked_of_each_seat(loop.body), loop)
         return found
+
+    def _asked_of_each_seat(self, block: s.Block) -> Iterator[Span]:
+        for one in block:
+            if isinstance(one, s.Choice):
+                yield one.span
+            elif isinstance(one, s.For | s.AtOnce) and one.local.type == self.rules.player.type:
+                yield from self._asked_of_each_seat(one.body)
+            elif isinstance(one, s.Invoke) and not one.routine.is_recursive:
+                yield from self._asked_of_each_seat(one.routine.body)
 
     def setter_of(self, field: Field, line: Span | None) -> str:
         """The name of the innermost move or routine in which this line sets the field. An item's effect has none."""
@@ -98,9 +104,19 @@ class ChoiceIndex:
             if isinstance(node, s.Routine) and node.role != "effect":
                 statements = s.statements_in(node.body)
                 options = [option for one in statements if isinstance(one, s.Choice) for option in one.options]
-                for owner in options if node.role == "play" else (node, *options):
+                owners: list[s.Routine | s.Option] = [*options] if node.role == "play" else [node, *options]
+                for owner in owners:
                     found |= {one.span: owner.name.rpartition(".")[2] for one in s.statements_in(owner.body)}
         return found
+
+    def is_conditional(self, line: Span) -> bool:
+        """Whether the line stands directly under an `if`."""
+        return line in self._conditional_lines
+
+    @cached_property
+    def _conditional_lines(self) -> set[Span]:
+        branches = (one for line in self.statements.values() for one in line if isinstance(one, s.If))
+        return {one.span for branch in branches for one in (*branch.then, *branch.otherwise)}
 
     def turn_starts(self, choice: Span) -> set[Span]:
         """The lines at which a loop over the seats, round this choice, goes on to the next seat."""
@@ -117,14 +133,20 @@ class ChoiceIndex:
                 found.append((loop.body[0].span, choices))
         return found
 
-    def loop_asking(self, choice: Span) -> s.While | None:
-        """The `while` that does nothing but ask this choice."""
-        return self._loops.get(choice)
+    def bound_on(self, choice: Span) -> t.Compare | None:
+        """If a `while` does nothing but ask this choice as long as a number is too high or too low: its condition."""
+        return self._bounds.get(choice)
 
     @cached_property
-    def _loops(self) -> dict[Span, s.While]:
-        loops = (one for line in self.statements.values() for one in line if isinstance(one, s.While))
-        return {one.body[0].span: one for one in loops if len(one.body) == 1 and isinstance(one.body[0], s.Choice)}
+    def _bounds(self) -> dict[Span, t.Compare]:
+        found = {}
+        for loop in (one for line in self.statements.values() for one in line if isinstance(one, s.While)):
+            match loop:
+                case s.While(
+                    condition=t.Compare(relation="<" | "<=" | ">" | ">=") as test, body=[s.Choice() as choice]
+                ):
+                    found[choice.span] = test
+        return found
 
     def moves_leading_to(self, span: Span) -> set[str]:
         """The names of the moves of which this choice can be a part."""

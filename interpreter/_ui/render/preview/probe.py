@@ -27,7 +27,8 @@ Reason = Literal["choice", "possible choice", "chance", "secret", "phase", "game
 class Ending(NamedTuple):
     """Why a trial ended, and at which line. That line `is_own` if it is a part of the move.
 
-    With `is_after_an_effect`, some item's effect has begun, and may have more to do.
+    With `is_after_an_effect`, some item's effect has begun, and may have more to do. A phase has its line only if
+    it runs on a condition.
     """
 
     reason: Reason
@@ -190,7 +191,8 @@ class Probe:
                 self._begin(event.span, event.asks)
             case trace_events.Enters(routine=routine) if routine.role in ("phase", "step"):
                 if routine.span not in self.own_lines:
-                    raise _Stop(Ending("phase", phase=routine.name.rpartition(".")[2]))
+                    span = self._line if self._line and self.index.is_conditional(self._line) else None
+                    raise _Stop(Ending("phase", span, phase=routine.name.rpartition(".")[2]))
             case trace_events.Enters(routine=routine) if routine.role == "effect":
                 self._has_run_an_effect = True
                 if not self._is_a_part(routine.span):  # another card's text, which may use the same phrases

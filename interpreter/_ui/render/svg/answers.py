@@ -6,14 +6,16 @@ from typing import Any, NamedTuple
 from ...._api import State, knowledge_of, rules_of, run_of
 from ...._base.wording import listed
 from ...._knowledge.visibility import Viewer
-from ...._model.types import ItemType, Kind
+from ...._model.types import INT, ItemType, Kind
 from ...._program.values import amounts
-from ..text.consequences import Previews, signed
+from ..text.changes import signed
+from ..text.consequences import Previews
 from ..text.scene import scene_of
 from ..text.seat_names import SeatNames
 from ..text.words import facts, value_words
 from .contents import ContentsReader
 from .faces import Data, faces_of
+from .glossary import field_help, related_terms
 from .guide import guide
 from .looks import Looks, written
 from .recent import RecentEvents
@@ -115,7 +117,7 @@ def _surroundings(reader: ContentsReader, move: str) -> str:
         parts += [f"{count} {looks.label(kind, item)}" for kind, item, count in own.tokens]
         parts += [str(number) for _, number in own.numbers if number]
         places += [" ".join(parts)] if parts else []
-    return f"next to {listed(places)}" if places else ""
+    return f"that place lies next to {listed(places)}" if places else ""
 
 
 def _with_what_it_names(looks: Looks, kind: Kind, item: int) -> str:
@@ -156,6 +158,8 @@ def _notes(viewpoint: Viewpoint, name: str) -> Iterator[Data]:
         for item in items:
             if (text := faces.card_text.plain(faces.text_of(*item))) and text not in shown and item[0] is not design[0]:
                 yield {"label": faces.looks.label(*item), "text": text}
-        if (items or value) and (text := rules.display.help.get(field.name) or field.doc):
+        if (items or value) and (text := field_help(rules, field)):
             symbol = rules.display.symbols.get(field.name, "")
-            yield {"label": f"{symbol} {rules.label(field.name)}".strip(), "text": text.replace("`", "")}
+            number = value if field.type == INT else ""
+            yield {"label": f"{symbol} {rules.label(field.name)} {number}".strip(), "text": text}
+    yield from ({"label": label, "text": text} for label, text in related_terms(rules, *design))

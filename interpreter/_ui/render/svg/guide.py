@@ -14,6 +14,7 @@ from ...._model import terms as t
 from ...._model.types import BOOL, INT, Kind
 from ...._program.evaluate import members
 from ..preview.choices import choice_index
+from ..text.rulebook import rulebook
 from ..text.score_terms import addends, counted_by
 from ..text.sentences import filled
 from ..text.terms import TermWords, unwrapped
@@ -21,6 +22,7 @@ from ..text.words import value_words
 from . import shapes, tiles
 from .explain import Bindings, Explainer, UnknownValue
 from .faces import Data, faces_of
+from .glossary import field_help
 from .looks import written
 
 _HEADINGS = {"goal": "How it is won", "turn": "How a turn goes"}
@@ -84,6 +86,9 @@ class _Guide:
                 for heading, rows in (("Moves", self._moves()), ("Terms", self._terms()), ("Numbers", self._numbers()))
                 if rows
             ],
+            "rules": [
+                {"heading": heading, "lines": lines} for heading, lines in rulebook(self.rules, self.game.players)
+            ],
             "decks": [deck for kind in self.rules.kinds.values() if (deck := self._deck(kind))],
         }
 
@@ -146,13 +151,20 @@ class _Guide:
 
     def _turn(self) -> str:
         """Each phase in order, and each choice in it."""
+        conditions = {
+            run.routine.name: self.words.of(one.condition)
+            for one in s.statements_in(self.rules.play.body)
+            if isinstance(one, s.If) and not one.otherwise
+            for run in one.then
+            if isinstance(run, s.Invoke)
+        }
         lines = []
         for phase, choices in self._outline(self.rules.play.body, "", set()).items():
             asked = "; then ".join(dict.fromkeys(map(self._choice_words, choices)))
             text = self.rules.display.help.get(phase) or (asked and f"you choose {asked}.")
-            name = self.rules.label(phase).capitalize()
+            name = self.rules.label(phase).capitalize() + (f", if {when}" if (when := conditions.get(phase)) else "")
             lines.append(f"{name}: {text}" if name and text else text[:1].upper() + text[1:])
-        return "\n".join(filter(None, lines))
+        return "\n".join([*filter(None, lines), "“Every rule”, above, has the details."])
 
     def _outline(self, block: s.Block, phase: str, seen: set[s.Routine]) -> dict[str, list[s.Choice]]:
         """A choice that is a part of a move is left to that move."""
@@ -191,7 +203,7 @@ class _Guide:
         rules = self.rules
         fields = [field for kind in rules.kinds.values() for field in kind.as_written.fields.values()]
         fields = [field for field in (*rules.state, *fields) if not field.generated and rules.is_displayed(field)]
-        texts = {rules.label(field.name): rules.display.help.get(field.name) or field.doc for field in fields}
+        texts = {rules.label(field.name): field_help(rules, field) for field in fields}
         kinds = [kind for kind in rules.kinds.values() if kind is not rules.player and not kind.topology]
         texts |= {rules.label(self.faces.name_of(kind)): kind.doc for kind in kinds if kind.doc}
         return [self._row(label, text) for label, text in texts.items() if text]
@@ -200,7 +212,8 @@ class _Guide:
         rows = []
         for name, value in self.game.params.items():
             if doc := self.rules.params[name].doc:
-                rows.append(self._row(value_words(BOOL if isinstance(value, bool) else INT, value), doc))
+                words = value_words(BOOL if isinstance(value, bool) else INT, value)
+                rows.append(self._row(f"{self.rules.label(name)}: {words}", doc))
         return rows
 
     def _deck(self, kind: Kind) -> Data | None:

@@ -11,9 +11,8 @@ from ...._model import terms as t
 from ...._model.footprint import terms_in, terms_of_option
 from ...._model.reach import reached
 from ...._model.rules import Rules
-from ...._model.types import BOOL, INT, BagType, Field, ItemType, Kind, SetType
+from ...._model.types import BOOL, INT, BagType, Field, Kind
 from ...._program import code as ir
-from ...._program.values import amounts
 from ..preview.choices import choice_index, terms_within
 from ..preview.trial import Trials
 from ..text.question import item_at_work, legal_moves, move_being_answered, question, question_sentence
@@ -21,9 +20,10 @@ from ..text.seat_names import SeatNames
 from ..text.sentences import holes, move_words
 from ..text.sorts import are_goods
 from ..text.terms import OPPOSITES, RELATIONS, unwrapped
-from ..text.words import facts, plain_words
+from ..text.words import plain_words
 from .explain import Bindings, Explainer, UnknownValue
 from .faces import Data
+from .glossary import own_terms, related_terms
 from .looks import written
 from .piles import PileFinder
 from .table import TableDrawing
@@ -116,12 +116,9 @@ class Prompt:
 
     def _until(self) -> str:
         """What ends a run of this question: "until your food (1) is at least need (4)"."""
-        loop = self.index.loop_asking(self.yield_point.span)
+        test = self.index.bound_on(self.yield_point.span)
         here = run_of(self.state).values()[ir.YIELD_POINT]
-        if not loop or here in knowledge_of(self.state.game).taint.guarded_questions:
-            return ""
-        test = unwrapped(loop.condition)
-        if not isinstance(test, t.Compare) or test.relation in ("==", "!="):
+        if not test or here in knowledge_of(self.state.game).taint.guarded_questions:
             return ""
         if isinstance(unwrapped(test.left), t.Read) and t.fixed_number(test.right) is not None:
             return ""  # that local is among the counters
@@ -133,17 +130,8 @@ class Prompt:
         return ""
 
     def _terms(self, kind: Kind, item: int) -> list[str]:
-        """What its keywords mean, and the `help` of a field that names its sort."""
-        faces = self.drawing.faces
-        found = []
-        for field, value in facts(*written(kind, item)):
-            if isinstance(field.type, ItemType) and (text := self.rules.display.help.get(field.name)):
-                found.append(f"{self.rules.label(field.name)}: {text}")
-            words = field.type.element.item_kind if isinstance(field.type, SetType) else None
-            for at in amounts(field.type, value) if words and not words.fields else ():
-                if words and (text := faces.card_text.plain(faces.text_of(words, at))):
-                    found.append(f"{faces.looks.label(words, at)}: {text}")
-        return found
+        design = written(kind, item)
+        return [f"{word}: {text}" for word, text in own_terms(self.rules, *design) + related_terms(self.rules, *design)]
 
     def _counters(self) -> list[Data]:
         spent = dict.fromkeys(field for one in self.options.values() for field in _spent_by(self.rules, one))

@@ -229,19 +229,22 @@ class Refusals:
         return refusal._replace(text=given) if refusal and given and refusal.weight else refusal
 
     def _first_failure(self, conditions: list[Term], names: Bindings) -> Refusal | None:
+        """It words every condition that fails, since mending the first may not be enough."""
+        failures = []
         unseen = None
         for condition in conditions:
             try:
                 if not self.explainer.value(condition, names):
                     weight = Weight.PRESENT if condition.dynamic or self._reads_a_number(condition) else Weight.CONSTANT
-                    return Refusal(
-                        self.conditions.said(condition, names, False), weight, condition.span, condition, names
-                    )
+                    text = self.conditions.said(condition, names, False)
+                    failures.append(Refusal(text, weight, condition.span, condition, names))
             except UnknownValue:
                 text = f"it needs: {self.explainer.phrase(condition, names)}"
                 is_secret = condition.free <= names.keys()
                 unseen = Refusal(f"{text}; {UNSEEN}" if is_secret else text, Weight.CONSTANT, condition.span)
-        return unseen
+        if not failures or failures[0].weight == Weight.CONSTANT:
+            return failures[0] if failures else unseen
+        return failures[0]._replace(text="; also, ".join(dict.fromkeys(one.text for one in failures)))
 
     def _reads_a_number(self, condition: Term) -> bool:
         """Such as a count of actions that is kept in a local."""

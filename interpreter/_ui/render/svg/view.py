@@ -5,10 +5,11 @@ from typing import Any
 
 from ...._api import State, knowledge_of, rules_of, run_of
 from ...._base.source import Span
-from ...._knowledge.history import Moved
+from ...._knowledge.history import Heading, Moved
 from ...._knowledge.visibility import Viewer
 from ..text.ending import verdict
 from ..text.log import LogLine, LogWriter
+from ..text.present import notices
 from ..text.scene import Scene, is_kept_waiting
 from ..text.seat_names import SeatNames
 from .faces import Data
@@ -51,8 +52,11 @@ def view(
             sources = sources_of_points(state, viewer, recent, at, result.scores[at]) if rules.outcome.score else []
             is_ranked = len(set(result.ranks)) > 1 or not rules.outcome.wins
             seat |= {"rank": result.ranks[at] if is_ranked else None, "won": bool(result.wins[at]), "sources": sources}
+    headings = [event for event in events if isinstance(event, Heading)]
     data |= {
         "score_label": rules.display.labels.get("score", ""),
+        "round": next((f"{rules.label(name)} {number}".capitalize() for name, number in headings[-1:]), ""),
+        "notices": notices(game, scene.known, viewer) if viewer is not None and viewer >= 0 and not state.over else [],
         "viewer": viewer,
         "player": None if is_kept_waiting(state, viewer) else state.player,
         "phase": [rules.label(name) for name in knowledge_of(game).visibility.phase(memory)],

@@ -5,11 +5,17 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ...._api import Game, rules_of
+from ...._model import statements as s
 from ...._model import terms as t
+from ...._model.footprint import terms_in
+from ...._model.reach import reached
 from ...._model.rules import Formula, Rules
 from ...._model.types import INT, BagType, Field, Kind
 from ..preview.choices import terms_within
 from ..preview.masking import Masked, evaluate, with_inert_cards
+from .words import item_words
+
+_FEW_ITEMS = 8
 
 
 class Counter(NamedTuple):
@@ -18,6 +24,14 @@ class Counter(NamedTuple):
     label: str
     number: int
     usual: int | None = None
+
+
+class SeatNumber(NamedTuple):
+    """A number that is worked out about a seat, and perhaps about further `items`."""
+
+    label: str
+    formula: Formula
+    items: tuple[int, ...] = ()
 
 
 def _field_behind(function: t.Function, player: Kind) -> Field | None:
@@ -64,6 +78,34 @@ class _Formulas:
                 found[param.name] = Formula((seat,), t.ModifiedParam(INT, param.span, param, t.read(seat), modifiers))
         return found
 
+    @cached_property
+    def of_a_seat(self) -> list[SeatNumber]:
+        """Its counters and modified parameters. Where the designer gives no guide, also the functions about it."""
+        rules = self.rules
+        formulas = {rules.label(name): one for name, one in self.of_params.items()} | rules.display.counters
+        found = [SeatNumber(label, formula) for label, formula in formulas.items()]
+        for function in () if rules.display.guide else self._used_in_play:
+            kinds = [param.type.item_kind for param in function.params if not param.type.optional]
+            if function.body.type != INT or len(kinds) != len(function.params) or kinds[:1] != [rules.player]:
+                continue
+            label = rules.label(function.name)
+            call = t.Call(INT, function.span, function, tuple(map(t.read, function.params)))
+            formula = Formula(tuple(function.params), call)
+            if len(kinds) == 1:
+                found.append(SeatNumber(label, formula))
+            elif len(kinds) == 2 and (kind := kinds[1]) and kind is not rules.player and len(kind.items) <= _FEW_ITEMS:
+                items = range(len(kind.items))
+                found += [SeatNumber(f"{label} ({item_words(kind, at)})", formula, (at,)) for at in items]
+        return found
+
+    @property
+    def _used_in_play(self) -> list[t.Function]:
+        rules = self.rules
+        nodes = reached(rules, [s.Invoke(rules.play.span, rules.play)])
+        terms = terms_within([term for node in nodes for term in terms_in(node.body)])
+        used = {term.function for term in terms if isinstance(term, t.Call)}
+        return [function for function in rules.functions.values() if function in used]
+
 
 formulas_of = lru_cache(maxsize=4)(_Formulas)
 PresentValues = dict[str, int | tuple[int, ...]]
@@ -100,3 +142,8 @@ def counters(game: Game, known: Masked, seat: int) -> Iterator[Counter]:
             continue
         if (number := evaluate(game, formula, known, [seat])) is not None and number != usual:
             yield Counter(rules.label(name), number, usual)
+
+
+def notices(game: Game, known: Masked, seat: int) -> list[str]:
+    """Those that the seat knows to hold."""
+    return [text for text, formula in rules_of(game).display.notices.items() if evaluate(game, formula, known, [seat])]

@@ -2,10 +2,11 @@
 
 import re
 
+from ...._base.wording import a
 from ...._model import terms as t
 from ...._model.rules import Rules
 from ...._model.terms import Local, Term
-from ...._model.types import INT
+from ...._model.types import BOOL, INT
 from .sentences import thing_words
 from .words import plain_words
 
@@ -18,6 +19,12 @@ RELATIONS = {
     ">=": "is at least",
 }
 OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_LOOSE = (t.Choose, t.Join, t.Without, t.Each, t.Ranked)
+_RANKINGS = {
+    "sorted": "{}, in rising order of {}",
+    "best": "the best of {}, by {}",
+    "sole_best": "the best of {} (none if that is a tie), by {}",
+}
 _SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "%": "modulo"}
 
 
@@ -25,6 +32,10 @@ def unwrapped(term: Term) -> Term:
     while isinstance(term, t.Widen | t.Unwrap | t.Convert | t.AtMostOne):
         term = term.inner
     return term
+
+
+def _mixes(whole: t.And | t.Or, side: Term) -> bool:
+    return isinstance(unwrapped(side), t.Or if isinstance(whole, t.And) else t.And)
 
 
 class TermWords:
@@ -59,7 +70,8 @@ class TermWords:
                 return f"{self._whose(term.player)} {self.rules.label(term.param.name)}"
             case t.Amount():
                 what = self.argument(term.right)
-                return f"{'the amount of' if what == 'it' else 'the'} {what} in {self.of(term.left)}"
+                lead = "the amount of" if what == "it" or what.startswith("the ") else "the"
+                return f"{lead} {what} in {self.part(term.left)}"
             case t.Call():
                 args = ", ".join(
                     self.argument(arg) for arg in term.args if not (self.you and t.is_local(arg, self.you))
@@ -67,20 +79,41 @@ class TermWords:
                 name = self.rules.label(term.function.name)
                 is_yours = self.you and len(term.args) == 1 and not args
                 return f"{name} ({args})" if args else f"your {name}" if is_yours else name
+            case t.Arithmetic(operator="-", left=t.Const(value=0), right=t.Const() as size):
+                return f"−{size.value}"
             case t.Arithmetic():
                 return f"{self._operand(term.left, term)} {_SIGNS[term.operator]} {self._operand(term.right, term)}"
+            case t.Compare(relation="==", left=t.Arithmetic(operator="%") as left) if t.fixed_number(term.right) == 0:
+                return f"{self._operand(left.left, left)} is a multiple of {self.part(left.right)}"
             case t.Compare():
                 return self._related(term, term.relation)
+            case t.Between():
+                return f"{self.part(term.left)} to {self.part(term.right)}"
+            case t.Whole():
+                return f"every {self.rules.label(term.type.kind.name)}"
+            case t.ListOf() if term.args:
+                return f"[{', '.join(map(self.of, term.args))}]"
+            case t.Join() | t.Without():
+                word = "with" if isinstance(term, t.Join) else "without"
+                return f"{self.part(term.left)} {word} {self.part(term.right)}"
             case t.And() | t.Or():
-                return f"{self.of(term.left)} {'and' if isinstance(term, t.And) else 'or'} {self.of(term.right)}"
+                sides = (f"({self.of(one)})" if _mixes(term, one) else self.of(one) for one in term.children)
+                return (" and " if isinstance(term, t.And) else " or ").join(sides)
             case t.In():
                 return f"{self.of(term.left)} is in {self.of(term.right)}"
             case t.Not():
                 return self._denied(unwrapped(term.inner))
             case t.Choose():
-                return f"{self.of(term.then)} if {self.of(term.test)}, or else {self.of(term.otherwise)}"
+                return f"{self.part(term.then)} if {self.of(term.test)}, or else {self.part(term.otherwise)}"
             case t.LetIn():
                 return self.naming(term.local, self.of(term.value)).of(term.body)
+            case t.Each(flattens=False):
+                things, inner = self._things(term)
+                return f"each {things}" if term.is_filter else f"{inner.part(term.element)}, for each {things}"
+            case t.Ranked():
+                inner = self.naming(term.local, self._pronoun(term.local))
+                keys = key.args if isinstance(key := unwrapped(term.key), t.TupleOf) else (key,)
+                return _RANKINGS[term.name].format(self.part(term.source), ", then ".join(map(inner.part, keys)))
             case t.BuiltIn() if words := self._built_in(term):
                 return words
         known = {local.name: words for local, words in self.names.items()}
@@ -96,7 +129,7 @@ class TermWords:
     def _operand(self, side: Term, whole: t.Arithmetic) -> str:
         is_a_sum = isinstance(side, t.Arithmetic) and side.operator in "+-"
         is_bound_tighter = whole.operator not in "+-" or side is whole.right
-        return f"({self.of(side)})" if is_a_sum and is_bound_tighter else self._part(side)
+        return f"({self.of(side)})" if is_a_sum and is_bound_tighter else self.part(side)
 
     def _denied(self, term: Term) -> str:
         match term:
@@ -111,33 +144,47 @@ class TermWords:
         return f"not ({self.of(term)})"
 
     def _related(self, term: t.Compare, relation: str) -> str:
-        left = self._part(term.left)
+        left = self.part(term.left)
         words = RELATIONS[relation].replace("is", "are") if left == "you" else RELATIONS[relation]
-        return f"{left} {words} {self._part(term.right)}"
+        return f"{left} {words} {self.part(term.right)}"
 
-    def _part(self, term: Term) -> str:
+    def part(self, term: Term) -> str:
         """In brackets, if what follows could be taken for more of it."""
         inner = unwrapped(term)
         is_over_many = isinstance(inner, t.BuiltIn) and any(isinstance(unwrapped(arg), t.Each) for arg in inner.args)
-        return f"({self.of(term)})" if is_over_many or isinstance(inner, t.Choose) else self.of(term)
+        return f"({self.of(term)})" if is_over_many or isinstance(inner, _LOOSE) else self.of(term)
 
     def _built_in(self, term: t.BuiltIn) -> str:
         if term.name in ("min", "max") and len(term.args) == 2:
             number, other = sorted(term.args, key=lambda arg: t.fixed_number(arg) is not None)
-            return f"{self.of(number)} ({'at most' if term.name == 'min' else 'at least'} {self.of(other)})"
+            words = f"({self.of(number)})" if isinstance(unwrapped(number), t.Arithmetic) else self.part(number)
+            return f"{words} ({'at most' if term.name == 'min' else 'at least'} {self.of(other)})"
         if len(term.args) != 1 or term.name not in ("count", "any", "all", "sum"):
             return ""
         each = unwrapped(term.args[0])
         if not isinstance(each, t.Each):
-            words = {"count": "the size of {}", "any": "{} is not empty", "sum": "the sum of {}", "all": "all {}"}
-            return words[term.name].format(self.of(each))
-        kind = each.local.type.item_kind
-        things = self.rules.label(kind.name) if kind else "number"
-        things += "" if isinstance(unwrapped(each.source), t.Whole) else f" in {self.of(each.source)}"
-        inner = self.naming(each.local, "it")
-        things += "" if t.is_true(each.condition) else f" where {inner.of(each.condition)}"
+            forms = {"count": "the size of {}", "any": "{} is not empty", "sum": "the sum of {}", "all": "all {}"}
+            return forms[term.name].format(self.part(each))
+        if each.flattens:
+            return ""
+        things, inner = self._things(each)
         if each.is_filter:
-            return f"the count of each {things}" if term.name == "count" else f"there is a {things}"
-        if term.name in ("sum", "count"):
-            return f"for each {things}, {inner.of(each.element)}"
+            return f"the count of each {things}" if term.name == "count" else f"there is {a(things)}"
+        if term.name == "sum":
+            return f"added up for each {things}: {inner.of(each.element)}"
+        if term.name == "count":
+            return f"the count of each {things}" + (f" where {inner.of(each.element)}" * (each.element.type == BOOL))
         return f"for {'some' if term.name == 'any' else 'every'} {things}, {inner.of(each.element)}"
+
+    def _pronoun(self, local: Local) -> str:
+        """Within another loop, "it" is taken."""
+        return plain_words(local.name) if "it" in self.names.values() else "it"
+
+    def _things(self, each: t.Each) -> tuple[str, "TermWords"]:
+        """What a comprehension goes over, and the words for what stands inside it."""
+        kind = each.local.type.item_kind
+        pronoun = self._pronoun(each.local)
+        things = (self.rules.label(kind.name) if kind else "number") + ("" if pronoun == "it" else f" {pronoun}")
+        things += "" if isinstance(unwrapped(each.source), t.Whole) else f" in {self.part(each.source)}"
+        inner = self.naming(each.local, pronoun)
+        return things + ("" if t.is_true(each.condition) else f" where {inner.of(each.condition)}"), inner

@@ -19,7 +19,7 @@ function drawHeader({ title, doc, table, has_game }) {
   document.title = `${title}: charon workbench`;
   fill(byId("title"), title);
   const phase = table.phase.length > 0 && (table.question || table.phase.join(", "));
-  fill(byId("phase"), has_game ? phase || doc : "Mend the mistakes in the rules, and a game begins.");
+  fill(byId("phase"), has_game ? [table.round && `${table.round}: `, phase || doc] : "Mend the mistakes in the rules, and a game begins.");
   fill(byId("count"), `move ${table.moves_made}`, table.moves_ahead > 0 && ` of ${table.moves_made + table.moves_ahead}`);
   const isHeld = table.paused || table.moves_ahead > 0;
   fill(byId("pause"), isHeld ? "Play on" : "Pause bots").onclick = () => enqueue("pause", { paused: !isHeld });

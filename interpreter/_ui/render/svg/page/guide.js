@@ -20,7 +20,7 @@ function legend() {
   const lines = [
     "What has a dashed outline can be picked. Tap anything else to see it in full, and why it cannot be picked.",
     "A button makes its move at once. One with › only leads to more picks, and you can still start over.",
-    "Tap a score to see where its points come from.",
+    "Tap a score to see what it is made of.",
     "A blue outline marks what has changed since your last move.",
     "A number in purple is the one that holds now, in place of the printed one.",
   ];
@@ -35,6 +35,18 @@ function rules(guide) {
     return [html("h3", {}, one.heading), html("dl", {}, rows)];
   });
   return [html("div", { class: "lead" }, textLines(guide.doc, "p")), sections, legend(), lists, html("p", {}, html("small", {}, guide.credit))];
+}
+
+/** @type {(guide: Guide) => any[]} */
+function everyRule(guide) {
+  /** @param {[number, string]} line */
+  function indented([depth, text]) {
+    const element = html("p", { class: "rule" }, text);
+    element.style.marginLeft = `${depth}em`;
+    return element;
+  }
+  const note = html("p", {}, html("small", {}, "Exactly what the game does, step by step. A name in quotes, or before brackets, has its own heading below. The cards' texts come on top."));
+  return [note, guide.rules.map((one) => [html("h3", {}, one.heading), one.lines.map(indented)])];
 }
 
 /** @type {(guide: Guide) => any[]} */
@@ -67,13 +79,13 @@ export async function showGuide(footer) {
   /** @type {Guide | null} */
   const guide = await ask({ about: "guide" });
   if (!guide?.title) return void fill(body, "The rules cannot be fetched now. Try again in a moment.");
-  const pages = { "How to play": rules, ...(guide.decks.length ? { Cards: cards } : {}) };
+  const pages = { "How to play": rules, ...(guide.decks.length ? { Cards: cards } : {}), "Every rule": everyRule };
   const tabs = Object.entries(pages).map(([label, page]) => button(label, () => turnTo(label, page)));
   /** @type {(label: string, page: typeof rules) => void} */
   function turnTo(label, page) {
     for (const tab of tabs) tab.setAttribute("aria-pressed", String(tab.textContent === label));
     fill(body, guide && page(guide)).scrollTop = 0;
   }
-  fill(head, html("h2", {}, guide.title), tabs.length > 1 && tabs);
+  fill(head, html("h2", {}, guide.title), tabs);
   turnTo("How to play", rules);
 }

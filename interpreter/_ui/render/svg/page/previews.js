@@ -4,7 +4,6 @@ import { ask } from "./server.js";
 import { elementOf } from "./things.js";
 
 const MOST_AT_ONCE = 200;
-const MOST_SHOWN = 7;
 /** @type {Map<string, Consequence[]>} */
 let known = new Map();
 /** @type {Map<HTMLElement, {moves: string[], hasCards: boolean}>} */
@@ -27,11 +26,9 @@ function shared(moves) {
 function show(element, moves, hasCards) {
   const isOneOfSeveral = moves.length > 1 && element.parentElement?.matches(".thing");
   const all = shared(moves).filter((one) => !(one.is_sequel && isOneOfSeveral));
-  const shown = all.length > MOST_SHOWN ? all.slice(0, MOST_SHOWN - 1) : all;
-  const lines = shown.map((one) => html("span", { class: one.is_sequel && "sequel" }, one.text));
+  const lines = all.map((one) => html("span", { class: one.is_sequel && "sequel" }, one.text));
   const cards = hasCards ? all.flatMap((one) => one.things).map(elementOf) : [];
-  const more = all.length > shown.length && html("span", { class: "sequel" }, `and ${all.length - shown.length} more`);
-  fill(element, lines, more, cards.length > 0 && html("div", {}, cards));
+  fill(element, lines, cards.length > 0 && html("div", {}, cards));
 }
 
 /** One request at a time, for the smallest groups of moves first. */

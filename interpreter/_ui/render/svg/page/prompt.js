@@ -10,7 +10,7 @@ const MOST_BUTTONS_BESIDE_A_BOARD = 4;
 const MOST_THINGS_NAMED = 6;
 
 /** @typedef {import("./partial_move.js").PartialMove} PartialMove */
-/** @typedef {{pick: (choosing: Choosing) => void, isFinal: (choosing: Choosing) => boolean, startOver: () => void}} Picks */
+/** @typedef {{pick: (choosing: Choosing) => void, press: (choosing: Choosing) => void, isFinal: (choosing: Choosing) => boolean, startOver: () => void}} Picks */
 
 /** @type {(table: Table) => Thing | undefined} */
 export function tileInHand(table) {
@@ -79,7 +79,7 @@ function looksOf(partial, word, isOnTheTable) {
   if (!thing) return [html("b", {}, numberWords(partial, word)), countedThings(partial, word)];
   if (thing.seat !== undefined) return elementOf(table.seats[thing.seat]);
   const looks = isOnTheTable && (thing.face || !thing.colour) ? [html("b", {}, thing.label), givesOf(table, word)] : elementOf(thing);
-  return [looks, !isOnTheTable && termsOf(thing)];
+  return [looks, termsOf(thing)];
 }
 
 /** @type {(choosing: Choosing, picks: Picks) => string} A button that does not yet make the move has an arrow. */
@@ -98,7 +98,7 @@ function wordButtons(partial, clickable, picks) {
     return nextWords.length <= MOST_BUTTONS_BESIDE_A_BOARD && !tile;
   }
   return nextWords.filter((word) => !clickable.has(word) || isRepeated(word)).map((word, at) => {
-    const pick = () => picks.pick({ words: [word] });
+    const pick = () => picks.press({ words: [word] });
     const effects = consequences(partial.fitting([word]));
     const attributes = { class: `${styleOf({ words: [word] }, picks)} thing`, "data-word": word };
     if (table.words[word] || !(place && tile)) return button([looksOf(partial, word, clickable.has(word)), effects], pick, attributes);

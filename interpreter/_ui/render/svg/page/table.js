@@ -21,7 +21,7 @@ import { disc, entries, holding, coloured, textLines } from "./things.js";
  */
 
 const PIXELS_ABOVE_A_TARGET = 30;
-const PIXELS_OF_A_TIP = 290;
+const PIXELS_OF_A_TIP = 350;
 const tip = html("div", { id: "tip" });
 /** @type {TableHooks} */
 let hooks;
@@ -98,6 +98,12 @@ const picks = {
     }
     begin();
   },
+  /** @param {Choosing} choosing By a button. A finger is first shown where on the board the thing lies. */
+  press(choosing) {
+    const place = placeNamed(byId("middle"), choosing.words[0]);
+    if (usesTouch && place && picks.isFinal(choosing)) select(choosing, place);
+    else picks.pick(choosing);
+  },
   isFinal: (/** @type {Choosing} */ choosing) => Boolean(after(choosing).whole),
   startOver() {
     partial = new PartialMove(partial.table);
@@ -137,7 +143,7 @@ function drawPrompt() {
   else if (table.moves.length) asked = question(partial, clickable, picks);
   const verdict = table.verdict && html("b", { id: "verdict" }, table.verdict);
   const glance = table.moves.length > 0 && html("div", { id: "glance" });
-  fill(byId("prompt"), glance, !partial.hasBegun && !choosing && lately(table), verdict, asked, hooks.afterPrompt?.(table));
+  fill(byId("prompt"), glance, !partial.hasBegun && !choosing && lately(table), verdict, table.notices.map((text) => html("div", { class: "notice" }, text)), asked, hooks.afterPrompt?.(table));
 }
 
 /** @param {Element[]} elements They stay in view while the prompt fills, until the player scrolls. */
@@ -178,6 +184,14 @@ function needsConfirming(choosing) {
   return Boolean(next.whole) && (usesTouch || next.words.length > partial.words.length + choosing.words.length);
 }
 
+/** @type {(choosing: Choosing, target: Element) => void} Marks it, and asks to confirm. */
+function select(choosing, target) {
+  selected = choosing;
+  closeAbout();
+  drawPrompt();
+  keepInView([target]);
+}
+
 /** @param {MouseEvent} event */
 function onClick(event) {
   const target = targetOf(event);
@@ -190,10 +204,7 @@ function onClick(event) {
   } else if (!choosing) {
     if (!(/** @type {Element} */ (event.target).closest("summary, button"))) lookUp(/** @type {Element} */ (event.target), partial, hooks.aboutCard);
   } else if (event.isTrusted && needsConfirming(choosing) && !isSame(choosing, selected)) {
-    selected = choosing;
-    closeAbout();
-    drawPrompt();
-    keepInView([target]);
+    select(choosing, target);
   } else picks.pick(choosing);
 }
 
@@ -202,8 +213,9 @@ function showTip(target) {
   const choosing = target && targets.get(target);
   if (!choosing) return void fill(tip);
   const next = after(choosing);
+  const terms = partial.table.words[choosing.words.at(-1) ?? ""]?.terms?.map((text) => html("small", {}, text));
   const box = target.getBoundingClientRect();
-  fill(tip, html("b", {}, picked(next)), consequences(next.fitting(), false), html("small", {}, next.whole && !needsConfirming(choosing) ? "A click makes this move." : "A click only picks it."));
+  fill(tip, html("b", {}, picked(next)), consequences(next.fitting(), false), terms, html("small", {}, next.whole && !needsConfirming(choosing) ? "A click makes this move." : "A click only picks it."));
   const isHigh = box.top < innerHeight / 3;
   tip.style.left = `${Math.max(0, Math.min(box.left, innerWidth - PIXELS_OF_A_TIP))}px`;
   tip.style.top = isHigh ? `${box.bottom + 6}px` : "";
@@ -223,10 +235,11 @@ function onKey(event) {
   event.preventDefault();
 }
 
-/** @param {PointerEvent} event A card that names places, as a ticket does, points them out. */
+/** @param {PointerEvent} event A card that names places, as a ticket does, points them out. So does a place's button. */
 function onHover(event) {
   if (event.pointerType === "mouse") showTip(/** @type {Element} */ (event.target).closest(".target"));
-  const names = /** @type {Element} */ (event.target).closest("[data-names]")?.getAttribute("data-names")?.split(" ") ?? [];
+  const pointer = /** @type {Element} */ (event.target).closest("[data-names], [data-word]");
+  const names = (pointer?.getAttribute("data-names") ?? pointer?.getAttribute("data-word"))?.split(" ") ?? [];
   for (const place of byId("boards").querySelectorAll("[data-name]")) place.classList.toggle("named", names.includes(place.dataset.name));
 }
 

@@ -119,6 +119,8 @@ interface Guide {
   credit: string;
   sections: { heading: string; lines: TextLine[] }[];
   lists: { heading: string; rows: { label: string; lines: TextLine[] }[] }[];
+  /** Each line is how deep it is indented, and its words. */
+  rules: { heading: string; lines: [number, string][] }[];
   decks: { heading: string; things: Thing[] }[];
 }
 
@@ -157,6 +159,9 @@ interface Table extends TableDrawing {
   viewer: number | null;
   player: number | null;
   phase: string[];
+  /** Such as "Round 3". */
+  round: string;
+  notices: string[];
   question: string;
   sentence?: string;
   /** Such as "2 of 3", for a choice that is asked a number of times. */
