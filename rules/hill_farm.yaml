@@ -470,7 +470,7 @@ display:
     give_up: Your farm cannot hold all your animals. Which do you give up?
   hide: [employer, buyer, current]
   faces: {space: {gives: adds}, structure: {cost: [cost, walling], gives: shelter}}
-  labels: {walling: of your house's material, shelter: holds animals, at_home: workers still to send}
+  labels: {open: in play, coming: opens soon, walling: of your house's material, shelter: holds animals, at_home: workers still to send}
   colors: {food: "#e3b23c", wood: "#8a5a33", clay: "#c1683c", reed: "#c9d1a0", stone: "#8d9096", grain: "#e8cf6a",
            turnip: "#b06aa8", sheep: "#e9e6df", pig: "#e8a5a0", cow: "#5b4636"}
   help:

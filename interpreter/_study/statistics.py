@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from statistics import NormalDist, fmean, stdev
 from typing import NamedTuple
 
-_Z = NormalDist().inv_cdf(0.975)
+Z_95 = NormalDist().inv_cdf(0.975)
+"""How many standard errors a 95% interval reaches to each side."""
 _SMALL_SAMPLE_T = (12.706, 4.303, 3.182, 2.776)
 ALPHA = 0.05
 FEWEST_GAMES_FOR_A_FINDING = 30
@@ -27,7 +28,7 @@ class Estimate(NamedTuple):
     @property
     def error(self) -> float:
         """The standard error of a normal estimate with this interval."""
-        return math.inf if self.low is None or self.high is None else (self.high - self.low) / (2 * _Z)
+        return math.inf if self.low is None or self.high is None else (self.high - self.low) / (2 * Z_95)
 
 
 class Mean(NamedTuple):
@@ -50,7 +51,7 @@ class Mean(NamedTuple):
         return wilson_interval(self.value * self.games, self.games)
 
     def difference_of_shares(self) -> Estimate:
-        reach = _Z * self.error
+        reach = Z_95 * self.error
         return Estimate(self.value, max(-1.0, self.value - reach), min(1.0, self.value + reach))
 
 
@@ -95,7 +96,7 @@ def wilson_interval(successes: float, trials: float) -> Estimate:
     """Wilson's interval. For shared wins it is a little wide."""
     if not trials:
         return Estimate(0.0, 0.0, 1.0)
-    share, pull = successes / trials, _Z * _Z / trials
+    share, pull = successes / trials, Z_95 * Z_95 / trials
     middle, reach = share + pull / 2, math.sqrt(pull * (share * (1 - share) + pull / 4))
     return Estimate(
         share, max(0.0, min(share, (middle - reach) / (1 + pull))), min(1.0, max(share, (middle + reach) / (1 + pull)))
@@ -112,8 +113,8 @@ def mean(moments: Moments, scale: int = 1) -> Estimate:
     value, freedom = moments.total / (max(1, moments.games) * scale), moments.games - 1
     if freedom < 1:
         return Estimate(value, None, None)
-    t = _Z + (_Z**3 + _Z) / (4 * freedom) + (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / (96 * freedom**2)
-    t += (3 * _Z**7 + 19 * _Z**5 + 17 * _Z**3 - 15 * _Z) / (384 * freedom**3)
+    t = Z_95 + (Z_95**3 + Z_95) / (4 * freedom) + (5 * Z_95**5 + 16 * Z_95**3 + 3 * Z_95) / (96 * freedom**2)
+    t += (3 * Z_95**7 + 19 * Z_95**5 + 17 * Z_95**3 - 15 * Z_95) / (384 * freedom**3)
     reach = (_SMALL_SAMPLE_T[freedom - 1] if freedom <= len(_SMALL_SAMPLE_T) else t) * _standard_error(moments) / scale
     return Estimate(value, value - reach, value + reach)
 

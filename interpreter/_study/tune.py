@@ -14,7 +14,7 @@ from .findings.items import STRONG, WEAK, outliers
 from .parameter_search import Figures, ParameterSearch, Point, Space
 from .requirements import FAIR, NEARLY_FAIR, Measured, Requirement
 from .running.budget import Budget
-from .statistics import ALPHA
+from .statistics import ALPHA, Z_95
 from .wording import number
 
 _THE_FIRST, _THE_SEARCH, _A_CONFIRMATION = 0.14, 0.46, 0.2
@@ -121,7 +121,7 @@ class Tuning:
                 who, estimate, is_rate = (max if "<" in goal.sign else min)(
                     readings, key=lambda one: one.estimate.value
                 )
-                reach = "" if math.isinf(estimate.error) else f" ±{number(1.96 * estimate.error, is_rate)}"
+                reach = "" if math.isinf(estimate.error) else f" ±{number(Z_95 * estimate.error, is_rate)}"
                 parts.append(f"{who} is at {goal.shown(estimate.value, is_rate)}{reach}")
             else:
                 parts.append(f"{goal.name} could not be measured")
@@ -140,7 +140,7 @@ class Tuning:
             for reading in goal.readings(found.measured):
                 value, error = reading.estimate.value, reading.estimate.error
                 room = 2 * NEARLY_FAIR - abs(value) if goal.sign == FAIR else abs(value - goal.bound)
-                if 1.96 * error > room:
+                if Z_95 * error > room:
                     return (
                         " That interval reaches beyond the goal, so the true value may miss it. More time narrows it."
                     )

@@ -26,7 +26,6 @@ class GameSize(NamedTuple):
     """In random play."""
 
     length: int
-    branching: float
     longest: int
     """A game of more moves is given up."""
 
@@ -34,17 +33,15 @@ class GameSize(NamedTuple):
 @lru_cache(maxsize=16)
 def game_size(game: AugmentedGame) -> GameSize:
     """Rules that fail in random play say why here."""
-    lengths, offered = [], 0
+    lengths = []
     for index in range(_RANDOM_GAMES):
         run, stream, length = game.original.start((derive(0, index), False), True), random.Random(index), 0
         while run.player is not None:
-            moves = run.legal_numbers()
-            run.answer(stream.choice(moves))
+            run.answer(stream.choice(run.legal_numbers()))
             length += 1
-            offered += len(moves)
         lengths.append(length)
     longest = max(_LEAST_LONGEST_GAME, 4 * max(lengths))
-    return GameSize(max(1, sum(lengths) // _RANDOM_GAMES), offered / max(1, sum(lengths)), longest)
+    return GameSize(max(1, sum(lengths) // _RANDOM_GAMES), longest)
 
 
 class Threads:

@@ -18,6 +18,7 @@ from ..._base.cores import local_cores
 from ..._base.diagnostics import UsageError
 from ..._base.shell import command_line
 from ..._base.wording import counted, printable
+from ..._study.statistics import Z_95
 from ..._ui.terminal.screen import say_wrapped
 from ..common import checked_rules, emit, rule_flags
 from ..main import INTERRUPTED
@@ -73,7 +74,7 @@ def _standing(standing: Standing) -> dict[str, Any]:
         "games": standing.games,
         "mean_score": standing.score,
         "against_leader": share,
-        "against_leader_interval": [max(0, share - 1.96 * error), min(1, share + 1.96 * error)],
+        "against_leader_interval": [max(0, share - Z_95 * error), min(1, share + Z_95 * error)],
         "share_of_next_round": standing.share,
     }
 

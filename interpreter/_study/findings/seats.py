@@ -11,7 +11,7 @@ from .. import statistics
 from ..experiments.levels import NOVICE, Level
 from ..experiments.summary import NOUNS, Section, WinRow, subject
 from ..fields import HIDDEN
-from ..statistics import FEWEST_GAMES_FOR_A_FINDING, AcrossBots, Estimate
+from ..statistics import FEWEST_GAMES_FOR_A_FINDING, Z_95, AcrossBots, Estimate
 from ..wording import lower_first, percent, with_range
 from .bots import is_still_improving
 from .finding import NOTE, Context, Finding, Standing
@@ -109,7 +109,7 @@ class SeatAdvantage(Finding):
             return
         nouns = listed(dict.fromkeys(NOUNS[claim.section] for claim in rest), "or")
         intervals = [claim.lead.estimate(is_rate=False) for claim in rest]
-        reach = max(abs(one.value) + 1.96 * one.error for one in intervals)
+        reach = max(abs(one.value) + Z_95 * one.error for one in intervals)
         if reach <= _NEARLY_EVEN and is_still_improving(evidence):
             text = f"No {nouns} has a large advantage between these bots, but better players may find one."
             yield cls(NOTE, text, Standing.UNSETTLED, 14)
@@ -143,7 +143,7 @@ def _over_the_ladder(ladder: list[Level], claim: Claim) -> AcrossBots:
         leads = [lead for rung in rungs if (lead := rung.lead(claim.section, claim.row.name))]
         if leads:
             value = fmean(lead.value for lead in leads)
-            reach = 1.96 * sum(lead.error**2 for lead in leads) ** 0.5 / len(leads)
+            reach = Z_95 * sum(lead.error**2 for lead in leads) ** 0.5 / len(leads)
             means.append(Estimate(value, value - reach, value + reach))
     return AcrossBots.of(means)
 

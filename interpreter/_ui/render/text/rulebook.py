@@ -114,7 +114,7 @@ def _loop_head(loop: s.For | s.AtOnce, words: TermWords, inner: TermWords) -> st
     source = unwrapped(loop.source)
     if not loop.local.name and isinstance(source, t.Between):
         times = words.of(source.right)
-        return f"{times} times" if times.isdecimal() else f"as often as this: {times}"
+        return "once" if times == "1" else f"{times} times" if times.isdecimal() else f"as often as this: {times}"
     condition = ""
     if isinstance(source, t.Each) and source.is_filter and source.local is loop.local:
         condition = f" where {inner.of(source.condition)}"
