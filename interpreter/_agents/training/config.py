@@ -8,14 +8,14 @@ class TrainConfig(NamedTuple):
 
     policy_units: int = 16
     """Hidden units, in multiples of 16."""
-    policy_rate: float = 0.05
+    policy_rate: float = 0.12
     policy_lambda: float = 0.9
     """Of the λ-return from which the advantage is taken."""
     decisions_a_step: int = 1_500
     entropy_a_game: float = 0.06
     """The bonus for entropy, in rewards. Where a few moves decide the game, too little sends self-play in circles."""
-    least_entropy: float = 0.01
-    """For each decision."""
+    least_entropy: float = 0.005
+    """For each decision, at the start of a run. It falls to 0, since in a long game it would outweigh the result."""
 
     value_units: int = 32
     value_rate: float = 0.003

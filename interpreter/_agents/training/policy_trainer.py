@@ -182,9 +182,9 @@ class PolicyTrainer(Trainer):
         threads.run(partial(practise, shard) for shard in range(SHARDS))
         self.adam.rate = self._rate * max(0.02, 1 - progress) / math.sqrt(1 + self.steps / _STEPS_TO_CALM_DOWN)
         self._compiled_adam.run(self.adam.step)
-        self._count(len(games), [math.fsum(totals[at::TOTALS]) for at in range(TOTALS)])
+        self._count(len(games), [math.fsum(totals[at::TOTALS]) for at in range(TOTALS)], progress)
 
-    def _count(self, games: int, totals: list[float]) -> None:
+    def _count(self, games: int, totals: list[float], progress: float) -> None:
         self.games += games
         self.steps += 1
         self.unfinished += int(totals[policy_gradient.UNFINISHED])
@@ -192,6 +192,6 @@ class PolicyTrainer(Trainer):
         games_a_shard = int(self.config.decisions_a_step / decisions_a_game) // SHARDS
         self._batch = SHARDS * max(1, min(games_a_shard, _MOST_GAMES_A_SHARD))
         decisions_a_seat = max(1, decisions_a_game / self.game.program.players)
-        self._entropy = max(self.config.least_entropy, self.config.entropy_a_game / decisions_a_seat)
+        self._entropy = max(self.config.least_entropy * (1 - progress), self.config.entropy_a_game / decisions_a_seat)
         if endings := totals[policy_gradient.ENDINGS]:
             self.scale.update(totals[policy_gradient.POINTS] / endings, totals[policy_gradient.SQUARES] / endings)

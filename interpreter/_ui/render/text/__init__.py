@@ -4,8 +4,9 @@
 - `words`: values and names, as a player reads them.
 - `table_text`: a scene as lines. `log`: events as lines. `transfers`: a data-flow analysis that the log needs.
 - `quotes`: the card text behind a part of the rules.
-- `consequences`: what a move will do. `present`: the values that hold now.
+- `consequences`: what a move will do, of which `changes` words the state. `present`: the values that hold now.
 - `sorts`: which kinds are goods, and which are cards.
-- `sentences`: moves in the words of `display`. `terms`: expressions in plain words.
+- `sentences`: moves in the words of `display`. `terms`, `rulebook`: expressions and statements in plain words.
+- `score_terms`: the parts of a score.
 - `question`, `ending`: what a seat is asked, and the result.
 """
