@@ -21,7 +21,7 @@ from .._machine.status import FAILED
 from .._program.intervals import IntervalAnalysis
 from ._actions import ActionRange, Actions, action_space
 from ._arguments import whole_number
-from ._masks import MaskWriter
+from ._masks import RUN_SIZE, MaskWriter
 from ._observation_layout import ObservationLayout
 from ._observer import Observer
 
@@ -83,9 +83,8 @@ class Encoding:
         ranges = self.actions.ranges or [ActionRange(0, 0, 0)]
         return MaskWriter(
             play=play,
-            moves=cells(most_legal_moves),
-            legal_flags=cells(capacity),
-            legal_numbers=cells(capacity),
+            words=cells(2 * most_legal_moves),
+            runs=cells(RUN_SIZE * capacity),
             ranges=array("q", chain.from_iterable(ranges)),
             range_count=len(ranges),
             has_shared_actions=sum(one.length for one in ranges) > self.actions.count,

@@ -23,7 +23,7 @@ ILLEGAL, MOVE_FAILED, START_FAILED, VISIBILITY_FAILED, NO_DECISION = range(FAILE
 
 @dataclass
 class VectorStep:
-    """The arrays have a cell or a row for each game. A game's legal moves lie in the mask writer's lists.
+    """The arrays have a cell or a row for each game. A game's legal moves lie in the mask writer's runs.
 
     The seed of a row's game is derived from its `root_seeds` and its count of `episodes`.
     """
@@ -99,14 +99,11 @@ class VectorStep:
 
     def _find_move(self, game: int) -> int:
         """Replaces a legal action in `chosen` by the number of its move."""
-        legal_flags = self.mask_writer.legal_flags
-        wanted = game * self.action_count + self.chosen[game]
-        found = 0
-        for at in range(self.legal_starts[game], self.legal_starts[game + 1]):
-            found |= (at + 1) * (legal_flags[at] == wanted)  # an early exit would be mispredicted
-        if found:
-            self.chosen[game] = self.mask_writer.legal_numbers[found - 1]
-        return found
+        flag = game * self.action_count + self.chosen[game]
+        number = self.mask_writer.move_at(flag, self.legal_starts[game], self.legal_starts[game + 1])
+        if number >= 0:
+            self.chosen[game] = number
+        return number >= 0
 
     def _make_move(self, game: int, rows: Floats, masks: Flags) -> int:
         memory = self.memories[game]
@@ -157,11 +154,11 @@ class VectorStep:
         return NO_DECISION
 
     def _write_mask(self, game: int, masks: Flags) -> int:
-        """Gives the count of legal actions."""
+        """Gives whether any action is legal."""
         start = self.legal_starts[game]
         end = self.mask_writer.append(masks, game * self.action_count, start)
         self.legal_starts[game + 1] = end
-        return end - start
+        return end > start
 
     def _observe(self, game: int, rows: Floats) -> int:
         seat = self.play.memory[SEAT]

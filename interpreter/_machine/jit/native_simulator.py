@@ -82,6 +82,12 @@ class NativeSimulator(Simulator):
                 count += 1
         return count
 
+    def list_masks(self, words: Cells) -> int:
+        context = self.context
+        for at in range(2 * context[OFFER_COUNT]):
+            words[at] = context[OFFERS + at]
+        return context[OFFER_COUNT]
+
     def list_outcomes(self, outcomes: Cells, weights: Cells, most: int) -> int:
         count = self.context[OFFER_COUNT]
         for at in range(min(count, most)):

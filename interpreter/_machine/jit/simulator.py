@@ -67,6 +67,10 @@ class Simulator(ABC):
         """Gives their count."""
 
     @abstractmethod
+    def list_masks(self, words: Cells) -> int:
+        """The same as pairs: a move's number, and a word whose bits count on from it. Gives the count of pairs."""
+
+    @abstractmethod
     def list_outcomes(self, outcomes: Cells, weights: Cells, most: int) -> int:
         """The same at a draw. It counts them all, but lists only the first so many."""
 
@@ -133,6 +137,13 @@ class PythonSimulator(Simulator):
         numbers = numbers_in(self._masks)
         for at, number in enumerate(numbers):
             moves[at] = number
+        return len(numbers)
+
+    def list_masks(self, words: Cells) -> int:
+        numbers = numbers_in(self._masks)
+        for at, number in enumerate(numbers):  # this engine's own masks may be wider than a word
+            words[2 * at] = number
+            words[2 * at + 1] = 1
         return len(numbers)
 
     def list_outcomes(self, outcomes: Cells, weights: Cells, most: int) -> int:
