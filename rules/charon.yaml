@@ -304,9 +304,10 @@ display:
   counters:
     trade rate: player.trade_rate
     gem limit: player.gem_limit
-    builds left from the row: player.row_builds - player.from_row
+    actions won as the flags stand: count(a in player.home where count(p in players where a in p.home) <= action_capacity)
     gems won as the flags stand: |
       sum(count(z.stock) for z in zone where sole_best(p in players by (flags_at(p, z), tie_break(p, z))) == player)
+  notices: {This is the last round.: round == rounds}
   labels: {give: give a gem, home: flags at home, build_turn: construct, turns: construct, winners: holders, row: common row,
            built: buildings, stock: gems, order: turn order}
   hide: [from_row, may_swap, browsing]
@@ -315,10 +316,11 @@ display:
     lift: >-
       Take one of your flags off an action area. Your last flag gets you its action, unless too many flags stay on
       that area, yours included: then nobody gets it.
-    place: Put the flag on a free spot. The most flags round a zone take its gems.
+    place: Put the flag on a free spot. The most flags round a zone take its gems. Its centre breaks a tie, and then roads.
     offer: Anyone may build it from there, in this round only.
-    build: Pay a card's cost and score its points. You can then build no other card of that building.
+    build: Pay a card's cost and score its points. You can then build no other card of that building. Only {row_builds} a round may come from the common row.
     trade: Pick the colour that you get. You must then give as many gems as your trade rate.
+    take: The card goes to your hand. It is of no use if you have built that building.
     steal: Take one of your flags off the map, and then place it on any free spot.
     pass: Do without this action.
     swap: Turn gems of one colour into as many of another.

@@ -171,6 +171,7 @@ display:
   questions:
     second_card: Take your second card.
     tickets_to_keep: Do you keep these tickets, or put one back? You must keep at least {least}.
+  counters: {longest path: longest(player)}
   notices:
     The game is ending, and each player has one last turn.: any(p.coaches <= last_call for p in players)
   reasons: {is_open: "it is taken, or the road beside it is"}
@@ -181,7 +182,7 @@ display:
     take: Take a face-up card, as one of your two cards. A face-up wild card counts as both.
     draw: Take the top card of the deck. Whatever it is, it counts as one of your two cards.
     plan: Draw new tickets, and keep at least one.
-    claim: Pay a card for each coach. Pick the road, the color, and how many wild cards stand in for it. A road beside it may close.
+    claim: Pay a card for each coach. Pick the road, the color, and how many wild cards stand in for it. With two or three players, a road beside it then closes.
   colors:
     {red: "#d23f3f", orange: "#e07b2a", yellow: "#d9b521", green: "#3c8a56", blue: "#2f5fc4", purple: "#8a4fb5",
      brown: "#7a5230", white: "#e8e4da", wild: "#e06fb0"}

@@ -366,15 +366,15 @@ display:
     fits: you lack the food or the eggs, the zone is full, or the card's own condition does not hold
     room: its nest is full
   counters:
-    in this round's survey: tally(player, surveys[max(1, round)])
+    count for this round's survey: tally(player, surveys[max(1, round)])
   hide: [keeper, current, spare_surveys]
   faces: {creature: {cost: cost, tags: [family, zones], gives: [nest, size], points: points}}
   capacity: {rows: row_length}
-  labels: {surveys: 'surveys, one for each round', size: size in cm, lay: lay an egg, spend: pay a food, spend_egg: pay an egg, take: take a food}
+  labels: {surveys: "surveys, from the first round's to the last", size: size in cm, lay: lay an egg, spend: pay a food, spend_egg: pay an egg, take: take a food}
   colors: {plankton: "#9fd3c7", kelp: "#4f8a3c", shrimp: "#f08a6c", worm: "#a9743f", sprat: "#7f9fc4", fish: "#f2b134",
            shark: "#6f7a85", crab: "#d9532c", mollusc: "#a57fc0", drifter: "#7cc7e8", voyager: "#3c8a76"}
   help:
-    play: Pay a creature's food, and put it in a zone. Any two foods stand in for one. A zone's 2nd and 3rd creatures also cost an egg, and later ones two. Other creatures may answer.
+    play: Pay a creature's food, and put it in a zone. Any two foods stand in for one. A zone's 2nd and 3rd creatures also cost an egg, and later ones two. A power that names no moment works at each later visit there.
     visit: Take 2 food, eggs or cards, and 1 more for every 2 of your creatures there. Then each creature there acts, the newest first.
     take: Take one food. It pays for the creatures in your hand.
     spend: Pay one food from your larder.

@@ -131,7 +131,7 @@ display:
     is_free: a follower already stands on that road, town or field
   counters:
     followers left: followers - count(player.claims)
-    points that they would score now: |
+    points waiting on the map: |
       sum(worth(x) for x in player.claims where x == first(y in player.claims where y in region(x))
           and all(strength(player, region(x)) >= strength(p, region(x)) for p in players))
   notices:
@@ -140,7 +140,8 @@ display:
   help:
     place: Pick an open place, and then how the tile is turned. Every side must match.
     claim: >-
-      It scores and comes home when its road ({road_points} a tile), town ({town_points} a tile) or shrine is finished.
+      It scores and comes home when its road ({road_points} a tile), town ({town_points} a tile or market) or shrine
+      ({shrine_points} for each of nine tiles) is finished. If it never is, it scores at the end, a town only {open_town_points} a tile.
       On a field it stays to the end, and scores {field_points} for each finished town there.
     pass: Keep your followers.
   symbols: {market: ★}

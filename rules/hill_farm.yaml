@@ -119,7 +119,7 @@ state:
     sown: {type: bag of good, doc: One for each field with a crop in it}
     walls: {type: good, start: wood}
     workers: {type: int, start: 2}
-    at_home: {type: int, doc: Workers who have yet to go out}
+    at_home: {type: int, doc: "Workers who have yet to go out, besides one who is being sent now"}
     hand: {type: set of occupation, seen_by: owner}
     debts: {type: int, doc: Food that the family went without}
     bonus: {type: int, doc: Points from cards}
@@ -447,7 +447,7 @@ display:
       One comes after round {first_harvest}, then every {harvest_gap} rounds, and after the last.
       Sown fields give their crops, each worker eats {ration} food, and each pair of animals has one young if there is room.
     cooking: With a card that cooks, a sheep gives 2 food, a pig 3 and a cow 4. Without one, an animal gives none.
-    house: A room costs 2 reed and 4 of your house's material. A new worker needs a spare room. To renovate, from wood to clay or from clay to stone, pay 1 reed, and 1 of the new material for each room.
+    house: A room costs 2 reed and 4 of your house's material, a stable 2 wood, and a pasture 3 wood. A new worker needs a spare room, and works from the next round on. To renovate, from wood to clay or from clay to stone, pay 1 reed, and 1 of the new material for each room.
   sentences:
     place: send a worker to the {s}
     build: build a {s}
@@ -459,6 +459,7 @@ display:
     can_build: you lack the goods or a plot for it
   counters:
     room for animals: herd_limit(player) - animals(player)
+    free plots: plots - count(player.farm)
     food to feed: appetite(player)
     food from a sheep: food_value(player, sheep)
     crops to reap: sum(yield_of(player, g) for g in player.sown)
@@ -470,7 +471,7 @@ display:
     give_up: Your farm cannot hold all your animals. Which do you give up?
   hide: [employer, buyer, current]
   faces: {space: {gives: adds}, structure: {cost: [cost, walling], gives: shelter}}
-  labels: {open: in play, coming: opens soon, walling: of your house's material, shelter: holds animals, at_home: workers still to send}
+  labels: {open: in play, coming: opens soon, walling: of your house's material, shelter: holds animals, at_home: workers waiting at home}
   colors: {food: "#e3b23c", wood: "#8a5a33", clay: "#c1683c", reed: "#c9d1a0", stone: "#8d9096", grain: "#e8cf6a",
            turnip: "#b06aa8", sheep: "#e9e6df", pig: "#e8a5a0", cow: "#5b4636"}
   help:

@@ -35,7 +35,7 @@ kinds:
       bonfire:
         <<: *helper
         cost: 2
-        doc: Before you buy, you may burn up to two cards from your hand.
+        doc: Before you go shopping, you may burn up to two cards from your hand. They leave the game.
         effects: {on played: owner.burns += 2}
         moves:
           helper_turn: |
@@ -45,7 +45,7 @@ kinds:
       pawnshop:
         <<: *helper
         cost: 2
-        doc: Before you buy, you may discard any cards for 1 coin each.
+        doc: Before you go shopping, you may discard any cards for 1 coin each.
         moves:
           helper_turn: |
             pawn(c in owner.hand):
@@ -68,7 +68,7 @@ kinds:
       scout:
         <<: *helper
         cost: 3
-        doc: Look at the top three cards of your deck and take one; the others stay on top. Play one more helper.
+        doc: Look at the top three cards of your deck, or as many as it has, and take one; the others stay on top. Play one more helper.
         effects:
           on played: |
             owner.actions += 1
@@ -238,7 +238,7 @@ display:
     suffer: "{attacker} attacks you."
   help:
     play: Play a helper from your hand, and do what its card says.
-    shop: Put the money from your hand into your purse, and then buy. You can play no more helpers after this.
+    shop: Put the money from your hand into your purse, and then buy. After this you can play no more helpers, and neither burn nor pawn.
     burn: The card leaves the game, and so do its points.
     ashes: The cards that were burnt. They are out of the game.
     favours: Each is a point.
@@ -249,6 +249,8 @@ display:
     keep: The card goes to your hand.
     purse: The coins that you can spend in this turn.
     actions: How many more helpers you may play in this turn.
+  notices:
+    This is the last round.: round == rounds or supply[manor] == 0 or count(c in card where c not in supply) >= empty_piles_to_end
   hide: [victims, burns]
   labels: {favours: points from patrons, helper_turn: play helpers, shop: go shopping, purse: coins, done: end turn}
   colors: {penny: "#c98a4b", shilling: "#b8c0c8", crown: "#f2c230", cottage: "#9ccf8a", farm: "#5fae5c", manor: "#2f7d46", debt: "#8b4a8f"}

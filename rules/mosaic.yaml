@@ -127,7 +127,8 @@ display:
   guide:
     goal: |
       Have the most points. The game ends after the round in which someone fills a row of their wall.
-      A tile that you set scores 1 for each tile in the unbroken row and column through it. Broken tiles cost points, but never take you below 0.
+      A tile that you set scores the length of the unbroken row through it, plus that of the column. A line of one tile does not count, but a lone tile scores 1.
+      Broken tiles cost points, but never take you below 0.
       Each full row adds {row_bonus}, each full column {column_bonus}, and all five tiles of a color {color_bonus}.
     turn: |
       Take all the tiles of one color from a kiln or from the yard. The rest of a kiln's tiles go to the yard.
@@ -138,13 +139,21 @@ display:
     take: take {c} from {s} to {r}
     smash: smash {c} from {s}
   counters:
-    full racks: count(r in rack where room(player, r) == 0)
+    least points for full racks: |          # as `worth`, for tiles that are not yet set
+      sum(across + down if across > 1 and down > 1 else max(across, down)
+          for r in rack where room(player, r) == 0 for x in [spot(r, first(player.racks[r]))]
+          for across in [count(group(x, [y in cell where y.row == x.row and (y == x or player.wall[y] != none)]))]
+          for down in [count(group(x, [y in cell where y.column == x.column and (y == x or player.wall[y] != none)]))])
     points to lose for breakage: fine(count(player.broken) + (1 if bell == player else 0))
+  notices:
+    A full rack will complete a row, so this is the last round.: |
+      any(room(p, r) == 0 and count(x in tiled(p) where x.row == r.number) == 4 for p in players for r in rack)
+  labels: {points: points so far, bell: bell and next start}
   capacity: {racks: self.number}
   reasons: {accepts: "that rack is full, holds another color, or serves a row that has this color"}
   help:
     take: Take every tile of one color, and put them on one rack. It holds as many as its number, and the rest are broken. A full rack scores when the round ends.
-    smash: Take every tile of one color, and break them all. Each costs 1 to 3 points when the round ends.
+    smash: Take every tile of one color, and break them all. Your first seven cost 1 to 3 points each when the round ends.
     bell: The first to take from the yard gets it. It counts as a broken tile, and starts the next round.
     broken: The first two cost 1 point each, the next three 2, and the next two 3. The bell counts as one.
   colors: {cobalt: "#2f5fc4", ochre: "#d9a521", coral: "#e0604c", jade: "#3c9a72", slate: "#555b66"}

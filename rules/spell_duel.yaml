@@ -33,7 +33,7 @@ kinds:
       hidden: {doc: Enemies cannot aim at it until it attacks., forms: hide}
       warded: {doc: No spell or hero's power can aim at it.}
       frozen: {doc: Misses its next chance to attack., forms: freeze}
-      silenced: {doc: Has lost its text.}
+      silenced: {doc: "Has lost its text, its keywords and its gains."}
       doomed: {doc: Dies whatever its health.}
   reach:
     doc: What a card can be aimed at.
@@ -451,6 +451,7 @@ display:
     power: Do what your hero's card says, once in a turn.
     attack: Choose who attacks. The target comes next.
     keep: Start with this hand. Each card that you put back is replaced.
+    bounce: The creature goes back to its owner's hand.
     end_turn: Let the enemy play. Mana that you have left is lost.
     swap: Put a card back, and draw another when you keep the rest.
   colors: {flame: "#d9532c", wild: "#3c8a56", dawn: "#d9b23c", shade: "#6b4a9e", iron: "#6f7a85"}

@@ -240,7 +240,8 @@ display:
   guide:
     goal: |
       Have the most points after three ages. They come from your cards and stages, from wars, and from coins: 1 for every {coins_a_point}.
-      Each study scores the square of your cards of it, and each set of all three studies scores {set_points} more.
+      Each study scores the square of your cards of it, and each set of all three studies scores {set_points} more. "Any field" counts as the study that scores most.
+      Guilds are the purple cards of the third age.
     turn: |
       Everyone plays one card at the same time, and passes the rest on: to the left, but to the right in the second age.
       You can build the card, give it up to raise the next stage of your wonder, or sell it for {sale_coins} coins.
@@ -280,10 +281,10 @@ display:
       points: points
   help:
     face: Choose which side of your wonder to build.
-    build: Pay the card's cost, or nothing if your city has a card that leads to it. No city has two of a name.
+    build: Pay the card's cost, or nothing if your city has a card that leads to it. Its coins come after the turn, and score only then. No city has two of a name.
     raise: Give up a card, face down, and pay for the next stage of your wonder.
     sell: Discard a card, face down, for coins.
-    buy_left: &buying Get the use of what it makes. You buy until you lack nothing.
+    buy_left: &buying Buy one good from it, for this turn. You buy until you lack nothing.
     buy_right: *buying
     fee: All the coins that you would pay for it now, with those for goods that you must buy.
     study: Your cards of one study score their number squared. Each set of all three studies scores {set_points} more.

@@ -248,7 +248,7 @@ functions:
     let titles = (1 if p == longest_road else 0) + (1 if p == largest_army else 0)
     sum(s.piece.size for s in spot where s.owner == p) + titles * title_points + p.cards[relic] + p.new_cards[relic]
   has_won: points(current) >= goal
-  # The rest serve the strategy.
+  # The rest serve the strategy and the display.
   odds(land l): 0 if l.number == 0 else 6 - abs(7 - l.number)
   worth(spot c): sum(odds(l) for l in c.cells) + count(distinct(l.terrain for l in c.cells))
   prospect(spot r): |                     # the best free corner on this path, or a step beyond
@@ -308,8 +308,12 @@ display:
     has_room: a hamlet needs a free corner, with no building on the next corners
     reaches: none of your roads leads there
     has_spare: you have built all of yours
-  labels: {take: take a good from the bank, demand: take a good from everyone, pave: put a road, settle: put a hamlet, played: card played, answer: answer to the offer, done: end turn, hand: goods}
-  counters: {best rate at the bank: "min(rate(player, g) for g in good)"}
+  labels: {take: take a good from the bank, demand: take all of one good from everyone, pave: put a road, settle: put a hamlet, played: card played, answer: answer to the offer, done: end turn, hand: goods}
+  counters:
+    goods expected in 36 rolls: sum(presence(player, l) * odds(l) for l in land where l != bandit)
+    road length: road_length(player)
+    goods with a harbour rate: count(g in good where rate(player, g) < bank_rate)
+  notices: {You hold so many goods that a 7 would cost you half.: count(player.hand) > safe_hand}
   hide: [current]
   faces: {piece: {cost: cost, points: size}}
   symbols: {hamlet: ⌂, town: ♜, bandit: ♟, market: "3:1"}
@@ -323,7 +327,7 @@ display:
     accept: Say that you are willing. The other player picks among those who are.
     discard: You hold too many goods for a 7. Half of them go back to the bank.
     rob: Take one of that player's goods, at random.
-    settle: Put a hamlet on a corner with no building next to it. Your second gets a good from each of its lands. A harbour there trades its good 2 for 1, and a market any 3 for 1.
+    settle: Put a hamlet on a corner with no building next to it. Your second gets a good from each of its lands. A dock there trades the good that it names 2 for 1, and a market any 3 for 1.
     build: A road costs timber and clay; a hamlet those, wool and barley; a town 2 barley and 3 iron.
     buy_card: >-
       Pay wool, barley and iron for a card. It moves the bandit, builds two roads, takes two goods, takes all of one good

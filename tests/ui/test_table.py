@@ -185,7 +185,7 @@ def test_a_preview_names_what_is_taken_and_does_not_pass_half_an_effect_for_the_
     assert previews(after(rules=rules)) == {
         "take A1": ["king goes there"],
         "take B1": ["there: man king in place of pawn"],
-        "play": ["all of your discard to your deck", "then a draw from deck to hand, and whatever else the card says"],
+        "play": ["all of your discard to your deck", "then a draw from deck to hand, and the rest of what well says"],
     }
 
 
@@ -212,7 +212,7 @@ def test_each_card_of_one_phrase_has_its_own_question_and_preview():
     """
     assert previews(after(rules=rules))["accept mill"] == ["+1 coins (0 → 1)"]
     second = after("accept mill", rules=rules)
-    assert previews(second)["accept mint"] == ["a random draw, with whatever follows it"]
+    assert previews(second)["accept mint"] == ["something is picked at random"]
     assert (table_of(second)["at_work"]["name"], table_of(second)["answering"]) == ("mint", None)
 
 
@@ -494,7 +494,7 @@ def test_a_preview_tells_the_price_of_the_choice_that_follows_and_of_a_forced_on
     """
     found = previews(after(rules=rules))
     assert found["fence"] == ["then you choose: enclose", "if, say, you enclose 1 (give 1 wood, +1 pastures)"]
-    assert found["herd"] == ["get 1 sheep", "then comes a choice: release"]
+    assert found["herd"] == ["get 1 sheep", "then comes a choice, such as release"]
     assert found["wait"] == ["next: winter"]
     assert table_of(after("wait", rules=rules))["round"] == "Round 2"
 
@@ -525,7 +525,8 @@ def test_a_card_explains_the_keywords_in_its_text_and_names_the_cards_that_list_
 
     assert terms("spell_duel", "battle_cry_1")["fury"] == "May attack twice in a turn."
     assert not any("Choose who attacks" in text for text in terms("spell_duel", "hornet_1").values())
-    assert terms("three_ages", "well")["free with this"] == "Cistern"
+    assert terms("three_ages", "well")["Cistern"] == "free with Well"
+    assert "hand" in terms("spell_duel", "gale_1")["send home"] and "silenced" in terms("spell_duel", "librarian_1")
 
 
 def test_a_refusal_gives_each_condition_that_fails():
@@ -534,6 +535,31 @@ def test_a_refusal_gives_each_condition_that_fails():
     )
     state = after("hit cat", "bribe 2", "accept", rules=rules)
     assert reasons(state, "cat") == ["it is down already; also, 1 coins short"]
+    inside = DUEL.replace("c.wounds < c.health", "p1.coins > 4 and p1.gems[blue] > 2").replace("  reasons:", "  #")
+    assert reasons(after(rules=inside), "cat") == ["2 coins short; also, 2 blue short"]
+
+
+def test_a_drawn_local_that_is_put_on_the_table_is_known_to_a_preview():
+    rules = """
+    kinds: {school: {items: [portrait, marine]}}
+    state:
+      game: {stock: {type: bag of school, start: school, seen_by: nobody}, lot: optional school}
+      player: {paintings: bag of school}
+    play: |
+      repeat 2:
+        draw picture from stock
+        lot = picture
+        while count(p1.paintings) + count(stock) < 2:
+          p1 chooses:
+            buy: add picture to p1.paintings
+            wait
+    result: {score: count(player.paintings)}
+    """
+    state = after(rules=rules)
+    assert previews(state)["buy"][:2] == [f"get 1 {state.snapshot()['game']['lot']}", "+1 point"]
+    assert table_of(after("buy", rules=rules))["progress"] == "2 of 2"
+    changed = rules.replace("        while", "        lot = none\n        while")
+    assert previews(after(rules=changed))["buy"] == ["what follows depends on what you cannot see"]
 
 
 def test_every_rule_is_told_in_words():

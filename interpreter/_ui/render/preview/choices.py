@@ -1,7 +1,9 @@
 """What the text of the rules says about each choice and each move, whatever the position."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from ...._api import Game, machine_of, rules_of
 from ...._base.source import Span
@@ -9,6 +11,7 @@ from ...._model import statements as s
 from ...._model import terms as t
 from ...._model.reach import reached
 from ...._model.types import Field
+from ...._model.visibility import is_public
 from ...._program.liveness import Liveness
 from ...._program.program import YieldPoint
 
@@ -79,17 +82,20 @@ class ChoiceIndex:
         found: dict[Span, s.For] = {}
         for loop in (one for line in self.statements.values() for one in line if isinstance(one, s.For)):
             if not loop.local.name and isinstance(loop.source, t.Between):
-                found |= dict.fromkeys(self._asked_of_each_seat(loop.body), loop)
+                found |= dict.fromkeys(self._asked_in(loop.body, loop in self.rules.play.body), loop)
         return found
 
-    def _asked_of_each_seat(self, block: s.Block) -> Iterator[Span]:
+    def _asked_in(self, block: s.Block, is_the_main_loop: bool) -> Iterator[Span]:
+        """The choices that each seat gets once; in the game's main loop, also those that it gets again and again."""
         for one in block:
             if isinstance(one, s.Choice):
                 yield one.span
             elif isinstance(one, s.For | s.AtOnce) and one.local.type == self.rules.player.type:
-                yield from self._asked_of_each_seat(one.body)
+                yield from self._asked_in(one.body, is_the_main_loop)
             elif isinstance(one, s.Invoke) and not one.routine.is_recursive:
-                yield from self._asked_of_each_seat(one.routine.body)
+                yield from self._asked_in(one.routine.body, is_the_main_loop)
+            elif isinstance(one, s.While) and is_the_main_loop:
+                yield from self._asked_in(one.body, is_the_main_loop)
 
     def setter_of(self, field: Field, line: Span | None) -> str:
         """The name of the innermost move or routine in which this line sets the field. An item's effect has none."""
@@ -169,6 +175,24 @@ class ChoiceIndex:
     def definitions(self) -> dict[t.Local, t.Term]:
         """What each `let` starts as."""
         return {one.local: one.value for line in self.statements.values() for one in line if isinstance(one, s.Let)}
+
+    @cached_property
+    def disclosed(self) -> dict[t.Local, Field]:
+        """The locals that are drawn and at once copied to the game's public state, which nothing else ever sets."""
+        statements = [one for line in self.statements.values() for one in line]
+        writes = Counter(t.place_of(one.place) for one in statements if isinstance(one, s.Assign))
+        nodes = list(reached(self.rules, [s.Invoke(self.rules.play.span, self.rules.play)]))
+        if any(isinstance(node, s.Routine) and node.is_recursive for node in nodes):
+            return {}
+        blocks = [*(node.body for node in nodes), *(block for one in statements for block in s.blocks_in(one))]
+        found = {}
+        for draw, copy in (pair for block in blocks for pair in pairwise(block)):
+            if isinstance(draw, s.Draw) and isinstance(copy, s.Assign) and isinstance(copy.place, t.StateOf):
+                field = copy.place.field
+                is_a_copy = t.is_local(copy.value, draw.local) and not draw.local.changed
+                if is_a_copy and writes[field] == 1 and not field.holder and is_public(field):
+                    found[draw.local] = field
+        return found
 
     def pile_drawn_by(self, option: s.Option) -> Field | None:
         """The pile from which the move draws before anything else is asked."""

@@ -27,15 +27,15 @@ Reason = Literal["choice", "possible choice", "chance", "secret", "phase", "game
 class Ending(NamedTuple):
     """Why a trial ended, and at which line. That line `is_own` if it is a part of the move.
 
-    With `is_after_an_effect`, some item's effect has begun, and may have more to do. A phase has its line only if
-    it runs on a condition.
+    `effect_of` names the item whose effect has begun, and may have more to do. A phase has its line only if it runs
+    on a condition.
     """
 
     reason: Reason
     span: Span | None = None
     is_own: bool = False
     phase: str = ""
-    is_after_an_effect: bool = False
+    effect_of: str = ""
 
 
 class Stretch(NamedTuple):
@@ -86,7 +86,7 @@ class Probe:
         self._after_the_answer: Masked | None = None
         self.lines = 0
         self._most_lines = _MOST_LINES
-        self._has_run_an_effect = False
+        self._effects: tuple[s.Routine, ...] = ()
         self._line: Span | None = None
         self.is_amid_a_line = False
         self._before_a_choice: Masked | None = None
@@ -167,7 +167,9 @@ class Probe:
         return self._ending("game over" if seat == ir.OVER else "chance" if seat == ir.CHANCE else "turn over")
 
     def _ending(self, reason: Reason) -> Ending:
-        return Ending(reason, self._line, self._line in self.own_lines, is_after_an_effect=self._has_run_an_effect)
+        running = (one for one in reversed(self._effects) if self._line in self.index.lines_of(one))
+        item = next((effect.name.partition(" ")[0] for effect in running), "")
+        return Ending(reason, self._line, self._line in self.own_lines, effect_of=item)
 
     def _is_a_part(self, span: Span) -> bool:
         return span in self.own_lines or span in self.effect_lines
@@ -194,7 +196,7 @@ class Probe:
                     span = self._line if self._line and self.index.is_conditional(self._line) else None
                     raise _Stop(Ending("phase", span, phase=routine.name.rpartition(".")[2]))
             case trace_events.Enters(routine=routine) if routine.role == "effect":
-                self._has_run_an_effect = True
+                self._effects += (routine,)
                 if not self._is_a_part(routine.span):  # another card's text, which may use the same phrases
                     self.effect_lines = set()
                     if self.is_a_branch:

@@ -127,10 +127,14 @@ class Trials:
         yield_point = self.program.yield_points[here]
         own = {var for local, var in yield_point.named if local in yield_point.own}
         is_placed = here not in self.taint.unplaced_questions
+        live = dict(self.index.liveness.at(memory))
         for local, address in self.index.liveness.at(memory):
             if local in own or (is_placed and not self.taint.is_secret(local)):
                 size, words = shape_of(local)
                 known[address : address + size * words] = memory[address : address + size * words]
+        for name, var in yield_point.named if is_placed else ():
+            if (field := self.index.disclosed.get(name)) and var in live:
+                known[live[var]] = known[self.program.layout.address(field, 0)]
         if is_placed and (chain := self.program.layout.chain) and chain.address:
             known[chain.address : chain.address + chain.size] = memory[chain.address : chain.address + chain.size]
         return known

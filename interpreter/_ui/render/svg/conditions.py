@@ -47,10 +47,12 @@ class ConditionWords:
                 return self._plainly(unwrapped(term.body), self.let(term, names), holds)
             case t.And() | t.Or():
                 sides = [side for side in term.children if self._is(side, names, holds)]
-                if holds == isinstance(term, t.Or):
+                if holds and isinstance(term, t.Or):
                     sides = sides[:1]
                 sides = [side for side in sides if side.dynamic] or sides
-                return self._plainly(unwrapped(sides[-1]), names, holds) if sides else ""
+                told = sides if isinstance(term, t.And) and not holds else sides[-1:]  # all that is lacking
+                words = dict.fromkeys(self._plainly(unwrapped(side), names, holds) for side in told)
+                return "; also, ".join(filter(None, words))
             case t.Choose():
                 test = bool(self.explainer.value(term.test, names))
                 return self._chosen(term.then if test else term.otherwise, (term.test, test), names, holds)

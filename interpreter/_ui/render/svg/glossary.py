@@ -22,11 +22,13 @@ def field_help(rules: Rules, field: Field) -> str:
 
 @lru_cache(maxsize=4)
 def _keywords(rules: Rules) -> list[tuple[Kind, int, Term]]:
-    """The items that have a `doc` and nothing else."""
+    """The items that have a `doc` and nothing else, and that no move picks."""
     faces = faces_of(rules)
+    picked = {argument.entry.type.item_kind for option in rules.options for argument in option.arguments}
     found = []
     for kind in rules.kinds.values():
-        for item in range(len(kind.items)) if not (kind.fields or kind.state or kind in rules.held_by) else ():
+        is_plain = not (kind.fields or kind.state or kind in rules.held_by or kind in picked)
+        for item in range(len(kind.items)) if is_plain else ():
             if text := faces.card_text.plain(faces.text_of(kind, item)):
                 found.append((kind, item, (faces.looks.label(kind, item), text)))
     return found
@@ -44,17 +46,22 @@ def own_terms(rules: Rules, kind: Kind, item: int) -> list[Term]:
     return found
 
 
+def _mentions(text: str, word: str) -> bool:
+    """A text that says "silence" mentions "silenced"."""
+    return bool(re.search(rf"\b{re.escape(word.removesuffix('d') if word.endswith('ed') else word)}d?\b", text, re.I))
+
+
 def related_terms(rules: Rules, kind: Kind, item: int) -> list[Term]:
-    """The keywords in its text, and the cards of its kind that list it in a field."""
+    """The keywords and the explained procedures in its text, and the cards of its kind that list it in a field."""
     faces = faces_of(rules)
-    words = set(re.findall(r"\w+", faces.text_of(kind, item).casefold()))
+    text = faces.text_of(kind, item)
     own = own_terms(rules, kind, item)
-    found = [
-        term for of, _, term in _keywords(rules) if of is not kind and term[0].casefold() in words and term not in own
-    ]
+    found = [term for of, _, term in _keywords(rules) if of is not kind and term not in own]
+    found += [(rules.label(name), rules.display.help[name]) for name in rules.routines if name in rules.display.help]
+    found = [term for term in found if _mentions(text, term[0])]
     for field in kind.fields.values():
         if isinstance(field.type, SetType) and field.type.kind is kind and not (field.generated or kind.topology):
             others = [faces.looks.label(kind, at) for at, group in enumerate(field.groups) if item in group]
             if others:
-                found.append((f"{rules.label(field.name)} this", listed(others)))
+                found.append((listed(others), f"{rules.label(field.name)} {faces.looks.label(kind, item)}"))
     return found

@@ -13,10 +13,10 @@ from ..preview.probe import Asked, Ending, Probe, Stretch
 from ..preview.trial import Outcome, Trials
 from ..preview.unknown import difference
 from .changes import MOST_NAMED, Changes, Consequence, from_to, signed
-from .present import formulas_of, notices
+from .present import SeatNumber, formulas_of, notices
 from .score_terms import named_parts
 from .sentences import move_words, thing_words
-from .words import plain_words, seat_words
+from .words import named_item_words, plain_words, seat_words
 
 _MOST_ANSWERS_TOLD = 3
 
@@ -96,11 +96,16 @@ class Previews:
         return is_all_scalar and is_unchanged and not (point.secret or point.continues)
 
     def _seat_numbers(self, stretch: Stretch) -> Iterator[Consequence]:
-        for label, formula, items in formulas_of(self.rules).of_a_seat if stretch.changed else ():
-            given = [self.trials.seat, *items]
-            before, after = (evaluate(self.trials.game, formula, memory, given) for memory in stretch[:2])
+        """Of the other seats, only the counters."""
+        game = self.trials.game
+        rivals = [seat for seat in range(game.players) if seat != self.trials.seat]
+        wanted = [(self.trials.seat, number) for number in formulas_of(self.rules).of_a_seat]
+        wanted += [(seat, SeatNumber(*pair)) for seat in rivals for pair in self.rules.display.counters.items()]
+        for seat, (label, formula, items) in wanted if stretch.changed else ():
+            before, after = (evaluate(game, formula, memory, [seat, *items]) for memory in stretch[:2])
             if before is not None and after is not None and before != after:
-                yield Consequence(f"{label}: {from_to(before, after)}")
+                whose = f"{seat_words(self.rules, seat)}'s " if seat in rivals else ""
+                yield Consequence(f"{whose}{label}: {from_to(before, after)}")
 
     def _new_notices(self, stretch: Stretch) -> list[Consequence]:
         before, after = (notices(self.trials.game, memory, self.trials.seat) for memory in stretch[:2])
@@ -123,6 +128,7 @@ class Previews:
         tail = _in_all(Changes(self.trials, move, one.tail, with_totals=False).all() for one in branches)
         changes = _in_all(Changes(self.trials, move, one.stretch, with_totals=False).all() for one in branches)
         changes = changes or list(tail)
+        changes += _in_all(list(self._seat_numbers(one.stretch)) for one in branches)
         changes += _not_yet_told(_in_all(self._scores(one.stretch, with_parts=False) for one in branches), changes)
         # The answers' own previews tell these again, and one payment must not read as two.
         within = [one for one in changes if one not in tail]
@@ -212,14 +218,13 @@ class Previews:
         index = self.trials.index
         if ending.reason == "game over":
             return "the game ends"
+        is_told = has_changes or move.partition(" ")[0] in self.rules.display.help
         if ending.reason == "phase":
-            is_told = has_changes or move.partition(" ")[0] in self.rules.display.help
             return f"next: {self.rules.label(ending.phase)}" if ending.span or not is_told else ""
-        is_a_part = ending.is_own or ending.is_after_an_effect
-        if ending.reason == "secret" and (is_a_part or not has_changes):
+        if ending.reason == "secret" and (has_changes or not is_told):
             return f"{'the rest' if has_changes else 'what follows'} depends on what you cannot see"
-        if ending.reason == "chance" and is_a_part and ending.span:
-            more = ", and whatever else the card says" if ending.is_after_an_effect else ""
+        if ending.reason == "chance" and (ending.is_own or ending.effect_of) and ending.span:
+            more = ending.effect_of and f", and the rest of what {named_item_words(self.rules, ending.effect_of)} says"
             return f"{'then ' if has_changes else ''}{self._draw_words(ending.span)}{more}"
         if ending.reason not in ("choice", "possible choice") or not ending.span:
             return ""
@@ -227,14 +232,14 @@ class Previews:
         labels = self._labels(option.name for choice in choices for option in choice.options)
         if ending.is_own:
             return f"then {'' if ending.reason == 'choice' else 'perhaps '}{self._who_chooses(ending.span)}: {labels}"
-        return f"then comes a choice: {labels}" if index.bound_on(ending.span) and has_changes else ""
+        return f"then comes a choice, such as {labels}" if index.bound_on(ending.span) and has_changes else ""
 
     def _draw_words(self, span: Span) -> str:
         statements = self.trials.index.statements.get(span, [])
         source = next((one.source for one in statements if isinstance(one, s.Draw)), None)
         target = next((one.target for one in statements if isinstance(one, s.Transfer)), None)
         if not isinstance(source, t.StateOf):
-            return "a random draw, with whatever follows it"
+            return "something is picked at random"
         name = self.rules.label(source.field.name)
         if isinstance(target, t.StateOf) and target.field is not source.field:
             return f"a draw from {name} to {self.rules.label(target.field.name)}"

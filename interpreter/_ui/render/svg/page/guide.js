@@ -19,7 +19,7 @@ export const closeGuide = () => dialog.close();
 function legend() {
   const lines = [
     "What has a dashed outline can be picked. Tap anything else to see it in full, and why it cannot be picked.",
-    "A button makes its move at once. One with › only leads to more picks, and you can still start over.",
+    "A button makes its move at once, or asks to confirm a place on a board. One with › only leads to more picks, and you can still start over.",
     "Tap a score to see what it is made of.",
     "A blue outline marks what has changed since your last move.",
     "A number in purple is the one that holds now, in place of the printed one.",

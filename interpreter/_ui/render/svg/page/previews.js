@@ -24,11 +24,11 @@ function shared(moves) {
 
 /** @type {(element: HTMLElement, moves: string[], hasCards: boolean) => void} */
 function show(element, moves, hasCards) {
-  const isOneOfSeveral = moves.length > 1 && element.parentElement?.matches(".thing");
-  const all = shared(moves).filter((one) => !(one.is_sequel && isOneOfSeveral));
+  const all = shared(moves);
+  const isPartial = all.length > 0 && moves.some((move) => (known.get(move)?.length ?? 0) > all.length);
   const lines = all.map((one) => html("span", { class: one.is_sequel && "sequel" }, one.text));
   const cards = hasCards ? all.flatMap((one) => one.things).map(elementOf) : [];
-  fill(element, lines, cards.length > 0 && html("div", {}, cards));
+  fill(element, lines, isPartial && html("span", { class: "sequel" }, "more, by what you pick next"), cards.length > 0 && html("div", {}, cards));
 }
 
 /** One request at a time, for the smallest groups of moves first. */

@@ -3,7 +3,7 @@ import { explainOption } from "./about.js";
 import { button, byId, svgOf, html, link } from "./dom.js";
 import { consequences } from "./previews.js";
 import { placeNamed, preview, turned } from "./targets.js";
-import { disc, elementOf, entries, holding } from "./things.js";
+import { disc, elementOf, entries, holding, textLines } from "./things.js";
 
 const MOST_BUTTONS_BESIDE_THE_TABLE = 10;
 const MOST_BUTTONS_BESIDE_A_BOARD = 4;
@@ -78,7 +78,7 @@ function looksOf(partial, word, isOnTheTable) {
   const thing = table.words[word];
   if (!thing) return [html("b", {}, numberWords(partial, word)), countedThings(partial, word)];
   if (thing.seat !== undefined) return elementOf(table.seats[thing.seat]);
-  const looks = isOnTheTable && (thing.face || !thing.colour) ? [html("b", {}, thing.label), givesOf(table, word)] : elementOf(thing);
+  const looks = isOnTheTable && (thing.face || !thing.colour) ? [html("b", {}, thing.label), givesOf(table, word), textLines(thing.face?.lines ?? [], "small")] : elementOf(thing);
   return [looks, termsOf(thing)];
 }
 

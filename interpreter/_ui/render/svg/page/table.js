@@ -213,7 +213,8 @@ function showTip(target) {
   const choosing = target && targets.get(target);
   if (!choosing) return void fill(tip);
   const next = after(choosing);
-  const terms = partial.table.words[choosing.words.at(-1) ?? ""]?.terms?.map((text) => html("small", {}, text));
+  const help = next.whole && partial.table.options[next.fitting()[0][0]].help;
+  const terms = [help, ...(partial.table.words[choosing.words.at(-1) ?? ""]?.terms ?? [])].map((text) => text && html("small", {}, text));
   const box = target.getBoundingClientRect();
   fill(tip, html("b", {}, picked(next)), consequences(next.fitting(), false), terms, html("small", {}, next.whole && !needsConfirming(choosing) ? "A click makes this move." : "A click only picks it."));
   const isHigh = box.top < innerHeight / 3;
