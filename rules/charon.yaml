@@ -279,7 +279,9 @@ strategies:                               # bots, for `--bots`: each plays the m
 
 display:
   guide:
-    goal: Have the most points in buildings after {rounds} rounds. You can build each building only once, whichever of its cards you use.
+    goal: |
+      Have the most points in buildings after {rounds} rounds. You can build each building only once, whichever of its cards you use.
+      A tie goes to the best building, and then to the next best.
     turn: |
       Offer: everyone puts one card from their hand into the common row, in secret.
       Claim: you have a flag on each action area. {flags_placed} times, in turn, you move one of them to the map.
@@ -317,11 +319,11 @@ display:
       Take one of your flags off an action area. Your last flag gets you its action, unless too many flags stay on
       that area, yours included: then nobody gets it.
     place: Put the flag on a free spot. The most flags round a zone take its gems. Its centre breaks a tie, and then roads.
-    offer: Anyone may build it from there, in this round only.
+    offer: Anyone may build it from there, until the row is next cleared.
     build: Pay a card's cost and score its points. You can then build no other card of that building. Only {row_builds} a round may come from the common row.
     trade: Pick the colour that you get. You must then give as many gems as your trade rate.
     take: The card goes to your hand. It is of no use if you have built that building.
-    steal: Take one of your flags off the map, and then place it on any free spot.
+    steal: Take one of your flags off the map, and then place it on a free spot that touches no zone with three mines.
     pass: Do without this action.
     swap: Turn gems of one colour into as many of another.
-    done: End your turn. When the round ends, you keep only {gem_limit} gems, or more with the warehouse.
+    done: End your turn. You take only {gem_limit} gems into another round, or more with the warehouse. Gems score nothing.

@@ -154,7 +154,13 @@ strategies:
 display:
   guide:
     goal: Attack the other king so that no move can save it. A player who cannot move, and is not in check, draws.
-    turn: Move one of your pieces. Pick it, and then one of the squares that are outlined.
+    turn: Move one of your pieces. Pick it, and then one of the squares that are outlined. It takes an enemy piece that stands there.
+    pieces: |
+      A rook goes any way along a row or a column, a bishop along a diagonal, and the queen along either. None of them jumps.
+      The king goes one square. A knight jumps two squares one way, and one to the side.
+      A pawn goes one square ahead, or two at first, and takes diagonally. On the last row it becomes a queen, rook, bishop or knight.
+      A pawn that has just gone two squares can be taken as if it had gone one.
+    draws: A game is also drawn if a position comes up {repetitions} times, after {quiet_limit} moves each with no capture or pawn move, or if too few pieces are left to mate.
   sentences: {move: "{a} to {b}", promote: "{a} to {b}, and promote to {f}"}
   questions: {move: "Which piece do you move?"}
   reasons: {in_check: your king would be in check, targets: that piece cannot go there}

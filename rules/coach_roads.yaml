@@ -158,7 +158,7 @@ display:
     goal: |
       Have the most points. A road of 1 to 6 coaches scores 1, 2, 4, 7, 10 or 15, and whoever has the longest path at the end {longest_bonus}.
       A ticket scores its points if your roads join its two towns, and costs them if they do not.
-      When someone is down to {last_call} coaches, everyone has one more turn.
+      When someone is down to {last_call} coaches, everyone has one more turn. A tie goes to the most finished tickets, and then to the longest path.
     turn: |
       Do one of three things.
       Take two cards, each from the row or from the deck.
@@ -181,7 +181,7 @@ display:
     put_back: The ticket goes under the pile.
     take: Take a face-up card, as one of your two cards. A face-up wild card counts as both.
     draw: Take the top card of the deck. Whatever it is, it counts as one of your two cards.
-    plan: Draw new tickets, and keep at least one.
+    plan: Spend your turn on drawing {tickets_drawn} tickets, and keep at least one. Each that you keep costs its points unless you finish it.
     claim: Pay a card for each coach. Pick the road, the color, and how many wild cards stand in for it. With two or three players, a road beside it then closes.
   colors:
     {red: "#d23f3f", orange: "#e07b2a", yellow: "#d9b521", green: "#3c8a56", blue: "#2f5fc4", purple: "#8a4fb5",

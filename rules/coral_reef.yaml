@@ -345,6 +345,7 @@ display:
     goal: |
       Have the most points after {rounds} rounds. They come from your creatures, and from each egg, stored food and tucked card on them.
       Each round ends with a survey, from the first in their row to the last. Its leader scores {survey_points}, and second place half as many.
+      A tie for the game goes to the most food in the larder.
     turn: |
       Play a creature from your hand, or visit a zone: the lagoon for food, the reef for eggs, or the deep for cards.
       A visit gives 2, and 1 more for every 2 of your creatures there. Then those creatures act, the newest first.

@@ -82,11 +82,14 @@ display:
       Take the fewest points. Each heart is 1 point, and the queen of spades 13.
       If you take all 26, you get none, and everyone else gets 26.
     turn: |
-      In most games, everyone first passes {cards_passed} cards to another player. Then the two of clubs leads.
-      Everyone plays one card, in the suit that was led if they can. The highest card of that suit takes the trick, and leads next.
+      In most games, everyone first passes {cards_passed} cards to another player, and gets as many. Then the two of clubs leads.
+      Everyone plays one card, in the suit that was led if they can. The highest card of that suit takes the trick, and leads next. Aces are high.
+      No points may be played to the first trick, and no heart led until points have been played, unless you hold nothing else.
   reasons:
     may_follow: you have to follow suit, and the first trick takes no points
     may_lead: the two of clubs leads first, and hearts only once points have been played
   labels: {led: suit led}
   hide: [pass_distance]
-  help: {play: "Follow suit if you can. Each heart costs 1 point, and the queen of spades 13."}
+  help:
+    play: Follow suit if you can. The highest card of the suit led takes the trick. Each heart in it costs 1 point, and the queen of spades 13.
+    pass: Everyone passes at once, so you get {cards_passed} cards for these.

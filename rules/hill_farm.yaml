@@ -439,7 +439,7 @@ display:
     goal: |
       Have the most points after {rounds} rounds. Each worker scores 3, and each debt costs {debt_points}. Rooms of clay or stone and some cards score too, and so does a stable if you have a pasture for it.
       Fields, pastures, turnips and cows score 1 each, and grain, sheep and pigs 1 for every 2, rounded up.
-      Each of those seven gives 4 points at most, and costs a point if you have none.
+      Each of those seven gives 4 points at most, and costs a point if you have none. A tie goes to the most goods.
     turn: |
       Put a worker on an empty space, take what has piled up there, and do what it says. The round ends when all workers are out.
       Each round opens a new space. Your farm has {plots} plots, and holds 1 animal more than its pastures and stables do.

@@ -129,7 +129,7 @@ display:
       Have the most points. The game ends after the round in which someone fills a row of their wall.
       A tile that you set scores the length of the unbroken row through it, plus that of the column. A line of one tile does not count, but a lone tile scores 1.
       Broken tiles cost points, but never take you below 0.
-      Each full row adds {row_bonus}, each full column {column_bonus}, and all five tiles of a color {color_bonus}.
+      Each full row adds {row_bonus}, each full column {column_bonus}, and all five tiles of a color {color_bonus}. A tie goes to the most full rows.
     turn: |
       Take all the tiles of one color from a kiln or from the yard. The rest of a kiln's tiles go to the yard.
       Put them on one rack. A rack holds as many as its number, all of one color, and those that do not fit are broken.

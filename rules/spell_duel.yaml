@@ -408,7 +408,7 @@ display:
     goal: Bring the other hero's health to 0.
     turn: |
       First you pick a hero, and draft a deck of {deck_size} cards, one at a time.
-      Each turn you get one more crystal, up to {most_crystals}. Your mana fills up to your crystals, and you draw a card.
+      Each turn you get one more crystal, up to {most_crystals}. Your mana fills up to your crystals, and you draw a card. If your deck is empty, your hero is hurt instead: by 1, then 2, and so on.
       Spend mana on cards, and once on your hero's power. The number in a card's corner is its cost.
       Each creature may attack once a turn, from the turn after it came. Two creatures deal their ⚔ to each other's ♥.
       With a weapon, your hero may attack too, with the weapon's ⚔. The weapon's ♥ is the number of blows that it lasts.
@@ -446,6 +446,8 @@ display:
   help:
     summon: Play a creature into your row.
     cast: Play a spell, or a weapon with which your hero can attack.
+    fatigue: Each draw from an empty deck adds 1 to this, and then hurts your hero by all of it.
+    asleep: It has only just come, so it cannot attack unless it is swift.
     armour: A hero loses it before any health.
     set_trap: Lay a trap face down. It springs by itself in the enemy's turn.
     power: Do what your hero's card says, once in a turn.

@@ -241,7 +241,7 @@ display:
     goal: |
       Have the most points after three ages. They come from your cards and stages, from wars, and from coins: 1 for every {coins_a_point}.
       Each study scores the square of your cards of it, and each set of all three studies scores {set_points} more. "Any field" counts as the study that scores most.
-      Guilds are the purple cards of the third age.
+      Guilds are the purple cards of the third age. A tie goes to the most coins.
     turn: |
       Everyone plays one card at the same time, and passes the rest on: to the left, but to the right in the second age.
       You can build the card, give it up to raise the next stage of your wonder, or sell it for {sale_coins} coins.
@@ -264,7 +264,7 @@ display:
     shields: strength(player)
     coins due after this turn: sum(c.coins + c.coins_each * tally(player, c) for c in player.new)
   notices:
-    This is the last pick of the age. The card that you do not play is discarded, and then comes war.: count(player.hand) == 2
+    One pick is left in this age. The card that remains after it is discarded, and then comes war.: count(player.hand) == 2
   now:
     card:                                 # with what the neighbours have to be paid
       fee: |
@@ -284,6 +284,8 @@ display:
     build: Pay the card's cost, or nothing if your city has a card that leads to it. Its coins come after the turn, and score only then. No city has two of a name.
     raise: Give up a card, face down, and pay for the next stage of your wonder.
     sell: Discard a card, face down, for coins.
+    restore: Build one of the discarded cards, for free.
+    decline: Build none of them.
     buy_left: &buying Buy one good from it, for this turn. You buy until you lack nothing.
     buy_right: *buying
     fee: All the coins that you would pay for it now, with those for goods that you must buy.

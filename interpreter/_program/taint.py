@@ -11,7 +11,7 @@ from .._model.statements import Routine
 from . import code as ir
 from .expr import Area, Var
 from .liveness import Liveness
-from .program import Program
+from .program import Program, YieldPoint
 from .trace_events import Enters, ShowsFrom
 
 _Guards = frozenset[ir.Statement]
@@ -274,6 +274,24 @@ class TaintAnalysis:
                         idling.add(call.callee)
                 elif is_unplaced:
                     found.add(yield_points[block])
+        return found
+
+    @cached_property
+    def ambiguous_questions(self) -> set[int]:
+        """The guarded decisions, and any other that looks like one of them: to know that it is not would be a leak."""
+
+        def looks(point: YieldPoint) -> object:
+            named = [routine for routine in point.within if routine.role in ("phase", "step", "effect")]
+            return point.options, point.choice, point.continues, tuple(named)
+
+        points = self.program.yield_points
+        first_guarded = {looks(points[at]): at for at in sorted(self.guarded_questions, reverse=True)}
+        found = set(self.guarded_questions)
+        for at, block in self._blocks.offers.items():
+            first = first_guarded.get(looks(points[at]))
+            may_recur = self._blocks.loops[block] or self._blocks.frame_of[block].callee
+            if first is not None and (at > first or may_recur):
+                found.add(at)
         return found
 
     def legal_moves_read(self, yield_point: int) -> Literal["locals", "state"] | None:

@@ -213,7 +213,7 @@ def test_each_card_of_one_phrase_has_its_own_question_and_preview():
     assert previews(after(rules=rules))["accept mill"] == ["+1 coins (0 → 1)"]
     second = after("accept mill", rules=rules)
     assert previews(second)["accept mint"] == ["something is picked at random"]
-    assert (table_of(second)["at_work"]["name"], table_of(second)["answering"]) == ("mint", None)
+    assert (table_of(second)["subject"]["name"], table_of(second)["answering"]) == ("mint", None)
 
 
 def test_a_choice_that_would_be_skipped_is_not_promised():
@@ -494,7 +494,7 @@ def test_a_preview_tells_the_price_of_the_choice_that_follows_and_of_a_forced_on
     """
     found = previews(after(rules=rules))
     assert found["fence"] == ["then you choose: enclose", "if, say, you enclose 1 (give 1 wood, +1 pastures)"]
-    assert found["herd"] == ["get 1 sheep", "then comes a choice, such as release"]
+    assert found["herd"] == ["get 1 sheep", "then comes a choice: release"]
     assert found["wait"] == ["next: winter"]
     assert table_of(after("wait", rules=rules))["round"] == "Round 2"
 
@@ -560,6 +560,64 @@ def test_a_drawn_local_that_is_put_on_the_table_is_known_to_a_preview():
     assert table_of(after("buy", rules=rules))["progress"] == "2 of 2"
     changed = rules.replace("        while", "        lot = none\n        while")
     assert previews(after(rules=changed))["buy"] == ["what follows depends on what you cannot see"]
+
+
+TOLLS = """
+kinds: {card: {fields: {cost: int}, items: {mill: {cost: 2}, barn: {cost: 3}}}}
+state: {player: {coins: int, luck: {type: int, seen_by: owner}}}
+play: |
+  roll p2.luck from 0..1
+  pay(mill, 1)
+  if p2.luck == 1:
+    pay(barn, 2)
+    end game
+  pay(barn, 2)
+procedures:
+  pay(card c, int least): |
+    p1 chooses:
+      spend(n in 1..3): p1.coins -= n + least - 1
+result: {score: 0, ties: [player.coins]}
+display: {questions: {spend: "Pay at least {least} for {c}."}}
+"""
+
+
+def test_a_question_shows_the_card_that_it_names_and_a_constant_that_gives_nothing_away():
+    def asked(rules):
+        states = [game_of(rules).start(seed) for seed in range(6)]
+        assert len({state.steps[0] for state in states}) == 2
+        for state in states:
+            state.apply("spend 3")
+        assert len({str((table_of(state), previews(state))) for state in states}) == 1
+        return {(table["sentence"], table["subject"]["name"]) for table in map(table_of, states)}
+
+    assert asked(TOLLS) == {("Pay at least 2 for barn.", "barn")}
+    assert asked(TOLLS.replace("    pay(barn, 2)", "    pay(barn, 3)")) == {("", "barn")}
+    assert asked(TOLLS.replace("pay(barn, 2)", "pay(barn, 0 - p1.coins)")) == {("", "barn")}
+
+
+def test_a_preview_is_silent_about_a_secret_test_for_the_games_end():
+    assert previews(after(rules=TOLLS))["spend 1"] == ["−1 coins (0 → −1)"]
+
+
+def test_a_choice_that_ends_in_a_draw_is_not_said_to_repeat():
+    rules = """
+    state: {player: {coins: int}}
+    play: |
+      p1 chooses:
+        gamble:
+          p1 chooses:
+            stake(n in 1..2): roll p1.coins from 0..n
+        wait
+    result: {score: 0}
+    """
+    assert previews(after(rules=rules))["gamble"] == ["then you choose: stake"]
+
+
+def test_the_guide_tells_how_a_tie_is_broken():
+    guide = ask(after(rules=TOLLS), about="guide")
+    told = "In a tie, the highest of this wins: your coins."
+    assert [told] in guide["sections"][0]["lines"]
+    assert {one["heading"]: one["lines"] for one in guide["rules"]}["Who wins"][-1] == (0, told)
 
 
 def test_every_rule_is_told_in_words():

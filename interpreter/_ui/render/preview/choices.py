@@ -124,6 +124,11 @@ class ChoiceIndex:
         branches = (one for line in self.statements.values() for one in line if isinstance(one, s.If))
         return {one.span for branch in branches for one in (*branch.then, *branch.otherwise)}
 
+    def tests_for_the_end(self, line: Span) -> bool:
+        """Whether the line is an `if` that ends the game."""
+        branches = (one for one in self.statements.get(line, ()) if isinstance(one, s.If))
+        return any(isinstance(one, s.Leave) and one.whole_game for branch in branches for one in branch.then)
+
     def turn_starts(self, choice: Span) -> set[Span]:
         """The lines at which a loop over the seats, round this choice, goes on to the next seat."""
         return {first for first, lines in self._seat_loops if choice in lines}

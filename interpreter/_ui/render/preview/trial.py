@@ -14,7 +14,8 @@ from ...._model import statements as s
 from ...._model import terms as t
 from ...._model.types import ListType
 from ...._program import code as ir
-from ...._program.expr import Var, shape_of
+from ...._program.expr import Expr, Var, shape_of
+from ...._program.program import YieldPoint
 from .choices import choice_index
 from .masking import Masked, forget, masked, with_inert_cards
 from .probe import Asked, Ending, Probe, Stretch, masked_engine
@@ -52,6 +53,10 @@ def _leaves(probe: Probe, most: int) -> list[Probe]:
     return [leaf for one in probe.answers for leaf in _leaves(probe.after(one), most // len(probe.answers))]
 
 
+def _is_constant(value: Expr | None, constant: int) -> bool:
+    return value is not None and value.is_const and value.lo == constant
+
+
 class Trials:
     """For the seat to move. Nothing here depends on what that seat cannot know."""
 
@@ -63,6 +68,7 @@ class Trials:
         self.program = machine_of(state.game).program
         self.index = choice_index(state.game)
         self.taint = knowledge_of(state.game).taint
+        self._unplaced_questions = self.taint.unplaced_questions | self.taint.ambiguous_questions
 
     @cached_property
     def known(self) -> Masked:
@@ -71,13 +77,12 @@ class Trials:
     @cached_property
     def locals(self) -> dict[t.Local, int | tuple[int, ...]]:
         """The values that are named where the choice stands, as far as the seat knows them."""
-        # Where a secret led to this place in the rules, its constants could tell which place it is.
-        is_placed = self.run.values()[ir.YIELD_POINT] not in self.taint.guarded_questions
         found = {}
         for local, value in self.run.yield_point.names:
             with suppress(Uncertain):
-                if value.is_const and is_placed:
-                    found[local] = frozen(local.type, value.lo)
+                if value.is_const:
+                    if all(_is_constant(dict(one.names).get(local), value.lo) for one in self.lookalikes):
+                        found[local] = frozen(local.type, value.lo)
                 elif isinstance(value, Var) and value.address is not None:
                     found[local] = frozen(local.type, self.known[value.address])
                 elif value.op == "cells" and value.area and value.area.address and value.args[0].is_const:
@@ -89,6 +94,15 @@ class Trials:
             if isinstance(chooser, t.Local) and chooser.type == self.program.rules.player.type:
                 found[chooser] = self.seat
         return found
+
+    @cached_property
+    def lookalikes(self) -> list[YieldPoint]:
+        """The places in the rules at which, as far as the seat knows, this question may stand."""
+        here = self.run.yield_point
+        if self.run.values()[ir.YIELD_POINT] not in self.taint.ambiguous_questions:
+            return [here]
+        points = (self.program.yield_points[at] for at in self.taint.ambiguous_questions)
+        return [point for point in points if not set(point.options).isdisjoint(here.options)]
 
     def outcomes(self, move: str, are_cards_inert: bool = False) -> list[Outcome]:
         """One for each place in the rules at which, as far as the seat knows, the game may be."""
@@ -102,7 +116,7 @@ class Trials:
     def _starts(self, memory: list[int], name: str) -> list[Masked]:
         here = memory[ir.YIELD_POINT]
         points = self.program.yield_points
-        guarded = sorted(self.taint.guarded_questions) if here in self.taint.guarded_questions else []
+        guarded = sorted(self.taint.ambiguous_questions) if here in self.taint.ambiguous_questions else []
         alike = [at for at in guarded if name in points[at].options and points[at].continues == points[here].continues]
         if len(alike) > 1:
             return [self._unplaced(memory, at) for at in alike]
@@ -126,7 +140,7 @@ class Trials:
         known = self._unplaced(memory, here)
         yield_point = self.program.yield_points[here]
         own = {var for local, var in yield_point.named if local in yield_point.own}
-        is_placed = here not in self.taint.unplaced_questions
+        is_placed = here not in self._unplaced_questions
         live = dict(self.index.liveness.at(memory))
         for local, address in self.index.liveness.at(memory):
             if local in own or (is_placed and not self.taint.is_secret(local)):
@@ -143,7 +157,7 @@ class Trials:
     def retraced(self) -> Masked | None:
         """What the seat knows of secret locals by following its own last moves, if those lead here with certainty."""
         memory = self.run.values()
-        is_placed = memory[ir.YIELD_POINT] not in self.taint.unplaced_questions
+        is_placed = memory[ir.YIELD_POINT] not in self._unplaced_questions
         if is_placed and not any(self.taint.is_secret(local) for local, _ in self.index.liveness.at(memory)):
             return None
         followed = None
@@ -216,7 +230,7 @@ class Trials:
         here = memory[ir.YIELD_POINT]
         points = self.program.yield_points
         option = self.index.options_of(points[here]).get(move.partition(" ")[0])
-        if not option or here in self.taint.unplaced_questions or here in self.taint.guarded_questions:
+        if not option or here in self._unplaced_questions:
             return None
         chooser = t.place_of(choice.chooser) if (choice := self.index.choice_of(points[here])) else None
         if not isinstance(chooser, t.Local):
@@ -250,7 +264,7 @@ class Trials:
         """Which time of how many this is, for a choice that stands in a `repeat`."""
         memory = self.run.values()
         loop = self.index.repeat_round(self.run.yield_point.span)
-        if not loop or memory[ir.YIELD_POINT] in self.taint.guarded_questions:
+        if not loop or memory[ir.YIELD_POINT] in self.taint.ambiguous_questions:
             return None
         live = dict(self.index.liveness.at(memory))
         for own, (counter, last) in self.program.blocks.progress.items():

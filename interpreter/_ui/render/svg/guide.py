@@ -14,7 +14,7 @@ from ...._model import terms as t
 from ...._model.types import BOOL, INT, Kind
 from ...._program.evaluate import members
 from ..preview.choices import choice_index
-from ..text.rulebook import rulebook
+from ..text.rulebook import rulebook, tie_breaks
 from ..text.score_terms import addends, counted_by
 from ..text.sentences import filled
 from ..text.terms import TermWords, unwrapped
@@ -120,7 +120,8 @@ class _Guide:
             else:
                 sentences.append(f"Your score is: {words.of(score)}.")
         listed = [f"• {part}" for part in parts]
-        return "\n".join([" ".join(sentences), *listed, *list(dict.fromkeys(self._endings()))[:_MOST_ENDINGS]])
+        endings = list(dict.fromkeys(self._endings()))[:_MOST_ENDINGS]
+        return "\n".join([" ".join(sentences), *listed, *tie_breaks(self.rules, self.words), *endings])
 
     def _opened(self, term: t.Term) -> tuple[t.Term, TermWords]:
         """A term that only calls a function about the player is told as that function's body."""

@@ -15,7 +15,7 @@ from ...._model.types import BOOL, INT, BagType, Field, Kind
 from ...._program import code as ir
 from ..preview.choices import choice_index, terms_within
 from ..preview.trial import Trials
-from ..text.question import item_at_work, legal_moves, move_being_answered, question, question_sentence
+from ..text.question import legal_moves, move_being_answered, question, question_sentence, subject
 from ..text.seat_names import SeatNames
 from ..text.sentences import holes, move_words
 from ..text.sorts import are_goods
@@ -74,10 +74,12 @@ class Prompt:
         memory = run_of(state).values()
         live = dict(self.index.liveness.at(memory))
         secrets = knowledge_of(state.game).taint
+        self.trials = Trials(state)
+        public = [{local for local, var in one.named if not secrets.is_secret(var)} for one in self.trials.lookalikes]
         self.names: Bindings = {
             local: memory[live[var]]
             for local, var in self.yield_point.named
-            if var in live and not secrets.is_secret(var)
+            if var in live and all(local in own for own in public)
         }
         for local in (choice.each, t.place_of(choice.chooser)) if choice else ():
             if isinstance(local, t.Local) and local.type == self.rules.player.type:
@@ -102,7 +104,7 @@ class Prompt:
             "progress": self._progress(),
             "until": self._until(),
             "answering": self._answering(),
-            "at_work": (item := item_at_work(self.state)) and self.drawing.thing(*item),
+            "subject": (item := subject(self.state)) and self.drawing.thing(*item),
             "moves": self.state.legal_moves(),
             "options": {name: self._option(name) for name in names},
             "unavailable": [self._unavailable(one) for one in others if not self.yield_point.continues],
@@ -111,14 +113,14 @@ class Prompt:
         }
 
     def _progress(self) -> str:
-        progress = Trials(self.state).progress()
+        progress = self.trials.progress()
         return f"{progress[0]} of {progress[1]}" if progress and progress[1] > 1 else ""
 
     def _until(self) -> str:
         """What ends a run of this question: "until your food (1) is at least need (4)"."""
         test = self.index.bound_on(self.yield_point.span)
         here = run_of(self.state).values()[ir.YIELD_POINT]
-        if not test or here in knowledge_of(self.state.game).taint.guarded_questions:
+        if not test or here in knowledge_of(self.state.game).taint.ambiguous_questions:
             return ""
         if isinstance(unwrapped(test.left), t.Read) and t.fixed_number(test.right) is not None:
             return ""  # that local is among the counters

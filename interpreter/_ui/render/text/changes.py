@@ -88,7 +88,7 @@ class Changes:
         for holder, text in (*self._numbers(), *self._present_values(), *self._others()):
             by_holder.setdefault(holder, []).append(text)
         own = by_holder.pop("", [])
-        others = [f"{holder}: {', '.join(texts)}" for holder, texts in by_holder.items()]
+        others = [f"{holder}: {', '.join(dict.fromkeys(texts))}" for holder, texts in by_holder.items()]
         return [*self._flows(), *self._new_owners(), *map(Consequence, own + others)]
 
     # Whose it is

@@ -174,15 +174,15 @@ class Previews:
             if len(set(step)) > 1:
                 break
             sure.append(step[0])
-        may_go_on = any(
-            path[len(sure) :][:1] == sure[-1:]
-            or (len(path) == len(sure) and branch.ending.reason not in ("turn over", "phase", "game over"))
+        may_repeat = any(path[len(sure) :][:1] == sure[-1:] for path in paths)
+        is_cut_short = any(
+            len(path) == len(sure) and branch.ending.reason not in ("turn over", "phase", "game over")
             for branch, path in zip(branches, paths, strict=True)
         )
         groups = [(asked, len(list(run))) for asked, run in groupby(sure)]
         for at, ((seat, names), count) in enumerate(groups, 1):
             who = "you choose" if seat == self.trials.seat else f"{seat_words(self.rules, seat or 0)} chooses"
-            is_open = may_go_on and at == len(groups)
+            is_open = at == len(groups) and (may_repeat or (is_cut_short and count > 1))
             times = f" {count}{' or more' if is_open else ''} times" if count > 1 else ", once or more" * is_open
             yield Consequence(f"then {who}{times}: {self._labels(names)}", is_sequel=True)
 
@@ -221,6 +221,8 @@ class Previews:
         is_told = has_changes or move.partition(" ")[0] in self.rules.display.help
         if ending.reason == "phase":
             return f"next: {self.rules.label(ending.phase)}" if ending.span or not is_told else ""
+        if ending.reason == "secret" and not ending.is_own and ending.span and index.tests_for_the_end(ending.span):
+            return ""  # it follows every move alike
         if ending.reason == "secret" and (has_changes or not is_told):
             return f"{'the rest' if has_changes else 'what follows'} depends on what you cannot see"
         if ending.reason == "chance" and (ending.is_own or ending.effect_of) and ending.span:
@@ -232,7 +234,9 @@ class Previews:
         labels = self._labels(option.name for choice in choices for option in choice.options)
         if ending.is_own:
             return f"then {'' if ending.reason == 'choice' else 'perhaps '}{self._who_chooses(ending.span)}: {labels}"
-        return f"then comes a choice, such as {labels}" if index.bound_on(ending.span) and has_changes else ""
+        if not (index.bound_on(ending.span) and has_changes):
+            return ""
+        return f"then comes a choice{', such as' if len(choices[0].options) > 1 else ':'} {labels}"
 
     def _draw_words(self, span: Span) -> str:
         statements = self.trials.index.statements.get(span, [])

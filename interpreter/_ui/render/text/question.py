@@ -22,9 +22,15 @@ def _effect_at_work(state: State) -> str:
         return effects[-1].name.partition(" ")[0] if effects[-1] in tracker.named else ""
 
 
-def item_at_work(state: State) -> tuple[Kind, int] | None:
+def subject(state: State) -> tuple[Kind, int] | None:
+    """The item whose effect asks the question, or else one that the question's sentence names."""
     name = _effect_at_work(state)
-    return next(((kind, kind.index[name]) for kind in rules_of(state.game).kinds.values() if name in kind.index), None)
+    found = [(kind, kind.index[name]) for kind in rules_of(state.game).kinds.values() if name in kind.index]
+    if named := holes(_sentence_as_written(state)):
+        for local, item in Trials(state).locals.items():
+            if local.name in named and (kind := local.type.item_kind) and isinstance(item, int) and item >= 0:
+                found.append((kind, item))
+    return next(iter(found), None)
 
 
 def question(state: State) -> str:
@@ -40,13 +46,16 @@ def legal_moves(state: State) -> list[Told]:
     return [run.table.told(number) for number in run.legal_numbers()]
 
 
+def _sentence_as_written(state: State) -> str:
+    questions = rules_of(state.game).display.questions
+    yield_point = run_of(state).yield_point
+    return next((questions[key] for key in (yield_point.choice, *yield_point.options) if key in questions), "")
+
+
 def question_sentence(state: State) -> str:
     """As `display` words it. It is empty if there is none, or if the seat does not know a value in it."""
     rules = rules_of(state.game)
-    run = run_of(state)
-    yield_point = run.yield_point
-    keys = (yield_point.choice, *yield_point.options)
-    text = next((rules.display.questions[key] for key in keys if key in rules.display.questions), "")
+    text = _sentence_as_written(state)
     values = {name: str(value) for name, value in state.game.params.items()}
     if set(holes(text)) <= values.keys():
         return filled(text, values)

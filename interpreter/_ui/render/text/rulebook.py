@@ -17,7 +17,7 @@ Line = tuple[int, str]
 
 
 def rulebook(rules: Rules, players: int) -> Iterator[tuple[str, list[Line]]]:
-    """A heading and its lines for `play`, and then for each phase, procedure and function that it or the score uses."""
+    """A heading and its lines for `play`, each phase and procedure, the result, and each function that those use."""
     words = TermWords(rules, players, {})
     nodes = list(reached(rules, [s.Invoke(rules.play.span, rules.play)]))
     yield "The game", list(_block(rules.play.body, words, 0))
@@ -26,13 +26,32 @@ def rulebook(rules: Rules, players: int) -> Iterator[tuple[str, list[Line]]]:
             own = _with_names(words, routine.params)
             yield _heading(routine.name, routine.params, own), list(_block(routine.body, own, 0))
     outcome = rules.outcome
-    terms = [*(term for node in nodes for term in terms_in(node.body)), *filter(None, (outcome.score, outcome.wins))]
+    yield "Who wins", list(_result(rules, TermWords(rules, players, {}, outcome.player)))
+    terms = [term for node in nodes for term in terms_in(node.body)]
+    terms += filter(None, (outcome.score, outcome.wins, *outcome.ties))
     used = {term.function for term in terms_within(terms) if isinstance(term, t.Call)}
     for function in rules.functions.values():
         if function in used:
             own = _with_names(words, function.params)
             lines = list(_value(function.body, own)) + [(0, "Cards may change this.")] * bool(function.modifiers)
             yield _heading(function.name, function.params, own), lines
+
+
+def tie_breaks(rules: Rules, words: TermWords) -> list[str]:
+    return [
+        f"{'If it is still tied' if at else 'In a tie'}, the highest of this wins: {words.of(term)}."
+        for at, term in enumerate(rules.outcome.ties)
+    ]
+
+
+def _result(rules: Rules, words: TermWords) -> Iterator[Line]:
+    outcome = rules.outcome
+    if outcome.wins:
+        yield 0, f"You win if {words.of(outcome.wins)}."
+    if outcome.score:
+        yield 0, "Your score:" if outcome.wins else f"The {'lowest' if outcome.lowest_wins else 'highest'} score wins:"
+        yield from ((depth + 1, text) for depth, text in _value(outcome.score, words))
+    yield from ((0, text) for text in tie_breaks(rules, words))
 
 
 def _heading(name: str, params: Sequence[t.Local], words: TermWords) -> str:

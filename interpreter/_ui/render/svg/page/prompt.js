@@ -176,7 +176,7 @@ export function question(partial, clickable, picks) {
   const choices = [hasBegun ? wordButtons(partial, clickable, picks) : [], partial.options.map((name) => optionButton(partial, name, picks))].flat();
   const help = hasBegun && !partial.options.length && partial.askingOption?.help;
   const refused = withheld(partial).map((one) => link(one.label, () => explainOption(one, partial.words[0]), { class: "link unavailable" }));
-  const things = [table.answering?.things.find((one) => one.face), table.at_work, ...partial.words.map((word) => table.words[word])];
+  const things = [table.answering?.things.find((one) => one.face), table.subject, ...partial.words.map((word) => table.words[word])];
   const subject = things.findLast((one) => one?.face && !one.face.rank);
   const hint = [/secret/.test(table.question) && "In secret. ", help && `${help} `, clickable.size > 0 && !help && "Pick something with a dashed outline."];
   return [

@@ -170,7 +170,7 @@ interface Table extends TableDrawing {
   until?: string;
   answering?: { who: string; text: string; things: Thing[] } | null;
   /** The card whose effect asks the question. */
-  at_work?: Thing | null;
+  subject?: Thing | null;
   unavailable?: { name: string; label: string; pile: string | null; kind: string | null }[];
   score_label: string;
   moves: string[];
