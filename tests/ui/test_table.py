@@ -613,6 +613,15 @@ def test_a_choice_that_ends_in_a_draw_is_not_said_to_repeat():
     assert previews(after(rules=rules))["gamble"] == ["then you choose: stake"]
 
 
+def test_a_part_of_a_tile_comes_with_its_region():
+    state = loaded("countryside").start(1)
+    tile = state.snapshot()["game"]["drawn"]
+    state.apply(state.legal_moves()[0])
+    regions = {name: word["region"] for name, word in table_of(state)["words"].items()}
+    assert regions and all(name in region for name, region in regions.items())
+    assert any(not part.startswith(tile) for region in regions.values() for part in region)
+
+
 def test_the_guide_tells_how_a_tie_is_broken():
     guide = ask(after(rules=TOLLS), about="guide")
     told = "In a tie, the highest of this wins: your coins."

@@ -11,7 +11,7 @@ from ...._model import terms as t
 from ...._model.footprint import terms_in, terms_of_option
 from ...._model.reach import reached
 from ...._model.rules import Rules
-from ...._model.types import BOOL, INT, BagType, Field, Kind
+from ...._model.types import BOOL, INT, BagType, Field, Kind, SetType
 from ...._program import code as ir
 from ..preview.choices import choice_index, terms_within
 from ..preview.trial import Trials
@@ -95,7 +95,7 @@ class Prompt:
         for move in moves:
             for word, argument in zip(move.words[1:], move.arguments, strict=True):
                 if word not in words and argument and (kind := argument[0].item_kind) and argument[1] >= 0:
-                    words[word] = self.drawing.thing(kind, argument[1]) | {"terms": self._terms(kind, argument[1])}
+                    words[word] = self._pickable(kind, argument[1])
         names = list(dict.fromkeys(move.name for move in moves))
         others = [one for one in self.options.values() if one.name not in names and not one.holding]
         return {
@@ -130,6 +130,15 @@ class Prompt:
             left, right = (self._explainer.with_value(side, self.names, you) for side in test.children)
             return self.seat_names.put_in(f"until {left} {RELATIONS[OPPOSITES[test.relation]]} {right}")
         return ""
+
+    def _pickable(self, kind: Kind, item: int) -> Data:
+        data = self.drawing.thing(kind, item) | {"terms": self._terms(kind, item)}
+        if kind.tiling and kind is kind.tiling.parts:
+            span = self.yield_point.span
+            region = t.BuiltIn(SetType(kind), span, (t.Const(kind.type, span, item),), "region")
+            with suppress(UnknownValue):
+                data["region"] = [kind.items[part].name for part in self._explainer.entries(region, {})]
+        return data
 
     def _terms(self, kind: Kind, item: int) -> list[str]:
         design = written(kind, item)

@@ -189,6 +189,7 @@ function select(choosing, target) {
   selected = choosing;
   closeAbout();
   drawPrompt();
+  pointOut(choosing.words);
   keepInView([target]);
 }
 
@@ -239,9 +240,15 @@ function onKey(event) {
 /** @param {PointerEvent} event A card that names places, as a ticket does, points them out. So does a place's button. */
 function onHover(event) {
   if (event.pointerType === "mouse") showTip(/** @type {Element} */ (event.target).closest(".target"));
-  const pointer = /** @type {Element} */ (event.target).closest("[data-names], [data-word]");
-  const names = (pointer?.getAttribute("data-names") ?? pointer?.getAttribute("data-word"))?.split(" ") ?? [];
-  for (const place of byId("boards").querySelectorAll("[data-name]")) place.classList.toggle("named", names.includes(place.dataset.name));
+  const pointer = /** @type {Element} */ (event.target).closest("[data-names], [data-word], .target");
+  const { names, word, name } = /** @type {HTMLElement | null} */ (pointer)?.dataset ?? {};
+  pointOut(names?.split(" ") ?? selected?.words ?? [word ?? name ?? ""]);
+}
+
+/** @param {string[]} names Places on the boards. A part of a tile comes with its whole region. */
+function pointOut(names) {
+  const all = names.flatMap((name) => partial?.table.words[name]?.region ?? name);
+  for (const place of byId("boards").querySelectorAll("[data-name]")) place.classList.toggle("named", all.includes(place.dataset.name));
 }
 
 addEventListener("pointerdown", (event) => {

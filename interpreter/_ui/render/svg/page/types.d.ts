@@ -58,6 +58,8 @@ interface Thing extends Token {
   sides?: number;
   /** What its keywords mean, if a move names it. */
   terms?: string[];
+  /** The parts of tiles that are joined to this one. */
+  region?: string[];
   holdings?: Holding[];
   is_new?: boolean;
   by?: number | null;
