@@ -208,6 +208,24 @@ def test_ctrl_c_reports_the_games_finished(folder):
     assert (process.returncode, err, data["interrupted"], data["games"]) == (130, "", True, len(rows_in("rows.csv")))
 
 
+def test_a_study_ends_although_a_worker_is_half_way_through_sending_its_games():
+    code = """
+import time
+from charon._study.running.scheduler import _processes
+
+class Bulky:
+    def play(self, games, native):
+        return bytes(8_000_000)
+
+for attempt in range(12):
+    with _processes(Bulky(), 2) as (submit, workers):
+        [submit(0, 1, False) for _ in range(20)][0].result()
+        time.sleep(attempt / 1000)
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60, check=False)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def is_running(process):
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
