@@ -15,6 +15,7 @@ from charon._agents.league.tournament import Tournament
 from charon._agents.memory.augmented import augmented
 from charon._agents.memory.mirror import Mirror
 from charon._agents.search.solver import Solver
+from charon._agents.training.config import TrainConfig
 from charon._agents.training.trainer import Threads
 from charon._api import run_of
 from charon._knowledge.knowledge import Knowledge
@@ -79,9 +80,10 @@ def test_mcts_proves_nim_by_merging_transpositions():
     assert {charon.bot("mcts:20000", seed).choose(seen) for seed in range(6)} <= {"take a 1", "take b 1", "take c 1"}
 
 
-def test_a_value_network_with_its_search_never_loses_a_won_nim():
+@pytest.mark.parametrize("seed", [0, 3])
+def test_a_value_network_with_its_search_never_loses_a_won_nim(seed):
     game = game_of(HEAPS, engine="native")
-    result = learn(game, LeagueConfig(8_000))
+    result = learn(game, LeagueConfig(8_000, training=TrainConfig(seed)))
     shares = shares_of_moves(result.bot_file(), game.start(1), 20)
     assert result.champion.name == "value network"
     assert sum(shares[f"take {heap} 1"] for heap in "abc") == pytest.approx(1)

@@ -186,7 +186,7 @@ def test_noise_as_an_effect(text):
         ("count(there) <= action_capacity", "true"),
         ("    10 * count", "    1 * count"),
         ("    + count(s in z.sites where s.flag == p and s.site == road)", ""),
-        ("sole_best", "best"),
+        ("leader = sole_best", "leader = best"),
         ("sorted(p in order", "sorted(p in players"),
         ("p.from_row < p.row_builds", "true"),
         ("        p.from_row = 0\n", ""),

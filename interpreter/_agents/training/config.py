@@ -24,7 +24,7 @@ class TrainConfig(NamedTuple):
     minibatch: int = 128
     training_evaluations: int = 30
     """The size of the search in self-play. With draws it looks one move ahead, and more games teach it more."""
-    playing_evaluations: int = 3_000
+    playing_evaluations: int = 10_000
     epsilon: float = 0.1
     """The share of random moves at the start of a run."""
 

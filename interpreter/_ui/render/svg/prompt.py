@@ -135,7 +135,7 @@ class Prompt:
         data = self.drawing.thing(kind, item) | {"terms": self._terms(kind, item)}
         if kind.tiling and kind is kind.tiling.parts:
             span = self.yield_point.span
-            region = t.BuiltIn(SetType(kind), span, (t.Const(kind.type, span, item),), "region")
+            region = t.BuiltIn(SetType(kind.type), span, (t.Const(kind.type, span, item),), "region")
             with suppress(UnknownValue):
                 data["region"] = [kind.items[part].name for part in self._explainer.entries(region, {})]
         return data
