@@ -100,7 +100,7 @@ def _processes(study: Work, jobs: int) -> Iterator[tuple[Submit, int]]:
         for worker in set(multiprocessing.active_children()) - others:
             worker.kill()
         # If a worker died while it sent a result, the pool waits for the rest until the pipe has no writer left.
-        pool._result_queue._writer.close()  # type: ignore[attr-defined]
+        pool._result_queue._writer.close()  # type: ignore[attr-defined]  # noqa: SLF001
         pool.shutdown()
 
 
