@@ -165,5 +165,8 @@ display:
   questions: {move: "Which piece do you move?"}
   reasons: {in_check: your king would be in check, targets: that piece cannot go there}
   labels: {p1: White, p2: Black}
-  hide: [turn, en_passant, quiet_moves]
+  notices:
+    Your king is in check.: any(c.seat == player and in_check(c) for c in colour)
+    The other king is in check.: any(c.seat != player and in_check(c) for c in colour)
+  hide: [turn, en_passant, quiet_moves, may_castle]
   help: {castle: "Name the rook. The king goes two squares towards it, and it lands on the square that he crossed."}

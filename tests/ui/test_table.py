@@ -599,6 +599,13 @@ def test_a_preview_is_silent_about_a_secret_test_for_the_games_end():
     assert previews(after(rules=TOLLS))["spend 1"] == ["−1 coins (0 → −1)"]
 
 
+def test_a_preview_is_silent_about_which_call_of_a_procedure_this_is():
+    state = loaded("coach_roads").start(1)
+    while not (claims := [move for move in state.legal_moves() if move.startswith("claim")]):
+        state.apply(state.legal_moves()[-1])
+    assert previews(state)[claims[0]][-1].endswith("(roads)")
+
+
 def test_a_choice_that_ends_in_a_draw_is_not_said_to_repeat():
     rules = """
     state: {player: {coins: int}}

@@ -17,7 +17,7 @@ from ...._program import code as ir
 from ...._program import trace_events
 from .choices import choice_index
 from .masking import Masked
-from .unknown import MaskedEmitter, Uncertain, Unknown
+from .unknown import MaskedEmitter, Uncertain, Unknown, UnknownCaller
 
 _MOST_LINES = 5_000
 _Act = s.Assign | s.Transfer | s.Draw | s.Shuffle | s.Show | s.Leave
@@ -155,7 +155,10 @@ class Probe:
         except _Stop as stop:
             ending: Ending = stop.args[0]
             return ending
-        except (Uncertain, RulesError):
+        except (Uncertain, RulesError) as stop:
+            if isinstance(stop, UnknownCaller) and self.own and not self.effect_lines:
+                self._note_a_skipped_choice()
+                return Ending("turn over")
             if self._before_a_choice and self._line:
                 self.memory = self._before_a_choice
                 may_be_skipped = any(one.otherwise is not None for one in self.index.choices_at(self._line))

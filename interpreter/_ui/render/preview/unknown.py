@@ -10,6 +10,10 @@ class Uncertain(Exception):
     """What happens next depends on an unknown number."""
 
 
+class UnknownCaller(Uncertain):
+    """A procedure has run to its end, and the place that it returns to is unknown."""
+
+
 class Unknown:
     """`offset` is what has been added to it since it was the `origin`. It is known to differ from `is_not`.
 
@@ -94,8 +98,19 @@ def difference(before: Any, after: Any) -> int | None:
     return None if isinstance(before, Unknown) or isinstance(after, Unknown) else int(after - before)
 
 
+def _return_address(block: int | Unknown) -> int:
+    if isinstance(block, Unknown):
+        raise UnknownCaller
+    return block
+
+
 class MaskedEmitter(PythonEmitter):
     """A run-time check on an unknown number passes, since the rules are taken not to fail."""
+
+    def simple(self, statement: ir.Statement) -> str:
+        if isinstance(statement, ir.GoBack):
+            return f"return blocks[{self.shared(_return_address, _return_address)}({self.expr(statement.exprs[0])})]"
+        return super().simple(statement)
 
     def branch(self, statement: ir.If, depth: int) -> None:
         then, otherwise = statement.blocks

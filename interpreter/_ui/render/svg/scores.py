@@ -24,8 +24,9 @@ from .faces import Data
 from .looks import looks_of
 from .recent import RecentEvents
 
-SAMPLES = 16
-MCMC_STEPS = 160
+_SAMPLE_COUNTS = (3, 16)
+"""A few samples usually disagree already, and then no more are drawn."""
+_MCMC_STEPS_A_SAMPLE = 10
 _MOST_ENTRIES = 60
 
 
@@ -44,10 +45,10 @@ def scores_so_far(state: State, scene: Scene) -> list[Score]:
     if machine_of(game).program.queries.score is None:
         return [Score(None)] * game.players
     found = [score_of(game, scene.known, seat) for seat in seats]
-    unknown = (seat for seat in seats if found[seat] is None)
+    unknown = [seat for seat in seats if found[seat] is None]
     if scene.viewer is not None and any(is_score_secret(game, scene.known, seat) for seat in unknown):
-        deduced = _agreed_by_samples(state, scene.viewer)
-        found = [deduced[seat] if found[seat] is None else found[seat] for seat in seats]
+        deduced = _deduced(state, scene.viewer, unknown)
+        found = [deduced.get(seat, points) for seat, points in enumerate(found)]
     if None not in found:
         return list(map(Score, found))
     public = masked(game, scene.memory, scene.viewer, empties_piles=True)
@@ -57,20 +58,26 @@ def scores_so_far(state: State, scene: Scene) -> list[Score]:
     ]
 
 
-def _agreed_by_samples(state: State, viewer: int) -> list[int | None]:
-    """A seat can often count what a hidden pile holds, as in a deck-builder."""
-    game = state.game
-    machine = machine_of(game)
-    knowledge = knowledge_of(game)
+def _deduced(state: State, viewer: int, seats: list[int]) -> dict[int, int]:
+    """The scores on which all samples agree. A seat can often count what a hidden pile holds, as in a deck-builder."""
+    machine = machine_of(state.game)
+    knowledge = knowledge_of(state.game)
     score = machine.program.queries.score
     assert score
+    stream = RandomStream(1)
+    found = {seat: set[int]() for seat in seats}
     try:
-        memories, are_real, _ = knowledge.determinizations(run_of(state), viewer, RandomStream(1), SAMPLES, MCMC_STEPS)
-        memories = [knowledge.visibility.table(memory, viewer) for memory in memories if are_real]
-        found = [{machine.ask(score, memory, seat) for memory in memories} for seat in range(game.players)]
+        for count in _SAMPLE_COUNTS:
+            samples = knowledge.determinizations(run_of(state), viewer, stream, count, count * _MCMC_STEPS_A_SAMPLE)
+            memories = [knowledge.visibility.table(memory, viewer) for memory in samples.memories]
+            for seat, values in found.items():
+                values.update(machine.ask(score, memory, seat) for memory in memories)
+            found = {seat: values for seat, values in found.items() if len(values) == 1}
+            if not (found and samples.are_real):
+                return {}
     except RulesError:  # a score may have no meaning before the end
-        return [None] * game.players
-    return [values.pop() if len(values) == 1 else None for values in found]
+        return {}
+    return {seat: values.pop() for seat, values in found.items()}
 
 
 def sources_of_points(state: State, viewer: Viewer, recent: RecentEvents, seat: int, score: int) -> list[Data]:

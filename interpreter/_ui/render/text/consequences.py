@@ -5,7 +5,7 @@ from itertools import groupby
 
 from ...._api import State, rules_of
 from ...._base.source import Span
-from ...._base.wording import listed
+from ...._base.wording import a, listed
 from ...._model import statements as s
 from ...._model import terms as t
 from ..preview.masking import evaluate, score_of
@@ -240,10 +240,12 @@ class Previews:
 
     def _draw_words(self, span: Span) -> str:
         statements = self.trials.index.statements.get(span, [])
-        source = next((one.source for one in statements if isinstance(one, s.Draw)), None)
+        draw = next((one for one in statements if isinstance(one, s.Draw)), None)
+        source = draw.source if draw else None
         target = next((one.target for one in statements if isinstance(one, s.Transfer)), None)
         if not isinstance(source, t.StateOf):
-            return "something is picked at random"
+            kind = draw.local.type.item_kind if draw else None
+            return f"{a(self.rules.label(kind.name)) if kind else 'something'} is picked at random"
         name = self.rules.label(source.field.name)
         if isinstance(target, t.StateOf) and target.field is not source.field:
             return f"a draw from {name} to {self.rules.label(target.field.name)}"
