@@ -603,7 +603,7 @@ def test_a_preview_is_silent_about_which_call_of_a_procedure_this_is():
     state = loaded("coach_roads").start(1)
     while not (claims := [move for move in state.legal_moves() if move.startswith("claim")]):
         state.apply(state.legal_moves()[-1])
-    assert previews(state)[claims[0]][-1].endswith("(roads)")
+    assert previews(state)[claims[0]][-1] == "+12 points (roads +2, longest so far +10)"
 
 
 def test_a_choice_that_ends_in_a_draw_is_not_said_to_repeat():
