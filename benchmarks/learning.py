@@ -141,7 +141,8 @@ def match(name: str, title: str, one: MakeBot, other: MakeBot, **target: float) 
 
 def points(name: str, title: str, measure: Callable[[int], float], least: float | None) -> None:
     mean, reach, deals = over_deals(measure)
-    report([f"{name}: {title}", f"{deals} deals", f"{mean:.2f} ± {reach:.2f}"], mean, least, unit="")
+    judged = mean + reach if least == 0 else mean  # "no worse", as in `match`
+    report([f"{name}: {title}", f"{deals} deals", f"{mean:.2f} ± {reach:.2f}"], judged, least, unit="")
 
 
 def chosen(names: object) -> list[str]:
@@ -168,13 +169,17 @@ def of_earlier_bots() -> None:
         if game.players == 1:
             points(name, f"{title}, in games won", partial(wins_more, game, *bots), 0)
         elif rules_of(game).outcome.payoff:
-            payoff = partial(in_each_seat, name, *bots, lambda result, seat: result.payoffs[seat])
-            points(name, f"{title}, in payoff", payoff, 0)
+            payoff = partial(in_each_seat, name, *bots, payoff_above_the_mean)
+            points(name, f"{title}, in payoff above the mean", payoff, 0)
         else:
             shares[name] = match(name, title, *bots, least=round(100 / game.players, 1))
     if shares.keys() >= set(LARGER_FOR_TWO):
         count = sum(shares[name] >= 0.65 for name in LARGER_FOR_TWO)
         report(["larger games for two with 65% or more", "", f"{count} of {len(LARGER_FOR_TWO)}"], count, 7, unit="")
+
+
+def payoff_above_the_mean(result: charon.Result, seat: int) -> float:
+    return result.payoffs[seat] - statistics.fmean(result.payoffs)
 
 
 def wins_more(game: charon.Game, one: MakeBot, other: MakeBot, deal: int) -> float:

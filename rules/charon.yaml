@@ -289,7 +289,7 @@ display:
       Mine: a zone's gems go to whoever has the most flags on it and round it. The centre breaks a tie, and then roads. If it is still tied, the gems stay.
       Reorder: whoever now has the most gems goes first, for building and in the next round.
       Construct: pay gems for cards from your hand, or for {row_builds} from the common row. A clear gem is of any colour.
-      At the end of a round, you keep only {gem_limit} gems, and the common row is cleared.
+      At the end of a round, you keep gems up to your gem limit, which is {gem_limit} to begin with. The common row is cleared.
   sentences:
     lift: lift the flag from {a}
     place: place a flag on {s}
@@ -320,10 +320,10 @@ display:
       that area, yours included: then nobody gets it.
     place: Put the flag on a free spot. The most flags round a zone take its gems. Its centre breaks a tie, and then roads.
     offer: Anyone may build it from there, until the row is next cleared.
-    build: Pay a card's cost and score its points. You can then build no other card of that building. Only {row_builds} a round may come from the common row.
+    build: Pay a card's cost and score its points. You can then build no other card of that building. As a rule, only {row_builds} a round may come from the common row.
     trade: Pick the colour that you get. You must then give as many gems as your trade rate.
     take: The card goes to your hand. It is of no use if you have built that building.
     steal: Take one of your flags off the map, and then place it on a free spot that touches no zone with three mines.
     pass: Do without this action.
     swap: Turn gems of one colour into as many of another.
-    done: End your turn. You take only {gem_limit} gems into another round, or more with the warehouse. Gems score nothing.
+    done: End your turn. You take no more gems into another round than your gem limit. Gems score nothing.

@@ -260,7 +260,7 @@ def test_a_preview_goes_through_choices_that_have_one_answer():
     assert previews(after("dump", rules=TRADE))["trade jade"] == [
         "give 2 blue",
         "get 1 jade",
-        "that includes your next step: give",
+        "that counts the step that you must take next: give",
         "the game ends",
     ]
 

@@ -75,7 +75,9 @@ class Previews:
         found += [*self._seat_numbers(whole), *_not_yet_told(self._scores(whole), found), *self._new_notices(whole)]
         forced = outcome.asked[:-1] if outcome.answers else outcome.asked
         if found and (steps := [name for one in forced if one.seat == self.trials.seat for name in one.names]):
-            found.append(Consequence(f"that includes your next step: {self._labels(steps)}", is_sequel=True))
+            found.append(
+                Consequence(f"that counts the step that you must take next: {self._labels(steps)}", is_sequel=True)
+            )
         found += self._skipped(outcome.asked)
         if outcome.branches:
             found += self._further(move, outcome)

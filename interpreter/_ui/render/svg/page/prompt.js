@@ -137,7 +137,8 @@ function title(partial) {
   const next = partial.nextWords.length ? askingOption?.arguments[words.length] : null;
   if (!next) return `${said}:`;
   if (!next.kind && tileInHand(table) && placeNamed(byId("middle"), words.at(-1))) return "Which way round? Pick one of these.";
-  const number = next.row ? (askingOption.sentence?.includes(`{${next.name}}`) ? "which" : "where") : next.name.length > 1 ? next.name.replaceAll("_", " ") : "how many";
+  const isACount = next.name.length === 1 || askingOption.sentence?.includes(`{${next.name}} `);
+  const number = next.row ? (askingOption.sentence?.includes(`{${next.name}}`) ? "which" : "where") : isACount ? "how many" : next.name.replaceAll("_", " ");
   const asked = next.kind ? `which ${next.kind}` : number;
   const [name, ...others] = new Set(partial.fitting().map((move) => move[0]));
   if (others.length || !askingOption.sentence?.includes(`{${next.name}}`)) return `${said}: ${asked}?`;
