@@ -1,6 +1,7 @@
 """Card text with the bundled joining words of English and Russian."""
 
 import pickle
+import re
 
 import pytest
 from support import game_of, loaded, mistakes, random_states, write
@@ -132,3 +133,11 @@ def test_the_russian_edition_is_the_same_game_as_the_english_one():
     for ours, theirs in zip(*(random_states(game, 1) for game in games), strict=True):
         assert ours.legal_moves() == theirs.legal_moves()
     assert ours.result.scores == theirs.result.scores
+
+
+def test_the_russian_edition_inherits_no_english_for_its_table():
+    display = rules_of(loaded("charon_russian")).display
+    texts = [*display.counters, *display.notices]
+    for group in (display.help, display.guide, display.questions, display.sentences):
+        texts += group.values()
+    assert [text for text in texts if re.search("[a-z]", re.sub(r"\{\w+\}", "", text))] == []
