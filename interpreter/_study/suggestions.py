@@ -240,4 +240,5 @@ def _next_value(tunable: Tunable, sizes: dict[int, float], refused: set[int]) ->
         slope, longest = (sizes[last] - sizes[other]) / (last - other), _LONGEST_STEP * abs(last - other)
         wanted = abs((sizes[last] - target) / slope) if slope * way * first < 0 else longest
         value = int(max(least, last + way * max(1, min(round(wanted), longest))))
+    value = value if tunable.most is None else min(value, tunable.most)
     return None if value in sizes or value in refused else value

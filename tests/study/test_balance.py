@@ -13,7 +13,7 @@ from charon._study.experiments.habits import Habit
 from charon._study.experiments.loops import find_loops
 from charon._study.experiments.plans import _signature
 from charon._study.experiments.regression import DataPoint, usual_for
-from charon._study.experiments.tunables import Tunable
+from charon._study.experiments.tunables import Tunable, seat_tunables
 from charon._study.parameter_search import ParameterSearch, Space
 from charon._study.suggestions import _next_value
 
@@ -170,6 +170,14 @@ def test_the_search_for_a_change_finds_its_way_whatever_it_first_guesses(weakens
     while (value := _next_value(tunable, sizes, set())) is not None:
         sizes[value] = size(value)
     assert fair in sizes and len(sizes) <= 5
+
+
+def test_the_search_for_a_fair_seat_does_not_make_the_game_many_times_as_long():
+    rounds = next(one for one in seat_tunables(loaded("charon", 4)) if one.name == "rounds")
+    sizes = {4: 2, 2: 2.5}
+    while len(sizes) < 6 and (value := _next_value(rounds, sizes, set())) is not None:
+        sizes[value] = 2 - value / 100
+    assert max(sizes) == 8
 
 
 @pytest.mark.long

@@ -22,6 +22,7 @@ class Tunable(NamedTuple):
     value: int
     weakens: int
     least: int = 0
+    most: int | None = None
 
     @property
     def is_a_price(self) -> bool:
@@ -84,7 +85,8 @@ def seat_tunables(game: Game) -> list[Tunable]:
     near = [term for group in groups if any(map(tells_seats_apart, _parts(group))) for term in group]
     found = {one.name: one for one in _param_tunables(game, near)}
     others = (one for one in _tunables_of(game, rules.params.values()) if one.name not in found)
-    return [*found.values(), *(one._replace(least=1) for one in others)]  # a game of 0 rounds is fair, and no game
+    # A game of 0 rounds is fair, and no game. One of 40 is another game, which the bots have no time to learn.
+    return [*found.values(), *(one._replace(least=1, most=2 * max(1, one.value)) for one in others)]
 
 
 def _inner_reads(statement: s.Statement) -> list[t.Term]:
