@@ -90,6 +90,23 @@ def test_a_function_tells_it_nothing_of_a_secret():
     assert left == right
 
 
+@pytest.mark.parametrize("cards", [4, 100])
+def test_no_tally_tells_a_seat_what_another_has_chosen_at_once(cards):
+    rules = f"""
+    kinds: {{card: {{numbered: 1..{cards}}}}}
+    state: {{player: {{coins: int}}}}
+    play: |
+      each p in players at once:
+        p chooses:
+          take(c in card): p.coins += c.number
+          wait
+    """
+    game = game_of(rules, engine="native")
+    seen = [all_features(after(game, move).observe(1)) for move in ("take card_1", "take card_2", "wait")]
+    assert seen[0] == seen[1] == seen[2]
+    assert len(augmented(game, True).program.memory) < 500
+
+
 @pytest.mark.parametrize("name", [*(name for name in GAMES if name != "spell_duel"), HINTS])
 def test_games_that_a_seat_cannot_tell_apart_have_the_same_features(name):
     game, compared = loaded(name, engine="native"), 0

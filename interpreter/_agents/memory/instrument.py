@@ -64,7 +64,14 @@ class _Instrumenter:
         for option, choice in options.items():
             self._count_moves(choice, option)
         if rules.has_at_once:
-            rules.changed_at_once += [state for state in rules.player.state.values() if names.is_memory(state)]
+            self._set_aside_at_once()
+
+    def _set_aside_at_once(self) -> None:
+        """A seat that moves at once must not see what those before it have added to the tallies."""
+        at_once = names.options_at_once(self.rules)
+        safe = {one.name for one, is_open in self.plan.tallies.items() if not (is_open and one.option in at_once)}
+        memory = filter(names.is_memory, self.rules.player.state.values())
+        self.rules.changed_at_once += [state for state in memory if state.name not in safe]
 
     def _statements(self, text: str, **terms: Term) -> s.Block:
         """In the text, `$name` stands for a term."""

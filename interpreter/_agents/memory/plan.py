@@ -18,6 +18,8 @@ MOVES_MADE = PREFIX + "moves"
 SLOT = PREFIX + "slot"
 _MOST_SLOTS = 12
 _MOST_HINTED_ITEMS = 60
+_MOST_ITEMS_TALLIED_IN_PUBLIC_AT_ONCE = 32
+"""`at once` keeps a copy of a public tally for each seat, which for a large kind costs more than the game itself."""
 
 
 class Tally(NamedTuple):
@@ -149,14 +151,23 @@ def is_known(term: t.Term, known: set[t.Local]) -> bool:
     return not term.dynamic and term.free <= known
 
 
+def options_at_once(rules: Rules) -> set[str]:
+    blocks = [one.body for one in all_statements(rules) if isinstance(one, s.AtOnce)]
+    blocks += [node.body for block in blocks for node in reached(rules, block)]
+    choices = (one for block in blocks for one in s.statements_in(block) if isinstance(one, s.Choice))
+    return {option.name for choice in choices for option in rules.options_of(choice)}
+
+
 def plan_memory(rules: Rules) -> MemoryPlan:
     plan = MemoryPlan()
+    at_once = options_at_once(rules)
     for _, option in choices_of(rules):
         plan.tallies[Tally(option.name)] = True
         argument = tallied_argument(rules, option)
         if argument and (kind := tallied_kind(rules, argument.entry.type)):
             tally = Tally(option.name, kind.name)
-            plan.tallies[tally] = plan.tallies.get(tally, True) and not argument.secret
+            is_too_large = option.name in at_once and len(kind.items) > _MOST_ITEMS_TALLIED_IN_PUBLIC_AT_ONCE
+            plan.tallies[tally] = plan.tallies.get(tally, True) and not (argument.secret or is_too_large)
     hidden = (hidden_pile_of_a_seat(rules, state) for state in rules.player.state.values())
     plan.out_of_sight = list(dict.fromkeys(kind.name for kind in hidden if kind))
     for statement in all_statements(rules):
