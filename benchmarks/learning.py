@@ -141,8 +141,7 @@ def match(name: str, title: str, one: MakeBot, other: MakeBot, **target: float) 
 
 def points(name: str, title: str, measure: Callable[[int], float], least: float | None) -> None:
     mean, reach, deals = over_deals(measure)
-    judged = mean + reach if least == 0 else mean  # "no worse", as in `match`
-    report([f"{name}: {title}", f"{deals} deals", f"{mean:.2f} ± {reach:.2f}"], judged, least, unit="")
+    report([f"{name}: {title}", f"{deals} deals", f"{mean:.2f} ± {reach:.2f}"], mean, least, unit="")
 
 
 def chosen(names: object) -> list[str]:
