@@ -68,7 +68,7 @@ class _Instrumenter:
 
     def _set_aside_at_once(self) -> None:
         """A seat that moves at once must not see what those before it have added to the tallies."""
-        at_once = names.options_at_once(self.rules)
+        at_once = self.plan.at_once
         safe = {one.name for one, is_open in self.plan.tallies.items() if not (is_open and one.option in at_once)}
         memory = filter(names.is_memory, self.rules.player.state.values())
         self.rules.changed_at_once += [state for state in memory if state.name not in safe]

@@ -39,6 +39,8 @@ class MemoryPlan:
 
     tallies: dict[Tally, bool] = field(default_factory=dict)
     """Whether each is public."""
+    at_once: set[str] = field(default_factory=set)
+    """The options that can be taken in an `at once` block."""
     out_of_sight: list[str] = field(default_factory=list)
     """The kinds of which a seat has a pile that nobody sees, such as its deck."""
     shown: list[str] = field(default_factory=list)
@@ -151,7 +153,7 @@ def is_known(term: t.Term, known: set[t.Local]) -> bool:
     return not term.dynamic and term.free <= known
 
 
-def options_at_once(rules: Rules) -> set[str]:
+def _options_at_once(rules: Rules) -> set[str]:
     blocks = [one.body for one in all_statements(rules) if isinstance(one, s.AtOnce)]
     blocks += [node.body for block in blocks for node in reached(rules, block)]
     choices = (one for block in blocks for one in s.statements_in(block) if isinstance(one, s.Choice))
@@ -159,14 +161,13 @@ def options_at_once(rules: Rules) -> set[str]:
 
 
 def plan_memory(rules: Rules) -> MemoryPlan:
-    plan = MemoryPlan()
-    at_once = options_at_once(rules)
+    plan = MemoryPlan(at_once=_options_at_once(rules))
     for _, option in choices_of(rules):
         plan.tallies[Tally(option.name)] = True
         argument = tallied_argument(rules, option)
         if argument and (kind := tallied_kind(rules, argument.entry.type)):
             tally = Tally(option.name, kind.name)
-            is_too_large = option.name in at_once and len(kind.items) > _MOST_ITEMS_TALLIED_IN_PUBLIC_AT_ONCE
+            is_too_large = option.name in plan.at_once and len(kind.items) > _MOST_ITEMS_TALLIED_IN_PUBLIC_AT_ONCE
             plan.tallies[tally] = plan.tallies.get(tally, True) and not (argument.secret or is_too_large)
     hidden = (hidden_pile_of_a_seat(rules, state) for state in rules.player.state.values())
     plan.out_of_sight = list(dict.fromkeys(kind.name for kind in hidden if kind))

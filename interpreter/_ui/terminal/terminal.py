@@ -18,6 +18,7 @@ from ..._knowledge.visibility import ONLOOKER
 from ..._match.match import Match, without_secrets
 from ..._match.record import Record
 from ..._match.recorder import Recorder
+from ..render.preview.trial import Trials
 from ..render.text.consequences import Previews
 from ..render.text.log import log_lines
 from ..render.text.question import legal_moves, question, question_sentence
@@ -132,7 +133,7 @@ class Terminal:
         moves = legal_moves(self.match.state)
         addressed = ", ".join(filter(None, [seat_words(self.rules, seat), question(self.match.state)]))
         asked = f"{' '.join(picker.words)} which?" if picker.words else "what do you do?"
-        sentence = question_sentence(self.match.state)
+        sentence = question_sentence(self.match.state, Trials(self.match.state))
         say()
         say_strongly(f"{addressed}: {asked}")
         if sentence:

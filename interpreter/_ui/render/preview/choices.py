@@ -28,6 +28,10 @@ def terms_within(terms: list[t.Term]) -> Iterator[t.Term]:
                 waiting.append(term.function.body)
 
 
+def ends_the_game(branch: s.If) -> bool:
+    return any(isinstance(one, s.Leave) and one.whole_game for one in branch.then)
+
+
 class ChoiceIndex:
     def __init__(self, game: Game) -> None:
         self.program = machine_of(game).program
@@ -125,9 +129,7 @@ class ChoiceIndex:
         return {one.span for branch in branches for one in (*branch.then, *branch.otherwise)}
 
     def tests_for_the_end(self, line: Span) -> bool:
-        """Whether the line is an `if` that ends the game."""
-        branches = (one for one in self.statements.get(line, ()) if isinstance(one, s.If))
-        return any(isinstance(one, s.Leave) and one.whole_game for branch in branches for one in branch.then)
+        return any(isinstance(one, s.If) and ends_the_game(one) for one in self.statements.get(line, ()))
 
     def turn_starts(self, choice: Span) -> set[Span]:
         """The lines at which a loop over the seats, round this choice, goes on to the next seat."""

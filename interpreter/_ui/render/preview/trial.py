@@ -116,8 +116,8 @@ class Trials:
     def _starts(self, memory: list[int], name: str) -> list[Masked]:
         here = memory[ir.YIELD_POINT]
         points = self.program.yield_points
-        guarded = sorted(self.taint.ambiguous_questions) if here in self.taint.ambiguous_questions else []
-        alike = [at for at in guarded if name in points[at].options and points[at].continues == points[here].continues]
+        others = sorted(self.taint.ambiguous_questions) if here in self.taint.ambiguous_questions else []
+        alike = [at for at in others if name in points[at].options and points[at].continues == points[here].continues]
         if len(alike) > 1:
             return [self._unplaced(memory, at) for at in alike]
         return [self.known_at(memory)]

@@ -13,7 +13,7 @@ from ...._model import statements as s
 from ...._model import terms as t
 from ...._model.types import BOOL, INT, Kind
 from ...._program.evaluate import members
-from ..preview.choices import choice_index
+from ..preview.choices import choice_index, ends_the_game
 from ..text.rulebook import rulebook, tie_breaks
 from ..text.score_terms import addends, counted_by
 from ..text.sentences import filled
@@ -143,7 +143,7 @@ class _Guide:
                 yield f"The game goes on while {self.words.of(one.condition)}."
         for line in choice_index(self.game).statements.values():
             for one in line:
-                if isinstance(one, s.If) and any(isinstance(end, s.Leave) and end.whole_game for end in one.then):
+                if isinstance(one, s.If) and ends_the_game(one):
                     condition = self._opened(one.condition)[0]
                     seats = {local: "a player" for local in one.condition.free if local.type == self.rules.player.type}
                     yield f"The game ends when {TermWords(self.rules, self.game.players, seats).of(condition)}."

@@ -100,11 +100,11 @@ class Prompt:
         others = [one for one in self.options.values() if one.name not in names and not one.holding]
         return {
             "question": question(self.state),
-            "sentence": self.seat_names.put_in(question_sentence(self.state)),
+            "sentence": self.seat_names.put_in(question_sentence(self.state, self.trials)),
             "progress": self._progress(),
             "until": self._until(),
             "answering": self._answering(),
-            "subject": (item := subject(self.state)) and self.drawing.thing(*item),
+            "subject": (item := subject(self.state, self.trials)) and self.drawing.thing(*item),
             "moves": self.state.legal_moves(),
             "options": {name: self._option(name) for name in names},
             "unavailable": [self._unavailable(one) for one in others if not self.yield_point.continues],

@@ -22,12 +22,12 @@ def _effect_at_work(state: State) -> str:
         return effects[-1].name.partition(" ")[0] if effects[-1] in tracker.named else ""
 
 
-def subject(state: State) -> tuple[Kind, int] | None:
+def subject(state: State, trials: Trials) -> tuple[Kind, int] | None:
     """The item whose effect asks the question, or else one that the question's sentence names."""
     name = _effect_at_work(state)
     found = [(kind, kind.index[name]) for kind in rules_of(state.game).kinds.values() if name in kind.index]
     if named := holes(_sentence_as_written(state)):
-        for local, item in Trials(state).locals.items():
+        for local, item in trials.locals.items():
             if local.name in named and (kind := local.type.item_kind) and isinstance(item, int) and item >= 0:
                 found.append((kind, item))
     return next(iter(found), None)
@@ -52,14 +52,13 @@ def _sentence_as_written(state: State) -> str:
     return next((questions[key] for key in (yield_point.choice, *yield_point.options) if key in questions), "")
 
 
-def question_sentence(state: State) -> str:
+def question_sentence(state: State, trials: Trials) -> str:
     """As `display` words it. It is empty if there is none, or if the seat does not know a value in it."""
     rules = rules_of(state.game)
     text = _sentence_as_written(state)
     values = {name: str(value) for name, value in state.game.params.items()}
     if set(holes(text)) <= values.keys():
         return filled(text, values)
-    trials = Trials(state)
     known = trials.known
     layout = machine_of(state.game).program.layout
     for name, field in rules.game_state.items():

@@ -171,7 +171,7 @@ interface Table extends TableDrawing {
   /** What ends it, for a choice that is asked while some number is too high or too low. */
   until?: string;
   answering?: { who: string; text: string; things: Thing[] } | null;
-  /** The card whose effect asks the question. */
+  /** The card whose effect asks the question, or else one that the question names. */
   subject?: Thing | null;
   unavailable?: { name: string; label: string; pile: string | null; kind: string | null }[];
   score_label: string;
